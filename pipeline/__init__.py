@@ -1,0 +1,1 @@
+"""The engine. Internal, and it never reads params.yaml."""

@@ -1,0 +1,1 @@
+"""Records, tables, files, errors and settings."""

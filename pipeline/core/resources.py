@@ -1,0 +1,48 @@
+"""Pretrained resources, fetched once into the user's cache."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+import requests
+
+from pipeline.core.errors import NewscapError, first_line
+from pipeline.core.files import new_file
+from pipeline.core.progress import say
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("NEWSCAP_CACHE") or platformdirs.user_cache_dir("newscap"))
+
+
+def download(url: str) -> Path:
+    path = cache_folder() / "weights" / url.rsplit("/", 1)[-1]
+    if not path.exists():
+        say(f"Downloading {url}")
+        try:
+            with requests.get(url, stream=True, timeout=60) as response, new_file(path) as draft:
+                response.raise_for_status()
+                with draft.open("wb") as file:
+                    file.writelines(response.iter_content(2**20))
+        except requests.RequestException as error:
+            raise NewscapError(
+                f"cannot download {url} ({type(error).__name__}): get the file another way and save it as {path}"
+            ) from None
+    return path
+
+
+def hub_file(repository: str, filename: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache  # slow to import
+
+    try:
+        # A cached copy is used without asking the hub, so that weights cannot change between runs.
+        cached = try_to_load_from_cache(repository, filename)
+        if isinstance(cached, str):
+            return Path(cached)
+        say(f"Downloading {repository} from huggingface.co")
+        return Path(hf_hub_download(repository, filename))
+    except Exception as error:  # the client's errors share no base class
+        raise NewscapError(
+            f"cannot get {filename} of {repository} from huggingface.co ({first_line(error)}): "
+            "check the name and the network, or give the path of a downloaded copy"
+        ) from None

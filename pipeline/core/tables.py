@@ -1,0 +1,147 @@
+"""Sharded Parquet tables: a folder of shards, and a `table.json` that lists them."""
+
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.core.files import Format, digest, file_digest, new_file
+
+Row = dict[str, Any]
+Shard = dict[str, Any]  # its entry in table.json
+T = TypeVar("T")
+
+MANIFEST = "table.json"
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    """What a kind of table holds. The first column is its key."""
+
+    format: Format
+    schema: pa.Schema
+    shard_rows: int = 65_536
+    group_rows: int = 4096  # looking up one row reads its whole group
+    compressed: bool = True
+
+
+def chunks(items: Iterable[T], count: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, count)):
+        yield chunk
+
+
+def write_shard(folder: Path, spec: TableSpec, number: int, rows: list[Row]) -> Shard:
+    path = folder / f"part-{number:05d}.parquet"
+    with new_file(path) as draft:
+        pq.write_table(
+            pa.Table.from_pylist(rows, spec.schema),
+            draft,
+            row_group_size=spec.group_rows,
+            compression="zstd" if spec.compressed else "none",
+            use_dictionary=False,
+            write_statistics=False,
+        )
+    return {"file": path.name, "rows": len(rows), "sha256": file_digest(path)}
+
+
+def write_manifest(folder: Path, spec: TableSpec, shards: Iterable[Shard], details: Row | None = None) -> None:
+    """Make a table of the shards in `folder`. Until then, nothing reads them."""
+    spec.format.write(folder / MANIFEST, {"details": details or {}, "shards": list(shards)})
+
+
+class TableWriter:
+    """Takes rows one at a time, and holds at most a shard of them."""
+
+    def __init__(self, folder: Path, spec: TableSpec) -> None:
+        self._folder, self._spec = folder, spec
+        self._rows: list[Row] = []
+        self._shards: list[Shard] = []
+
+    def add(self, row: Row) -> None:
+        self._rows.append(row)
+        if len(self._rows) == self._spec.shard_rows:
+            self._flush()
+
+    def finish(self, details: Row | None = None) -> None:
+        if self._rows:
+            self._flush()
+        write_manifest(self._folder, self._spec, self._shards, details)
+
+    def _flush(self) -> None:
+        self._shards.append(write_shard(self._folder, self._spec, len(self._shards), self._rows))
+        self._rows = []
+
+
+def write_table(folder: Path, spec: TableSpec, rows: Iterable[Row], details: Row | None = None) -> None:
+    writer = TableWriter(folder, spec)
+    for row in rows:
+        writer.add(row)
+    writer.finish(details)
+
+
+def tables_digest(folder: Path) -> str:
+    """Stands for every table under `folder`, as each manifest holds its shards' checksums."""
+    manifests = folder.rglob(MANIFEST)
+    return digest({path.relative_to(folder).as_posix(): file_digest(path) for path in manifests})
+
+
+class Table:
+    """Streams a table's rows, or looks them up by key through a cache of bounded size."""
+
+    def __init__(self, folder: Path, spec: TableSpec, cache_mb: float = 64) -> None:
+        manifest = spec.format.read(folder / MANIFEST)
+        self.details: Row = manifest["details"]
+        self.shards = [folder / shard["file"] for shard in manifest["shards"]]
+        self._length = sum(shard["rows"] for shard in manifest["shards"])
+        self._key = spec.schema.names[0]
+        self._groups: OrderedDict[tuple[int, int], pa.Table] = OrderedDict()
+        self._free_bytes = cache_mb * 2**20
+
+    def __len__(self) -> int:
+        return self._length
+
+    def rows(self, *columns: str) -> Iterator[Row]:
+        for shard in self.shards:
+            yield from read_shard(shard, *columns)
+
+    def __getitem__(self, key: str) -> Row:
+        shard, group, row = self._places[key]
+        return self._group(shard, group).slice(row, 1).to_pylist()[0]
+
+    @cached_property
+    def _footers(self) -> list[pq.FileMetaData]:
+        return [pq.read_metadata(shard) for shard in self.shards]
+
+    @cached_property
+    def _places(self) -> dict[str, tuple[int, int, int]]:
+        places = {}
+        for shard, footer in enumerate(self._footers):
+            keys = (row[self._key] for row in read_shard(self.shards[shard], self._key))
+            for group in range(footer.num_row_groups):
+                for row, key in enumerate(islice(keys, footer.row_group(group).num_rows)):
+                    places[key] = (shard, group, row)
+        return places
+
+    def _group(self, shard: int, group: int) -> pa.Table:
+        place = (shard, group)
+        if place not in self._groups:
+            # Opened each time: a large table has more shards than a process may hold open.
+            with pq.ParquetFile(self.shards[shard], metadata=self._footers[shard]) as file:
+                self._groups[place] = file.read_row_group(group, use_threads=False)
+            self._free_bytes -= self._groups[place].nbytes
+            while self._free_bytes < 0 and len(self._groups) > 1:
+                self._free_bytes += self._groups.popitem(last=False)[1].nbytes
+        self._groups.move_to_end(place)
+        return self._groups[place]
+
+
+def read_shard(path: Path, *columns: str) -> list[Row]:
+    with pq.ParquetFile(path) as file:
+        return file.read(columns=list(columns) or None, use_threads=False).to_pylist()
