@@ -1,0 +1,1 @@
+"""Reading a corpus, splitting it, and the demo newsroom."""

@@ -1,0 +1,1 @@
+"""A synthetic newsroom, for running the whole pipeline in minutes."""

@@ -1,0 +1,109 @@
+"""Invented articles, written as an ordinary `jsonl` corpus.
+
+An article tells of three scenes, each with a person and a town. A photo shows one of the scenes, and
+its caption names that scene's person and town. So the text alone cannot say which scene is meant, and
+the photo alone cannot give the names.
+"""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from pydantic import Field
+
+from pipeline.core.files import write_text
+from pipeline.core.settings import Section, Seed
+from pipeline.corpus.demo import drawings
+from pipeline.corpus.source import SYNTHETIC_MARK
+
+
+class DemoSettings(Section):
+    seed: Seed = 1
+    articles: int = Field(default=1000, ge=1, le=1_000_000)
+
+
+class Scene(NamedTuple):
+    drawing: Callable[[drawings.Canvas], None]
+    reported: tuple[str, str]
+    captioned: str
+
+
+SCENES = [
+    Scene(drawings.boats, ("raced sailing boats", "launched new boats"), "sails across the bay"),
+    Scene(drawings.mountains, ("climbed snowy peaks", "mapped high peaks"), "climbs a snowy ridge"),
+    Scene(drawings.forest, ("planted pine trees", "counted old trees"), "walks among the pines"),
+    Scene(drawings.towers, ("built office towers", "opened tall towers"), "inspects the lit towers"),
+    Scene(drawings.balloons, ("flew hot air balloons", "tested giant balloons"), "floats under a balloon"),
+    Scene(drawings.chessboard, ("won a chess match", "taught a chess class"), "studies the chess board"),
+    Scene(drawings.train, ("drove a red train", "repaired a freight train"), "rides the red train"),
+    Scene(drawings.flowers, ("grew prize flowers", "sold pink flowers"), "tends a flower bed"),
+]
+SCENES_PER_ARTICLE = 3
+REGULARS_PER_SCENE = 5
+NEWCOMER_SHARE = 0.1  # people who appear once, whose names can only be copied from the article
+SECOND_PHOTO_SHARE = 0.3
+
+_FIRST_NAMES = (
+    "Anna Boris Clara David Elena Felix Greta Hugo Irene Jonas Karen Lucas Maria Nadia Oscar Paula "
+    "Robert Sofia Thomas Vera"
+)
+_STEMS = "Ald Bren Cald Dorn Elm Fenn Garv Hal Ist Jarn Kest Lorn Marl Nev Orm Pell Quen Rask Sarn Tolv Ulm Varn"
+_SURNAME_ENDINGS = "ovic etti sson ander owski quist ington ard man ez ley ini"
+_TOWN_ENDINGS = "ford mouth burg haven wick stad"
+_HEADLINES = ("A busy week in the region", "News from around the coast", "What the towns did this week")
+_ASIDES = ("Crowds were large.", "The weather stayed dry.", "Organisers were pleased.", "Nobody was hurt.")
+
+
+class _Newsroom:
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        regulars = len(SCENES) * REGULARS_PER_SCENE
+        surnames = self._coin(_SURNAME_ENDINGS)
+        people = [self._person(surname) for surname in surnames[:regulars]]
+        towns = self._coin(_TOWN_ENDINGS)[:regulars]
+        self._other_surnames = surnames[regulars:]
+        self._people = {scene: people[index :: len(SCENES)] for index, scene in enumerate(SCENES)}
+        self._towns = {scene: towns[index :: len(SCENES)] for index, scene in enumerate(SCENES)}
+
+    def _coin(self, endings: str) -> list[str]:
+        names = [stem + ending for stem in _STEMS.split() for ending in endings.split()]
+        self._random.shuffle(names)
+        return names
+
+    def _person(self, surname: str) -> str:
+        return f"{self._random.choice(_FIRST_NAMES.split())} {surname}"
+
+    def story(self) -> tuple[str, str, dict[Scene, str]]:
+        """A headline, a body, and the caption that each of its scenes would have."""
+        random = self._random
+        sentences, captions = [], {}
+        for scene in random.sample(SCENES, SCENES_PER_ARTICLE):
+            person, town = random.choice(self._people[scene]), random.choice(self._towns[scene])
+            if random.random() < NEWCOMER_SHARE:
+                person = self._person(random.choice(self._other_surnames))
+            sentences.append(f"{person} {random.choice(scene.reported)} in {town}.")
+            captions[scene] = f"{person} {scene.captioned} in {town}."
+        sentences.insert(random.randint(1, len(sentences)), random.choice(_ASIDES))
+        return random.choice(_HEADLINES), "\n\n".join(sentences), captions
+
+
+def write_newsroom(out: Path, settings: DemoSettings) -> None:
+    random = Random(settings.seed)
+    newsroom = _Newsroom(random)
+    (out / "photos").mkdir()
+    with (out / "articles.jsonl").open("w", encoding="utf-8", newline="\n") as manifest:
+        for number in range(settings.articles):
+            article_id = f"story-{number:05d}"
+            headline, body, captions = newsroom.story()
+            images = []
+            for index, scene in enumerate(random.sample(list(captions), 1 + (random.random() < SECOND_PHOTO_SHARE))):
+                file = f"photos/{article_id}-{index}.jpg"
+                drawings.draw(scene.drawing, random).save(out / file, quality=85)
+                images.append({"file": file, "caption": captions[scene], "credit": "newscap demo"})
+            print(
+                json.dumps({"id": article_id, "headline": headline, "body": body, "images": images}),
+                file=manifest,
+            )
+    write_text(out / SYNTHETIC_MARK, "This corpus is synthetic: its people, towns and photos are invented.\n")

@@ -1,0 +1,1 @@
+"""Cleaning, BPE, sentences and names."""

@@ -1,0 +1,97 @@
+"""SentencePiece BPE, fitted on the training split and applied to the whole corpus."""
+
+import io
+import string
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+import sentencepiece
+from pydantic import Field
+
+from pipeline.core.files import Format, file_digest
+from pipeline.core.parallel import Conversion, convert_tables
+from pipeline.core.progress import say
+from pipeline.core.records import split_items
+from pipeline.core.settings import Section
+from pipeline.core.tables import Row, Table, TableSpec
+from pipeline.text.preprocess import CLEAN_ARTICLES, CLEAN_CAPTIONS
+
+PAD, UNKNOWN, START, END = range(4)
+MODEL_FILE = "bpe.model"
+
+ARTICLE_PIECES = TableSpec(
+    Format("article pieces", 1),
+    pa.schema({"article_id": pa.string(), "pieces": pa.list_(pa.int32())}),
+    group_rows=32,
+)
+CAPTION_PIECES = TableSpec(
+    Format("caption pieces", 1),
+    pa.schema({"photo_id": pa.string(), "pieces": pa.list_(pa.int32())}),
+    group_rows=512,
+)
+
+
+class BpeSettings(Section):
+    pieces: int = Field(default=32_000, ge=64, le=1_000_000)
+
+
+def load_bpe(model: bytes) -> sentencepiece.SentencePieceProcessor:
+    return sentencepiece.SentencePieceProcessor(model_proto=model)
+
+
+def train_bpe(counts: Counter[str], pieces: int) -> bytes:
+    """BPE needs only word counts: they fit in memory, need no sampling and meet no line limit."""
+    # With the whole alphabet in it, no cleaned text has an unknown piece.
+    counts = counts + Counter(string.ascii_lowercase + string.digits + ".")
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(f"{word}\t{count}" for word, count in sorted(counts.items())),
+        input_format="tsv",
+        model_writer=model,
+        model_type="bpe",
+        vocab_size=pieces,
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        required_chars=string.ascii_lowercase + string.digits + ".",
+        normalization_rule_name="identity",
+        pad_id=PAD,
+        unk_id=UNKNOWN,
+        bos_id=START,
+        eos_id=END,
+        num_threads=1,  # the model's bytes vary with it
+        minloglevel=2,
+    )
+    return model.getvalue()
+
+
+def _encode(rows: list[Row], model: bytes) -> list[Row]:
+    encoded = load_bpe(model).encode([row["text"] for row in rows])
+    return [{**row, "pieces": pieces} for row, pieces in zip(rows, encoded, strict=True)]
+
+
+def build_bpe(cleaned: Path, split: Path, out: Path, settings: BpeSettings) -> None:
+    articles = Table(cleaned / "articles", CLEAN_ARTICLES)
+    captions = Table(cleaned / "captions", CLEAN_CAPTIONS)
+    training = split_items(split, "train")
+    counts: Counter[str] = Counter()
+    for table, key in ((articles, "article_id"), (captions, "photo_id")):
+        wanted = {getattr(item, key) for item in training}
+        for row in table.rows():
+            if row[key] in wanted:
+                counts.update(row["text"].split())
+
+    model = train_bpe(counts, settings.pieces)
+    (out / MODEL_FILE).write_bytes(model)
+    pieces = load_bpe(model).vocab_size()
+    if pieces < settings.pieces:
+        say(f"The training text yields only {pieces:,} of the {settings.pieces:,} pieces asked for.")
+
+    details = {**articles.details, "pieces": pieces, "model_sha256": file_digest(out / MODEL_FILE)}
+    encode = partial(_encode, model=model)
+    conversions = [
+        Conversion(articles, encode, out / "articles", ARTICLE_PIECES, details),
+        Conversion(captions, encode, out / "captions", CAPTION_PIECES),
+    ]
+    convert_tables(conversions, "Encoding", workers=1)  # SentencePiece has its own threads

@@ -1,0 +1,78 @@
+"""Yang and Okazaki's text (section 3.2): lower-case ASCII words, with a dot after each sentence."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+from pydantic import PositiveInt
+
+from pipeline.core.files import Format
+from pipeline.core.parallel import Conversion, convert_tables
+from pipeline.core.records import ARTICLES, PHOTOS
+from pipeline.core.settings import Section
+from pipeline.core.tables import Row, Table, TableSpec
+from pipeline.text.normalise import fold_accents, paragraphs
+
+CLEAN_ARTICLES = TableSpec(Format("clean articles", 1), pa.schema({"article_id": pa.string(), "text": pa.string()}))
+CLEAN_CAPTIONS = TableSpec(Format("clean captions", 1), pa.schema({"photo_id": pa.string(), "text": pa.string()}))
+
+_ABBREVIATIONS = (
+    "Mr Mrs Ms Messrs Dr Prof St Mt Ft Gen Col Maj Capt Lt Lieut Sgt Adm Gov Sen Rep Rev Hon No Fig vs "
+    "Jan Feb Aug Sept Oct Nov Dec"
+)
+# A dot after a title or an initial ends no sentence, and neither does one before a small letter.
+_SENTENCE_END = re.compile(
+    "".join(rf"(?<!\b{short}\.)" for short in [*_ABBREVIATIONS.split(), "[A-Z]"])
+    + r"""(?<=[.!?])["'”’)\]]*\s(?![a-z])"""
+)
+
+
+class PreprocessSettings(Section):
+    max_words: PositiveInt = 416
+
+
+def _sentences(text: str) -> Iterator[list[str]]:
+    for paragraph in paragraphs(fold_accents(text)):
+        for sentence in _SENTENCE_END.split(paragraph):
+            if found := re.findall("[a-z0-9]+", sentence.lower()):
+                yield found
+
+
+def clean_caption(caption: str) -> str:
+    return " ".join(" ".join(sentence) + "." for sentence in _sentences(caption))
+
+
+def clean_article(headline: str, body: str, max_words: int) -> str:
+    """The first `max_words` words, counted after cleaning so that the limit holds for the result."""
+    kept: list[str] = []
+    for sentence in _sentences(f"{headline}\n\n{body}"):
+        sentence[-1] += "."
+        kept += sentence
+        if len(kept) >= max_words:
+            break
+    return " ".join(kept[:max_words])
+
+
+def _clean_articles(rows: list[Row], max_words: int) -> list[Row]:
+    return [
+        {"article_id": row["article_id"], "text": clean_article(row["headline"], row["body"], max_words)}
+        for row in rows
+    ]
+
+
+def _clean_captions(rows: list[Row]) -> list[Row]:
+    return [{"photo_id": row["photo_id"], "text": clean_caption(row["caption"])} for row in rows]
+
+
+def preprocess(corpus: Path, out: Path, settings: PreprocessSettings, workers: int | None) -> None:
+    articles = Conversion(
+        Table(corpus / "articles", ARTICLES),
+        partial(_clean_articles, max_words=settings.max_words),
+        out / "articles",
+        CLEAN_ARTICLES,
+        settings.model_dump(),
+    )
+    captions = Conversion(Table(corpus / "photos", PHOTOS), _clean_captions, out / "captions", CLEAN_CAPTIONS)
+    convert_tables([articles, captions], "Cleaning", workers)
