@@ -1,0 +1,177 @@
+# Settings are in params.yaml; docs/pipeline.md describes each stage.
+# DVC does not follow imports, so each stage lists its code. tests/test_declarations.py checks the lists.
+stages:
+  validate:
+    cmd: python -m stages.validate
+    deps: [stages/validate.py, stages/common.py, pipeline]
+    params:
+      - params.yaml:
+    outs: [data/valid]
+
+  demo:
+    foreach: ${demo}
+    do:
+      cmd: python -m stages.demo ${key}
+      deps:
+        - data/valid
+        - stages/demo.py
+        - stages/common.py
+        - pipeline/core
+        - pipeline/corpus/demo
+        - pipeline/corpus/source.py
+      params: ["demo.${key}"]
+      outs: ["data/demo/${key}"]
+
+  ingest:
+    cmd: python -m stages.ingest
+    deps:
+      - data/valid
+      - ${corpus.path}
+      - stages/ingest.py
+      - stages/common.py
+      - pipeline/core
+      - pipeline/text/normalise.py
+      - pipeline/corpus/ingest.py
+      - pipeline/corpus/jsonl.py
+      - pipeline/corpus/photos.py
+      - pipeline/corpus/source.py
+    params: [corpus]
+    outs: [data/corpus]
+
+  split:
+    cmd: python -m stages.split
+    deps:
+      - data/corpus/articles
+      - data/corpus/photos
+      - stages/split.py
+      - stages/common.py
+      - pipeline/core
+      - pipeline/text/normalise.py
+      - pipeline/corpus/split.py
+    params: [split]
+    outs: [data/split]
+
+  preprocess:
+    cmd: python -m stages.preprocess
+    deps:
+      - data/corpus/articles
+      - data/corpus/photos
+      - stages/preprocess.py
+      - stages/common.py
+      - pipeline/core
+      - pipeline/text/normalise.py
+      - pipeline/text/preprocess.py
+    params: [preprocess]
+    outs: [data/preprocess]
+
+  bpe:
+    cmd: python -m stages.bpe
+    deps:
+      - data/preprocess
+      - data/split
+      - stages/bpe.py
+      - stages/common.py
+      - pipeline/core
+      - pipeline/text
+    params: [bpe]
+    outs: [data/bpe]
+
+  annotate:
+    cmd: python -m stages.annotate
+    deps:
+      - data/corpus/articles
+      - data/corpus/photos
+      - stages/annotate.py
+      - stages/common.py
+      - pipeline/core
+      - pipeline/text/annotate.py
+      - pipeline/text/normalise.py
+      - pipeline/text/spacy_model.py
+    params: [annotate]
+    outs: [data/annotate]
+
+  casing:
+    cmd: python -m stages.casing
+    deps:
+      - data/annotate
+      - data/split
+      - stages/casing.py
+      - stages/common.py
+      - pipeline/core
+      - pipeline/text
+    outs: [data/casing]
+
+  features:
+    foreach: ${features}
+    do:
+      cmd: python -m stages.features ${key}
+      deps:
+        - data/corpus/images
+        - stages/features.py
+        - stages/common.py
+        - pipeline/core
+        - pipeline/vision
+      params: ["features.${key}"]
+      outs: ["data/features/${key}"]
+
+  train:
+    foreach: ${models}
+    do:
+      cmd: python -m stages.train ${key}
+      deps:
+        - data/split
+        - data/casing
+        - data/${item.text}
+        - data/${item.context}
+        - data/${item.photos[0]}
+        - data/${item.photos[-1]}
+        - stages/train.py
+        - stages/common.py
+        - pipeline/core
+        - pipeline/text
+        - pipeline/vision
+        - pipeline/decoding
+        - pipeline/training
+        - pipeline/models/__init__.py
+        - pipeline/models/shared
+        - pipeline/models/${item.family}.py
+      params: [seed, "models.${key}"]
+      outs: ["models/${key}"]
+
+  evaluate:
+    foreach: ${systems}
+    do:
+      cmd: python -m stages.evaluate ${key}
+      # The model's folder holds digests of the model's own inputs, and so stands for them here.
+      deps:
+        - models/${item.model}
+        - data/split
+        - data/annotate
+        - data/casing
+        - stages/evaluate.py
+        - stages/common.py
+        - pipeline/core
+        - pipeline/text
+        - pipeline/vision
+        - pipeline/decoding
+        - pipeline/evaluation
+        - pipeline/training
+        - pipeline/models
+      params: [seed, evaluate, "systems.${key}"]
+      outs: ["results/${key}"]
+
+  report:
+    cmd: python -m stages.report
+    deps:
+      - results
+      - data/corpus/corpus.json
+      - stages/report.py
+      - stages/common.py
+      - pipeline/core
+      - pipeline/evaluation/scores.py
+      - pipeline/report
+    params: [systems]
+    outs:
+      - reports/scores.json: {cache: false}
+    metrics:
+      - metrics.json: {cache: false}

@@ -1,0 +1,78 @@
+"""The names in a caption, and how well an output's names match the reference's."""
+
+from collections.abc import Callable, Iterable, Mapping
+from statistics import fmean
+from typing import NamedTuple
+
+from pipeline.core.tables import Row
+from pipeline.evaluation.scores import Scores
+from pipeline.text.annotate import annotate_passages
+from pipeline.text.casing import ArticleCase
+from pipeline.text.normalise import words
+
+
+class Name(NamedTuple):
+    text: str  # as the caption wrote it, in single-spaced words
+    label: str
+
+
+def find_names(
+    captions: Iterable[tuple[str, Row]], usual_case: Mapping[str, str], spacy_model: str
+) -> list[list[Name]]:
+    """The names in each (caption, annotated article).
+
+    Every caption, reference or output, loses its own case and has it restored from the article. So a
+    model that writes in lower case is read exactly as one that does not.
+    """
+    written, restored = [], []
+    last_article, case = None, None
+    for caption, article in captions:
+        if case is None or article["article_id"] != last_article:
+            last_article, case = article["article_id"], ArticleCase(article, usual_case)
+        written.append(words(caption))
+        forms = case.restore([word.lower() for word in written[-1]])
+        # "Smith s" was "Smith's", and is one name rather than the start of a longer one.
+        restored.append(" ".join("'s" if form == "s" else form for form in forms))
+    passages = annotate_passages(restored, spacy_model)
+    return [_names(passage, own_words) for passage, own_words in zip(passages, written, strict=True)]
+
+
+def _names(passage: Row, own_words: list[str]) -> list[Name]:
+    text, names = passage["text"], []
+    for entity in passage["entities"]:
+        first, last = text.count(" ", 0, entity["start"]), text.count(" ", 0, entity["end"])
+        names.append(Name(" ".join(own_words[first : last + 1]), entity["label"]))
+    return names
+
+
+def name_scores(
+    captions: list[str],
+    found: list[list[Name]],
+    wanted: list[list[Name]],
+    normalise: Callable[[str], str],
+) -> Scores:
+    """Micro precision, recall and F1 on each caption's set of names, and Yang and Okazaki's Coverage_NE."""
+    right = generated = expected = 0
+    coverages = []
+    for caption, own, reference in zip(captions, found, wanted, strict=True):
+        own_names = {normalise(name.text) for name in own}
+        reference_names = {normalise(name.text) for name in reference}
+        right += len(own_names & reference_names)
+        generated += len(own_names)
+        expected += len(reference_names)
+        if reference_names:
+            # Section 3.5: a name is covered where the output holds its words, whatever NER makes of them.
+            text = f" {normalise(caption)} "
+            coverages.append(fmean(f" {name} " in text for name in reference_names))
+
+    if not expected:
+        metrics = ["entity_precision", "entity_recall", "entity_f1", "coverage_ne"]
+        return Scores(absent=dict.fromkeys(metrics, "no reference holds a name"))
+    values = {
+        "entity_recall": 100 * right / expected,
+        "entity_f1": 200 * right / (generated + expected),
+        "coverage_ne": 100 * fmean(coverages),
+    }
+    if not generated:
+        return Scores(values, {"entity_precision": "no output holds a name"})
+    return Scores({"entity_precision": 100 * right / generated, **values})

@@ -1,0 +1,1 @@
+"""The results, as files and as a table."""

@@ -1,0 +1,40 @@
+"""The results table, for a terminal."""
+
+from typing import Any
+
+import pandas as pd
+
+TITLES = {
+    "val_cider": "val CIDEr",
+    "cider": "CIDEr",
+    "bleu4": "BLEU-4",
+    "meteor": "METEOR",
+    "rouge_l": "ROUGE-L",
+    "spice": "SPICE",
+    "entity_f1": "Entity F1",
+}
+
+
+def format_table(report: dict[str, Any]) -> str:
+    corpus, split, systems = report["corpus"], report["split"], report["systems"]
+    scores = pd.DataFrame([system["scores"] for system in systems.values()], index=list(systems))
+    table = scores.reindex(columns=list(TITLES)).dropna(axis="columns", how="all").rename(columns=TITLES)
+    lines = [
+        f"{corpus['name']}: {split['photos']['test']:,} test photos, {report['protocol']} protocol, scores x 100",
+        *(["SYNTHETIC corpus: these scores say nothing about real news."] if corpus["synthetic"] else []),
+        "",
+        table.to_string(float_format="{:.2f}".format, na_rep="-"),
+        "",
+    ]
+    absences: dict[tuple[str, str], list[str]] = {}
+    for name, system in systems.items():
+        for absence in system["absent"].items():
+            absences.setdefault(absence, []).append(name)
+    for (metric, reason), names in absences.items():
+        which = "" if len(names) == len(systems) else f" for {', '.join(names)}"
+        lines.append(f"No {TITLES.get(metric, metric)}{which}: {reason}")
+    for kind, reasons in corpus["dropped"].items():
+        lines += [f"Dropped {kind}, {reason}: {count:,}" for reason, count in reasons.items()]
+    if leaked := split["leaked_test_photos"]:
+        lines.append(f"Test photos whose article shares its text or a photo with training: {leaked:,}")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The trainer, and what a model family implements."""

@@ -1,0 +1,66 @@
+"""The state from which a killed training run goes on."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+
+from pipeline.core.errors import NewscapError
+from pipeline.core.files import new_file
+from pipeline.core.progress import say
+
+VERSION = 1
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> dict[str, Any]: ...
+
+    def load_state_dict(self, state: dict[str, Any], /) -> Any: ...
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    epoch_step: int = 0
+    epoch_loss: float = 0.0
+    epoch_targets: int = 0
+    history: list[dict[str, float]] = field(default_factory=list)  # an entry per finished epoch
+    best_epoch: int = 0
+    best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
+
+
+class RandomState:
+    """Dropout's source of randomness."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._kind = device.type
+        self._source = torch if device.type == "cpu" else torch.get_device_module(device)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {self._kind: self._source.get_rng_state()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        if self._kind in state:  # a run may resume on another kind of device
+            self._source.set_rng_state(state[self._kind])
+
+
+def save_checkpoint(path: Path, progress: Progress, parts: dict[str, Stateful]) -> None:
+    states = {name: part.state_dict() for name, part in parts.items()}
+    with new_file(path) as draft, draft.open("wb") as file:
+        torch.save({"version": VERSION, "progress": vars(progress), **states}, file)
+
+
+def resume(path: Path, parts: dict[str, Stateful]) -> Progress:
+    """Load the checkpoint into `parts`, if there is one."""
+    if not path.exists():
+        return Progress()
+    try:
+        saved = torch.load(path, map_location="cpu", weights_only=True)
+    except Exception as error:  # an unpickler raises many types on a damaged file
+        raise NewscapError(f"the checkpoint {path} is damaged: delete it to train from the start") from error
+    for name, part in parts.items():
+        part.load_state_dict(saved[name])
+    progress = Progress(**saved["progress"])
+    say(f"Resuming from step {progress.step:,}, in epoch {len(progress.history) + 1}.")
+    return progress

@@ -1,0 +1,1 @@
+"""DVC's way in: each module loads its settings and calls the engine. Internal."""

@@ -1,0 +1,78 @@
+"""What every stage shares: params.yaml, the folders, and errors without tracebacks."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from pipeline.core.errors import NewscapError
+from pipeline.core.settings import Runtime, Section, Seed, suggestion
+
+PARAMS = Path("params.yaml")
+DATA, MODELS, RESULTS = Path("data"), Path("models"), Path("results")
+
+SectionT = TypeVar("SectionT", bound=Section)
+
+
+def resumable_state() -> Path:
+    """Outside the outputs, which DVC deletes before a run; and shared with queued experiments."""
+    return Path(os.environ.get("DVC_ROOT", ".")) / ".cache"
+
+
+class Params:
+    """A stage parses only the sections that dvc.yaml declares for it, and `runtime`."""
+
+    def __init__(self, path: Path = PARAMS) -> None:
+        try:
+            self.values = YAML(typ="safe", pure=True).load(path.read_bytes())
+        except YAMLError as error:
+            raise NewscapError(f"{path} is not valid YAML: {error}") from None
+        if not isinstance(self.values, dict):
+            raise NewscapError(f"{path} holds no settings: copy one of presets/ over it")
+
+    def _value(self, name: str) -> Any:
+        if name not in self.values:
+            raise NewscapError(f"{name}: this setting is required")
+        return self.values[name]
+
+    def section(self, name: str, kind: type[SectionT]) -> SectionT:
+        return kind.parse(self._value(name), name)
+
+    def entries(self, name: str) -> dict[str, Any]:
+        """A section of named entries, each of which is a stage."""
+        if not isinstance(entries := self._value(name), dict):
+            raise NewscapError(f"{name}: expected named entries, or {{}} for none")
+        return entries
+
+    def entry(self, name: str, key: str) -> Any:
+        entries = self.entries(name)
+        if key not in entries:
+            raise NewscapError(f"{name} has no entry {key}; {suggestion(key, list(map(str, entries)))}")
+        return entries[key]
+
+    @property
+    def seed(self) -> int:
+        try:
+            return TypeAdapter(Seed).validate_python(self._value("seed"), strict=True)
+        except ValidationError:
+            raise NewscapError(f"seed: should be a whole number from 0 to {2**32 - 1}") from None
+
+    @property
+    def runtime(self) -> Runtime:
+        return Runtime.parse(self.values.get("runtime") or {}, "runtime")
+
+
+def run(stage: Callable[..., None]) -> None:
+    """Call `stage` with the settings, and with the name of its entry if it has one."""
+    try:
+        if len(sys.argv) != stage.__code__.co_argcount:
+            raise NewscapError("run this stage as its `cmd` in dvc.yaml does")
+        stage(Params(), *sys.argv[1:])
+    except (NewscapError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,14 @@
+"""Read the user's corpus into tables."""
+
+from pipeline.core.files import new_folder
+from pipeline.corpus.ingest import CorpusSettings, ingest
+from stages.common import DATA, Params, run
+
+
+def main(params: Params) -> None:
+    with new_folder(DATA / "corpus") as out:
+        ingest(params.section("corpus", CorpusSettings), out, params.runtime.workers)
+
+
+if __name__ == "__main__":
+    run(main)
