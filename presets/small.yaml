@@ -20,7 +20,7 @@ split:
   test: 0.1
 
 preprocess:
-  max_words: 416
+  max_words: 200  # the paper keeps 416, which takes over twice as long
 
 bpe:
   pieces: 4000
@@ -58,7 +58,7 @@ models:
     label_smoothing: 0.1
     learning_rate: 0.002
     warmup_steps: 200
-    batch_tokens: 8192
+    batch_tokens: 4096
     accumulate: 1
     clip_norm: null
     epochs: 12
@@ -105,7 +105,7 @@ models:
     label_smoothing: 0.1
     learning_rate: 0.002
     warmup_steps: 200
-    batch_tokens: 8192
+    batch_tokens: 4096
     accumulate: 1
     clip_norm: null
     epochs: 12

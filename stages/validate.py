@@ -9,7 +9,7 @@ from typing import Any
 from pipeline.core.devices import choose_device
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import write_text
-from pipeline.core.settings import suggestion
+from pipeline.core.settings import Section, suggestion
 from pipeline.corpus.demo.newsroom import DemoSettings
 from pipeline.corpus.ingest import CorpusSettings, find_manifest
 from pipeline.corpus.split import SplitSettings
@@ -25,7 +25,11 @@ from pipeline.vision.settings import FeatureSettings
 from pipeline.vision.weights import check_weights
 from stages.common import DATA, PARAMS, Params, run
 
-_PLAIN_SECTIONS = {"split": SplitSettings, "preprocess": PreprocessSettings, "bpe": BpeSettings}
+_PLAIN_SECTIONS: dict[str, type[Section]] = {
+    "split": SplitSettings,
+    "preprocess": PreprocessSettings,
+    "bpe": BpeSettings,
+}
 _ENTRY_SECTIONS = ("demo", "features", "models", "systems")
 _SECTIONS = ["seed", "corpus", "annotate", "evaluate", "runtime", *_PLAIN_SECTIONS, *_ENTRY_SECTIONS]
 _ENTRY_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")  # it becomes a folder and part of a command

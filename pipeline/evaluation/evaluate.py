@@ -11,11 +11,11 @@ from pipeline.core.records import SPLIT, Item, split_items
 from pipeline.core.settings import Section
 from pipeline.core.tables import Row, Table
 from pipeline.evaluation.java import JavaTool, JavaToolError
-from pipeline.evaluation.names import find_names, name_scores
+from pipeline.evaluation.names import coverage, find_names, name_scores
 from pipeline.evaluation.overlap import cider, overlap_scores
 from pipeline.evaluation.protocols import Protocol, normalise
 from pipeline.evaluation.scores import RESULTS, SCORES_FILE, Scores
-from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
+from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, entity_texts
 from pipeline.text.casing import read_usual_case
 from pipeline.text.normalise import cased, uncased
 
@@ -93,7 +93,11 @@ class Evaluation:
             row["names"] = [name._asdict() for name in own]
             row["reference_names"] = [name._asdict() for name in reference]
         form = cased if self.settings.protocol == "cased" else uncased
-        return name_scores([row["caption"] for row in rows], found, wanted, form)
+        own_sets, wanted_sets = ([{form(name.text) for name in each} for each in side] for side in (found, wanted))
+        # As in the paper, coverage takes its names from the reference as it was written.
+        annotated = Table(self.data / "annotate" / "captions", CAPTION_ANNOTATIONS)
+        written = [set(map(form, entity_texts(annotated[row["photo_id"]]["caption"]))) for row in rows]
+        return name_scores(own_sets, wanted_sets) | coverage([form(row["caption"]) for row in rows], written)
 
 
 def _java_score(metric: str, tool: JavaTool | None, captions: list[str], references: list[str]) -> Scores:

@@ -1,6 +1,6 @@
 """The names in a caption, and how well an output's names match the reference's."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from statistics import fmean
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from pipeline.evaluation.scores import Scores
 from pipeline.text.annotate import annotate_passages
 from pipeline.text.casing import ArticleCase
 from pipeline.text.normalise import words
+
+_NO_NAMES = "no reference holds a name"
 
 
 class Name(NamedTuple):
@@ -45,34 +47,23 @@ def _names(passage: Row, own_words: list[str]) -> list[Name]:
     return names
 
 
-def name_scores(
-    captions: list[str],
-    found: list[list[Name]],
-    wanted: list[list[Name]],
-    normalise: Callable[[str], str],
-) -> Scores:
-    """Micro precision, recall and F1 on each caption's set of names, and Yang and Okazaki's Coverage_NE."""
-    right = generated = expected = 0
-    coverages = []
-    for caption, own, reference in zip(captions, found, wanted, strict=True):
-        own_names = {normalise(name.text) for name in own}
-        reference_names = {normalise(name.text) for name in reference}
-        right += len(own_names & reference_names)
-        generated += len(own_names)
-        expected += len(reference_names)
-        if reference_names:
-            # Section 3.5: a name is covered where the output holds its words, whatever NER makes of them.
-            text = f" {normalise(caption)} "
-            coverages.append(fmean(f" {name} " in text for name in reference_names))
-
+def name_scores(found: list[set[str]], wanted: list[set[str]]) -> Scores:
+    """Micro precision, recall and F1 on each caption's set of normalised names."""
+    right = sum(len(own & reference) for own, reference in zip(found, wanted, strict=True))
+    generated, expected = sum(map(len, found)), sum(map(len, wanted))
     if not expected:
-        metrics = ["entity_precision", "entity_recall", "entity_f1", "coverage_ne"]
-        return Scores(absent=dict.fromkeys(metrics, "no reference holds a name"))
-    values = {
-        "entity_recall": 100 * right / expected,
-        "entity_f1": 200 * right / (generated + expected),
-        "coverage_ne": 100 * fmean(coverages),
-    }
+        return Scores(absent=dict.fromkeys(["entity_precision", "entity_recall", "entity_f1"], _NO_NAMES))
+    values = {"entity_recall": 100 * right / expected, "entity_f1": 200 * right / (generated + expected)}
     if not generated:
         return Scores(values, {"entity_precision": "no output holds a name"})
     return Scores({"entity_precision": 100 * right / generated, **values})
+
+
+def coverage(captions: list[str], wanted: list[set[str]]) -> Scores:
+    """Yang and Okazaki's Coverage_NE (section 3.5): the share of a reference's names whose words the output holds."""
+    shares = [
+        fmean(f" {name} " in f" {caption} " for name in names)
+        for caption, names in zip(captions, wanted, strict=True)
+        if names
+    ]
+    return Scores({"coverage_ne": 100 * fmean(shares)}) if shares else Scores(absent={"coverage_ne": _NO_NAMES})

@@ -37,7 +37,7 @@ CAPTION_ANNOTATIONS = TableSpec(
 # NER's memory grows with the text in a batch, which these two bound.
 _BATCH_TEXTS = 32
 _TEXT_CHARACTERS = 10_000
-_EDGES = re.compile(r"""(?:the\s+)?["“‘'\s]*(.*?)(?:['’]s)?["”’'\s,;:]*""", re.IGNORECASE | re.DOTALL)
+_EDGES = re.compile(r"""(?:the\s+)?["“‘'\s]*(.*?)(?:\s?['’]s)?["”’'\s,;:]*""", re.IGNORECASE | re.DOTALL)
 
 
 class AnnotateSettings(Section):
@@ -65,6 +65,10 @@ def _entities(spans: Iterable["Span"], offset: int = 0) -> list[Row]:
             start = span.start_char - offset
             entities.append({"start": start + name.start(1), "end": start + name.end(1), "label": span.label_})
     return entities
+
+
+def entity_texts(passage: Row) -> list[str]:
+    return [passage["text"][entity["start"] : entity["end"]] for entity in passage["entities"]]
 
 
 def annotate_passages(texts: list[str], model: str) -> list[Row]:

@@ -75,7 +75,12 @@ class ArticleCase:
             for left, right in self._pairs.get(pair, []):
                 votes[index][left] += 1
                 votes[index + 1][right] += 1
-        return [
+        forms = [
             _commonest(seen).get(word) or self._own.get(word) or self._usual.get(word) or self._anywhere.get(word, word)
             for word, seen in zip(lower, votes, strict=True)
         ]
+        for index in range(1, len(forms) - 1):
+            before, word, after = forms[index - 1 : index + 2]
+            if len(word) == 1 and word != "s" and not votes[index] and before.istitle() and after.istitle():
+                forms[index] = word.upper()  # a middle initial
+        return forms

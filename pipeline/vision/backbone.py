@@ -1,5 +1,6 @@
 """A frozen torchvision ResNet that turns pictures into feature vectors."""
 
+import warnings
 from pathlib import Path
 
 import torch
@@ -24,7 +25,8 @@ def _read_state(path: Path) -> dict[str, Tensor]:
         if is_safetensors:
             return load(path.read_bytes())
         # latin1 opens Places365's checkpoints, which Python 2 wrote.
-        saved = torch.load(path, map_location="cpu", weights_only=True, encoding="latin1")
+        with warnings.catch_warnings(action="ignore"):  # torch warns that it ignores `encoding`, but uses it
+            saved = torch.load(path, map_location="cpu", weights_only=True, encoding="latin1")
         return {name.removeprefix("module."): value for name, value in saved.get("state_dict", saved).items()}
     except Exception as error:  # an unpickler raises many types on a foreign file
         raise NewscapError(
@@ -46,7 +48,7 @@ class Backbone:
             detail = first_line(RuntimeError(str(error).partition("\n")[2]))
             raise NewscapError(f"{settings.weights} does not hold a {settings.backbone}: {detail}") from None
         convolutions = list(resnet.children())[:-2]
-        self._network = nn.Sequential(*convolutions).eval().to(device, memory_format=torch.channels_last)
+        self._network = nn.Sequential(*convolutions).eval().to(device).to(memory_format=torch.channels_last)
 
     def _pixels(self, picture: Image.Image) -> Tensor:
         crop = self._settings.crop

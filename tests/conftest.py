@@ -1,0 +1,85 @@
+import importlib
+import os
+import sys
+from contextlib import chdir
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from pipeline.text.spacy_model import find_model
+from stages.common import Params
+from tests.projects import ROOT, make_project, read_yaml, shrunk
+from tests.resources import SPACY_MODEL
+
+os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])  # for DVC's `python`
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    if not find_model(SPACY_MODEL):
+        pytest.exit("Fetch the tests' resources first: python -m tests.resources", returncode=1)
+
+
+@dataclass
+class StageRun:
+    """One stage of dvc.yaml, and what it was seen to read."""
+
+    stage: object
+    files: set = field(default_factory=set)
+    params: set = field(default_factory=set)
+
+
+_running = []
+
+
+def _note_opened(event, arguments):
+    if event == "open" and _running and isinstance(arguments[0], str | Path) and "r" in (arguments[1] or ""):
+        _running[-1].files.add(Path(arguments[0]).absolute())
+
+
+sys.addaudithook(_note_opened)
+
+
+class WatchedParams(Params):
+    def _value(self, name):
+        _running[-1].params.add(name)
+        return super()._value(name)
+
+
+@dataclass
+class Workspace:
+    folder: Path
+    params: dict
+    runs: list
+
+    @property
+    def data(self):
+        return self.folder / "data"
+
+
+def run_in_process(folder, params):
+    """Run dvc.yaml's stages in this process, which spares each its imports."""
+    from dvc.repo import Repo
+
+    make_project(folder, params)
+    runs = []
+    with chdir(folder), Repo() as repo:
+        for stage in repo.index.stages:
+            _, _, module, *arguments = stage.cmd.split()
+            main = importlib.import_module(module).main
+            _running.append(StageRun(stage))
+            try:
+                main(WatchedParams(), *arguments)
+            finally:
+                runs.append(_running.pop())
+    return Workspace(folder, params, runs)
+
+
+@pytest.fixture(scope="session")
+def yang(tmp_path_factory):
+    """The yang2020 preset, shrunk and run to the end."""
+    return run_in_process(tmp_path_factory.mktemp("yang"), shrunk(read_yaml(ROOT / "presets" / "yang2020.yaml")))

@@ -1,0 +1,59 @@
+"""Tiny copies of the project."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from tests.resources import RESNET18
+
+ROOT = Path(__file__).parents[1]
+PRESETS = sorted((ROOT / "presets").glob("*.yaml"))
+
+
+def read_yaml(path):
+    return YAML(typ="safe").load(path)
+
+
+def write_yaml(path, values):
+    writer = YAML(typ="safe")
+    writer.representer.ignore_aliases = lambda _: True
+    writer.representer.sort_base_mapping_type_on_output = False
+    writer.dump(values, path)
+
+
+def _shrink(entries, **small):
+    for entry in entries.values():
+        entry.update({key: value for key, value in small.items() if key in entry})
+
+
+def shrunk(params):
+    """The same models and systems, on a tiny demo corpus."""
+    params["demo"] = {"newsroom": {"seed": 1, "articles": 40}}
+    params["corpus"] = {"path": "data/demo/newsroom"}
+    params["split"] = {"val": 0.2, "test": 0.2}
+    params["bpe"] = {"pieces": 300}
+    params["evaluate"] = {"meteor": False}
+    params["runtime"] = {"workers": 1, "device": "cpu"}
+    _shrink(params["features"], backbone="resnet18", weights=RESNET18, crop=64)
+    _shrink(params["models"], width=16, heads=2, feed_forward=16, encoder_layers=1, decoder_layers=1, epochs=1)
+    _shrink(params["systems"], max_pieces=8)
+    return params
+
+
+def make_project(folder, params):
+    for name in ("pipeline", "stages"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / ".dvc").mkdir()
+    for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
+        shutil.copyfile(ROOT / name, folder / name)
+    write_yaml(folder / "params.yaml", params)
+    for command in ("init -q", "config user.name test", "config user.email test@example.com"):
+        subprocess.run(["git", *command.split()], cwd=folder, check=True)
+    return folder
+
+
+def commit(folder):
+    for command in ("add -A", "-c commit.gpgsign=false commit -qm state"):
+        subprocess.run(["git", *command.split()], cwd=folder, check=True)

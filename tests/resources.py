@@ -1,0 +1,12 @@
+"""The pretrained resources that the tests use. Run this module to fetch them; the tests download nothing."""
+
+from pipeline.text.spacy_model import require_model
+from pipeline.vision.settings import FeatureSettings
+from pipeline.vision.weights import fetch_weights
+
+SPACY_MODEL = "en_core_web_md"
+RESNET18 = "hf:timm/resnet18.a1_in1k"
+
+if __name__ == "__main__":
+    require_model(SPACY_MODEL)
+    fetch_weights(FeatureSettings(weights=RESNET18))

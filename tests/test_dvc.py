@@ -1,0 +1,68 @@
+"""A tiny real `dvc repro`, and what a change of settings reruns."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.projects import ROOT, commit, make_project, read_yaml, shrunk, write_yaml
+
+
+def dvc(folder, *arguments, fails=False):
+    done = subprocess.run([sys.executable, "-m", "dvc", *arguments], cwd=folder, capture_output=True, text=True)
+    assert bool(done.returncode) == fails, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def ran(output):
+    return set(re.findall(r"Running stage '(.+?)'", output))
+
+
+@pytest.fixture(scope="module")
+def reproduced(tmp_path_factory):
+    params = shrunk(read_yaml(ROOT / "params.yaml"))
+    params["models"] = {name: params["models"][name] for name in ("rules", "transformer_text", "multimodal")}
+    params["systems"] = {name: params["systems"][name] for name in ("headline", "multimodal")}
+    params["models"]["multimodal"].update(epochs=8, warmup_steps=2, batch_tokens=400)
+    params["runtime"]["workers"] = 2
+    folder = make_project(tmp_path_factory.mktemp("a project"), params)
+    assert "SYNTHETIC" in dvc(folder, "repro")
+    commit(folder)
+    return folder
+
+
+@pytest.fixture
+def project(reproduced):
+    yield reproduced
+    subprocess.run(["git", "reset", "-q", "--hard"], cwd=reproduced, check=True)
+    dvc(reproduced, "checkout", "--force")
+
+
+def test_a_second_run_runs_nothing(project):
+    output = dvc(project, "repro")
+    assert ran(output) == set() and "up to date" in output
+
+
+def test_a_learning_rate_reruns_its_model_alone(project):
+    output = dvc(project, "exp", "run", "-S", "models.multimodal.learning_rate=1e-6")
+    assert ran(output) == {"validate", "train@multimodal", "evaluate@multimodal", "report"}
+    changed = json.loads(dvc(project, "metrics", "diff", "--json"))["metrics.json"]
+    assert changed["multimodal.rouge_l"]["diff"] < 0
+    assert all(name.startswith("multimodal.") for name in changed)
+
+
+def test_a_beam_width_retrains_nothing_and_runtime_reruns_nothing(project):
+    output = dvc(project, "exp", "run", "-S", "systems.multimodal.beam=2", "-S", "runtime.cache_mb=9")
+    assert ran(output) == {"validate", "evaluate@multimodal", "report"}
+
+
+def test_a_misspelt_setting_fails_first(project):
+    params = read_yaml(project / "params.yaml")
+    params["split"]["seed"] = 5
+    params["systems"]["multimodal"]["beams"] = 2
+    write_yaml(project / "params.yaml", params)
+    output = dvc(project, "repro", fails=True)
+    assert ran(output) == {"validate"}
+    assert "systems.multimodal.beams: no such setting; did you mean beam?" in output and "Traceback" not in output

@@ -1,0 +1,124 @@
+import math
+import os
+import shutil
+import sys
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from pipeline.core.records import Item, shuffle_photos
+from pipeline.evaluation import java
+from pipeline.evaluation.java import JavaTool, JavaToolError
+from pipeline.evaluation.names import coverage, find_names, name_scores
+from pipeline.evaluation.overlap import overlap_scores
+from pipeline.evaluation.protocols import normalise
+from pipeline.text.normalise import uncased
+from tests.test_annotate import annotated
+
+needs_java = pytest.mark.skipif(not shutil.which("java"), reason="no Java")
+REFERENCES = ["a b c d e", "f g h i j"]
+
+
+def test_overlap_scores_of_cases_worked_by_hand():
+    perfect = overlap_scores(REFERENCES, REFERENCES).values
+    assert perfect == pytest.approx({**dict.fromkeys(perfect, 100), "cider": 1000})
+    half = overlap_scores([REFERENCES[0], ""], REFERENCES).values
+    assert (half["cider"], half["rouge_l"], half["bleu1"]) == pytest.approx((500, 50, 100 * math.exp(-1)))
+
+
+@pytest.mark.parametrize("references", [["a b"], ["", ""], ["a b", "a b"]])
+def test_cider_is_absent_where_it_is_undefined(references):
+    scores = overlap_scores(references, references)
+    assert "cider" not in scores.values and "two different references" in scores.absent["cider"]
+
+
+def test_plain_protocols():
+    assert normalise(["É's\r|||x", ""], "uncased", 1) == ["e s x", ""]
+    assert normalise(["É's\r|||x", ""], "cased", 1) == ["E s x", ""]
+
+
+@needs_java
+def test_the_coco_protocol_shifts_no_row():
+    texts = ["", "One\rtwo\u2028three\vfour\f!", "Zoë's ||| dog.", "", ""]
+    assert normalise(texts, "coco", 1) == ["", "one two three four", "zoë 's dog", "", ""]
+
+
+@needs_java
+def test_meteor_survives_empty_and_foreign_captions():
+    pairs = [["a dog runs", "a dog runs"], ["", "a cat sits"], ["東京 москва", "東京 москва"]]
+    with JavaTool("meteor", 5) as meteor:
+        assert 0.5 < meteor.ask(pairs) < 0.9  # two are perfect and one is empty
+
+
+@pytest.fixture
+def fake_java(tmp_path, monkeypatch):
+    if os.name == "nt":
+        pytest.skip("Windows does not run a script as `java`")
+
+    def install(code):
+        (tmp_path / "java").write_text(f"#!{sys.executable}\n{code}")
+        (tmp_path / "java").chmod(0o755)
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    return install
+
+
+def test_without_java_the_reason_is_given(fake_java):
+    with JavaTool("meteor", 1) as meteor, pytest.raises(JavaToolError, match="needs Java"):
+        meteor.ask([["a", "a"]])
+
+
+def test_a_crashed_java_does_not_hang(fake_java):
+    fake_java("raise SystemExit(1)")
+    with JavaTool("meteor", 1) as meteor, pytest.raises(JavaToolError, match="failed in Java"):
+        meteor.ask([["a", "a"]])
+
+
+def test_a_hung_java_is_ended(fake_java, tmp_path):
+    fake_java(f"import os, time\nopen({str(tmp_path / 'pid')!r}, 'w').write(str(os.getpid()))\ntime.sleep(600)")
+    with JavaTool("meteor", 0.05) as meteor, pytest.raises(JavaToolError, match="no answer"):
+        meteor.ask([["a", "a"]])
+    pid = int((tmp_path / "pid").read_text())
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        psutil.wait_procs([process], timeout=2)
+        assert process.status() == psutil.STATUS_ZOMBIE
+
+
+def test_spice_without_corenlp_starts_nothing(fake_java, tmp_path, monkeypatch):
+    fake_java("")
+    monkeypatch.setattr(java.corenlp, "SPICEDIR", str(tmp_path))
+    monkeypatch.setattr(java.subprocess, "Popen", None)
+    with JavaTool("spice", 1) as spice, pytest.raises(JavaToolError, match="needs Stanford CoreNLP"):
+        spice.ask([["a", "a"]])
+
+
+def test_names_are_found_whatever_the_captions_case():
+    article = annotated("On Monday, José Mourinho flew to New York. He likes the new stadium.")
+    captions = ["José Mourinho's day in New York.", "jose mourinho s day in new york", "JOSÉ MOURINHO IN NEW YORK", ""]
+    found = find_names([(caption, article) for caption in captions], {}, "en_core_web_md")
+    people_and_places = [[uncased(name.text) for name in names if name.label != "DATE"] for names in found]
+    assert people_and_places == [["jose mourinho", "new york"]] * 3 + [[]]
+
+
+def test_name_scores_of_a_case_worked_by_hand():
+    found, wanted = [{"ann lee", "bob"}, {"annabel"}, {"carl"}], [{"ann lee", "rome"}, {"anna"}, set()]
+    assert name_scores(found, wanted).values == pytest.approx(
+        {"entity_precision": 100 / 4, "entity_recall": 100 / 3, "entity_f1": 200 / 7}
+    )
+    assert coverage(["ann lee and bob in rome", "annabel smiles", "carl"], wanted).values == {"coverage_ne": 50}
+
+
+def test_undefined_name_scores_are_absent():
+    silent = name_scores([set()], [{"ann"}])
+    assert list(silent.absent) == ["entity_precision"] and silent.values["entity_f1"] == 0
+    assert (name_scores([{"x"}], [set()]) | coverage(["x"], [set()])).values == {}
+
+
+def test_shuffling_shows_every_photo_once_and_never_to_its_own_caption():
+    items = [Item(f"p{number}", "a", f"p{number}") for number in range(50)]
+    shuffled = shuffle_photos(items, seed=1)
+    assert [item.photo_id for item in shuffled] == [item.photo_id for item in items]
+    assert {item.shown_id for item in shuffled} == {item.photo_id for item in items}
+    assert all(item.shown_id != item.photo_id for item in shuffled)

@@ -1,0 +1,65 @@
+"""What the shrunk paper presets leave behind."""
+
+import json
+import shutil
+
+import pytest
+
+from pipeline.core.errors import NewscapError
+from pipeline.core.records import split_items
+from pipeline.core.settings import Runtime
+from pipeline.models import load_model
+from pipeline.report.results import prune
+from pipeline.report.terminal import format_table
+
+
+def read_json(path):
+    return json.loads(path.read_bytes())
+
+
+def predictions(workspace, system):
+    lines = (workspace.folder / "results" / system / "test.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def test_every_system_is_scored_and_its_predictions_saved(yang):
+    metrics = read_json(yang.folder / "metrics.json")
+    assert list(metrics) == list(yang.params["systems"])
+    photos = [item.photo_id for item in split_items(yang.data / "split", "test")]
+    for system, scores in metrics.items():
+        assert list(scores) == ["val_cider", "cider", "bleu4", "rouge_l", "entity_f1"]
+        assert [row["photo_id"] for row in predictions(yang, system)] == photos
+
+
+def test_lead_and_headline(yang):
+    manifest = (yang.data / "demo" / "newsroom" / "articles.jsonl").read_text().splitlines()
+    articles = {article["id"]: article for article in map(json.loads, manifest)}
+    for lead, headline in zip(predictions(yang, "lead"), predictions(yang, "headline"), strict=True):
+        article = articles[lead["article_id"]]
+        assert (lead["caption"], headline["caption"]) == (article["body"].split("\n")[0], article["headline"])
+        assert lead["reference"] == article["images"][int(lead["photo_id"][-1])]["caption"]
+
+
+def test_the_table_says_what_is_synthetic_and_what_is_absent(yang):
+    table = format_table(read_json(yang.folder / "reports" / "scores.json"))
+    assert "SYNTHETIC" in table and "No METEOR: evaluate.meteor is false" in table and "multimodal_both" in table
+
+
+def test_a_copied_model_gives_the_saved_captions(yang, tmp_path):
+    folder = shutil.copytree(yang.folder / "models" / "multimodal", tmp_path / "anywhere")
+    model = load_model(folder, Runtime(device="cpu"))
+    system, items = model.System(**yang.params["systems"]["multimodal"]), split_items(yang.data / "split", "test")
+    captions = model.caption_items(items, model.examples(yang.data, 64), system, seed=1)
+    assert captions == [row["caption"] for row in predictions(yang, "multimodal")]
+
+    (folder / "model.json").write_text(json.dumps(read_json(folder / "model.json") | {"version": 99}))
+    with pytest.raises(NewscapError, match="upgrade newscap"):
+        load_model(folder, Runtime())
+
+
+def test_only_removed_systems_are_pruned(tmp_path):
+    for file in ("kept/scores.json", "removed/scores.json", "notes/mine.txt"):
+        (tmp_path / file).parent.mkdir()
+        (tmp_path / file).touch()
+    prune(tmp_path, ["kept"])
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["kept", "notes"]
