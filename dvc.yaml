@@ -101,6 +101,18 @@ stages:
       - pipeline/text
     outs: [data/casing]
 
+  vocab:
+    cmd: python -m stages.vocab
+    deps:
+      - data/annotate
+      - data/split
+      - stages/vocab.py
+      - stages/common.py
+      - pipeline/core
+      - pipeline/text
+    params: [vocab]
+    outs: [data/vocab]
+
   features:
     foreach: ${features}
     do:
@@ -113,6 +125,25 @@ stages:
         - pipeline/vision
       params: ["features.${key}"]
       outs: ["data/features/${key}"]
+
+  retrieve:
+    foreach: ${retrieve}
+    do:
+      cmd: python -m stages.retrieve ${key}
+      deps:
+        - data/split
+        - data/annotate
+        - data/vocab
+        - data/${item.photos}
+        - stages/retrieve.py
+        - stages/common.py
+        - pipeline/core
+        - pipeline/text
+        - pipeline/vision
+        - pipeline/training
+        - pipeline/retrieval
+      params: [seed, "retrieve.${key}"]
+      outs: ["data/retrieve/${key}"]
 
   train:
     foreach: ${models}
@@ -131,7 +162,10 @@ stages:
         - pipeline/text
         - pipeline/vision
         - pipeline/decoding
+        - pipeline/evaluation/overlap.py
+        - pipeline/evaluation/scores.py
         - pipeline/training
+        - pipeline/retrieval
         - pipeline/models/__init__.py
         - pipeline/models/shared
         - pipeline/models/${item.family}.py
@@ -156,6 +190,7 @@ stages:
         - pipeline/decoding
         - pipeline/evaluation
         - pipeline/training
+        - pipeline/retrieval
         - pipeline/models
       params: [seed, evaluate, "systems.${key}"]
       outs: ["results/${key}"]

@@ -24,6 +24,7 @@ split:
 
 preprocess:
   max_words: 416
+  keep_case: false
 
 bpe:
   pieces: 1000
@@ -31,12 +32,29 @@ bpe:
 annotate:
   model: en_core_web_md
 
+vocab:
+  min_count: 5
+  article_words: 1000
+  headline: true
+  vectors: spacy
+
 features:
   imagenet:
     backbone: resnet18
     weights: hf:timm/resnet18.a1_in1k
     crop: 112
-    grid: 1
+    grid: 2
+
+retrieve:
+  vse:
+    photos: features/imagenet
+    width: 64
+    margin: 0.2
+    learning_rate: 0.005
+    batch_photos: 64
+    warmup_epochs: 2
+    decay_after: 4
+    epochs: 5
 
 models:
   rules:
@@ -64,7 +82,7 @@ models:
     batch_tokens: 1024
     accumulate: 1
     clip_norm: null
-    epochs: 10
+    epochs: 8
     patience: null
     precision: 32-true
   transformer_image:
@@ -111,8 +129,47 @@ models:
     batch_tokens: 1024
     accumulate: 1
     clip_norm: null
-    epochs: 10
+    epochs: 8
     patience: null
+    precision: 32-true
+  biten_avg:
+    family: biten
+    text: vocab
+    context: split
+    photos: [features/imagenet]
+    sentence_vectors: avg
+    embedding: 64
+    width: 64
+    attention_width: 32
+    dropout: 0.0
+    learning_rate: 0.005
+    batch_photos: 32
+    clip_norm: null
+    epochs: 4
+    patience: null
+    keep_best: template_cider
+    precision: 32-true
+  icecap:
+    family: icecap
+    text: vocab
+    context: retrieve/vse
+    photos: [features/imagenet]
+    top_sentences: 3
+    context_tokens: 200
+    gamma: 0.2
+    serial_numbers: true
+    global_article: true
+    encoder_width: 32
+    width: 64
+    attention_width: 32
+    decoder_layers: 1
+    dropout: 0.0
+    learning_rate: 0.005
+    batch_photos: 32
+    clip_norm: null
+    epochs: 4
+    patience: null
+    keep_best: template_cider
     precision: 32-true
 
 systems:
@@ -122,6 +179,8 @@ systems:
   transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 30}
   multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 30}
   multimodal_shuffled: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 30, shuffle_photos: true}
+  biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: avoid, repeat_names: false}
+  icecap: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false}
 
 evaluate:
   protocol: uncased

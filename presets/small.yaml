@@ -20,7 +20,8 @@ split:
   test: 0.1
 
 preprocess:
-  max_words: 200  # the paper keeps 416, which takes over twice as long
+  max_words: 200
+  keep_case: false
 
 bpe:
   pieces: 4000
@@ -28,12 +29,34 @@ bpe:
 annotate:
   model: en_core_web_md
 
+vocab:
+  min_count: 3
+  article_words: 8000
+  headline: true
+  vectors: spacy
+
 features:
   imagenet:
     backbone: resnet18
     weights: hf:timm/resnet18.a1_in1k
     crop: 224
     grid: 1
+  grid:
+    backbone: resnet50
+    weights: hf:timm/resnet50.a1_in1k
+    crop: 224
+    grid: 2
+
+retrieve:
+  vse:
+    photos: features/grid
+    width: 128
+    margin: 0.2
+    learning_rate: 0.002
+    batch_photos: 128
+    warmup_epochs: 4
+    decay_after: 6
+    epochs: 8
 
 models:
   rules:
@@ -61,8 +84,8 @@ models:
     batch_tokens: 4096
     accumulate: 1
     clip_norm: null
-    epochs: 12
-    patience: 3
+    epochs: 6
+    patience: 2
     precision: 32-true
   transformer_image:
     family: transformer
@@ -81,11 +104,11 @@ models:
     label_smoothing: 0.1
     learning_rate: 0.002
     warmup_steps: 200
-    batch_tokens: 256
+    batch_tokens: 512
     accumulate: 1
     clip_norm: null
-    epochs: 12
-    patience: 3
+    epochs: 6
+    patience: 2
     precision: 32-true
   multimodal:
     family: transformer
@@ -108,8 +131,69 @@ models:
     batch_tokens: 4096
     accumulate: 1
     clip_norm: null
-    epochs: 12
+    epochs: 6
+    patience: 2
+    precision: 32-true
+  biten_avg:
+    family: biten
+    text: vocab
+    context: split
+    photos: [features/grid]
+    sentence_vectors: avg
+    embedding: 192
+    width: 192
+    attention_width: 64
+    dropout: 0.3
+    learning_rate: 0.002
+    batch_photos: 32
+    clip_norm: 5.0
+    epochs: 8
     patience: 3
+    keep_best: template_cider
+    precision: 32-true
+  icecap:
+    family: icecap
+    text: vocab
+    context: retrieve/vse
+    photos: [features/grid]
+    top_sentences: 10
+    context_tokens: 200
+    gamma: 0.2
+    serial_numbers: true
+    global_article: true
+    encoder_width: 64
+    width: 192
+    attention_width: 64
+    decoder_layers: 1
+    dropout: 0.3
+    learning_rate: 0.002
+    batch_photos: 32
+    clip_norm: 5.0
+    epochs: 8
+    patience: 3
+    keep_best: template_cider
+    precision: 32-true
+  icecap_m:
+    family: icecap
+    text: vocab
+    context: retrieve/vse
+    photos: [features/grid]
+    top_sentences: 10
+    context_tokens: 200
+    gamma: 0.0
+    serial_numbers: true
+    global_article: true
+    encoder_width: 64
+    width: 192
+    attention_width: 64
+    decoder_layers: 1
+    dropout: 0.3
+    learning_rate: 0.002
+    batch_photos: 32
+    clip_norm: 5.0
+    epochs: 8
+    patience: 3
+    keep_best: template_cider
     precision: 32-true
 
 systems:
@@ -119,6 +203,10 @@ systems:
   transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 40}
   multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 40}
   multimodal_shuffled: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 40, shuffle_photos: true}
+  biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: avoid, repeat_names: false}
+  icecap: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false}
+  icecap_m: {model: icecap_m, insertion: wattins, beam: 1, placeholders: avoid, repeat_names: false}
+  icecap_r: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false, sentences: random, repeats: 3}
 
 evaluate:
   protocol: uncased

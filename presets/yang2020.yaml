@@ -1,4 +1,4 @@
-# Yang and Okazaki (2020): the paper's settings, and its own rows of Table 2. It needs a GPU.
+# Yang and Okazaki (2020): the paper's settings, and every row of its Table 2. It needs a GPU.
 # Copy this file over params.yaml, and set corpus.path. docs/papers.md lists what the paper leaves open.
 # docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
 
@@ -21,12 +21,19 @@ split:
 
 preprocess:
   max_words: 416
+  keep_case: false
 
 bpe:
   pieces: 32000
 
 annotate:
   model: en_core_web_md
+
+vocab:
+  min_count: 5
+  article_words: 0
+  headline: false
+  vectors: spacy
 
 features:
   imagenet:
@@ -39,6 +46,13 @@ features:
     weights: places365
     crop: 224
     grid: 1
+  grid:
+    backbone: resnet152
+    weights: IMAGENET1K_V1
+    crop: 224
+    grid: 7
+
+retrieve: {}
 
 models:
   rules:
@@ -187,6 +201,57 @@ models:
     epochs: 50
     patience: null
     precision: 32-true
+  biten_avg:
+    family: biten
+    text: vocab
+    context: split
+    photos: [features/grid]
+    sentence_vectors: avg
+    embedding: 512
+    width: 512
+    attention_width: 512
+    dropout: 0.2
+    learning_rate: 0.002
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    keep_best: template_cider
+    precision: 32-true
+  biten_wavg:
+    family: biten
+    text: vocab
+    context: split
+    photos: [features/grid]
+    sentence_vectors: wavg
+    embedding: 512
+    width: 512
+    attention_width: 512
+    dropout: 0.2
+    learning_rate: 0.002
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    keep_best: template_cider
+    precision: 32-true
+  biten_tbb:
+    family: biten
+    text: vocab
+    context: split
+    photos: [features/grid]
+    sentence_vectors: sif
+    embedding: 512
+    width: 512
+    attention_width: 512
+    dropout: 0.2
+    learning_rate: 0.002
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    keep_best: template_cider
+    precision: 32-true
 
 systems:
   lead: {model: rules, rule: lead}
@@ -197,6 +262,12 @@ systems:
   multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 100}
   multimodal_places: {model: multimodal_places, beam: 5, length_penalty: 1.0, max_pieces: 100}
   multimodal_both: {model: multimodal_both, beam: 5, length_penalty: 1.0, max_pieces: 100}
+  biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: keep, repeat_names: true}
+  biten_avg_ctxins: {model: biten_avg, insertion: ctxins, beam: 1, placeholders: keep}
+  biten_wavg_attins: {model: biten_wavg, insertion: attins, beam: 1, placeholders: keep, repeat_names: true}
+  biten_wavg_ctxins: {model: biten_wavg, insertion: ctxins, beam: 1, placeholders: keep}
+  biten_tbb_attins: {model: biten_tbb, insertion: attins, beam: 1, placeholders: keep, repeat_names: true}
+  biten_tbb_ctxins: {model: biten_tbb, insertion: ctxins, beam: 1, placeholders: keep}
 
 evaluate:
   protocol: uncased

@@ -14,9 +14,9 @@ def main(params: Params, name: str) -> None:
     with evaluation, new_folder(RESULTS / name) as out:
         model = load_model(MODELS / entry["model"], params.runtime)
         system = model.System.parse(entry, f"systems.{name}")
-        examples = model.examples(DATA, params.runtime.cache_mb)
-        caption = partial(model.caption_items, examples=examples, system=system, seed=params.seed)
-        evaluation.run(caption, out, system.model_dump())
+        caption = partial(model.caption_items, system=system, data=DATA, cache_mb=params.runtime.cache_mb)
+        seeds = range(params.seed, params.seed + system.repeats)
+        evaluation.run(caption, seeds, out, {"system": system.model_dump(), **model.facts()})
 
 
 if __name__ == "__main__":

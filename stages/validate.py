@@ -1,7 +1,7 @@
 """Check all of params.yaml, before anything long starts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,13 @@ from pipeline.corpus.split import SplitSettings
 from pipeline.evaluation.evaluate import EvaluateSettings
 from pipeline.evaluation.java import obstacle
 from pipeline.models import parse_model
+from pipeline.retrieval.vse import RetrieverSettings
 from pipeline.text.annotate import AnnotateSettings
 from pipeline.text.bpe import BpeSettings
 from pipeline.text.preprocess import PreprocessSettings
 from pipeline.text.spacy_model import MODEL_NAME, model_version
-from pipeline.training.family import ModelSettings
+from pipeline.text.vocab import VocabSettings, check_vectors
+from pipeline.training.family import Model, ModelSettings
 from pipeline.vision.settings import FeatureSettings
 from pipeline.vision.weights import check_weights
 from stages.common import DATA, PARAMS, Params, run
@@ -30,8 +32,8 @@ _PLAIN_SECTIONS: dict[str, type[Section]] = {
     "preprocess": PreprocessSettings,
     "bpe": BpeSettings,
 }
-_ENTRY_SECTIONS = ("demo", "features", "models", "systems")
-_SECTIONS = ["seed", "corpus", "annotate", "evaluate", "runtime", *_PLAIN_SECTIONS, *_ENTRY_SECTIONS]
+_ENTRY_SECTIONS = ("demo", "features", "retrieve", "models", "systems")
+_SECTIONS = ["seed", "corpus", "annotate", "vocab", "evaluate", "runtime", *_PLAIN_SECTIONS, *_ENTRY_SECTIONS]
 _ENTRY_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")  # it becomes a folder and part of a command
 _BREAK_RUN_CACHE = ("size", "nfiles")  # DVC leaves keys so named out of a run's identity
 
@@ -60,10 +62,14 @@ def _check_corpus(params: Params) -> None:
         find_manifest(settings)
 
 
+def _check_exists(name: str, known: Collection[str], where: str) -> None:
+    if name not in known:
+        raise NewscapError(f"{where}: there is no {name}; {suggestion(name, list(known))}")
+
+
 def _check_photos(model: ModelSettings, where: str, features: dict[str, FeatureSettings | None]) -> None:
     for slot in model.features:
-        if slot not in features:
-            raise NewscapError(f"{where}.photos: there is no {slot}; {suggestion(slot, list(features))}")
+        _check_exists(slot, features, f"{where}.photos")
     used = [settings for slot in model.features if (settings := features[slot])]
     if len({(settings.width, settings.grid if model.needs_grid else 1) for settings in used}) > 1:
         raise NewscapError(f"{where}.photos: features that are averaged need the same width and grid")
@@ -71,70 +77,99 @@ def _check_photos(model: ModelSettings, where: str, features: dict[str, FeatureS
         raise NewscapError(f"{where}: attends to a grid, but {model.features[0]} has `grid: 1`")
 
 
-def find_faults(params: Params) -> list[str]:
+class Faults(list[str]):
     """Every fault at once, each starting with its setting's name."""
-    faults: list[str] = []
 
     @contextmanager
-    def noting(prefix: str = "") -> Iterator[None]:
+    def noting(self, prefix: str = "") -> Iterator[None]:
         try:
             yield
-        except NewscapError as error:
-            faults.extend(prefix + line for line in str(error).splitlines())
+        except ValueError as error:
+            self.extend(prefix + line for line in str(error).splitlines())
 
+
+def _check_sections(params: Params, faults: Faults) -> None:
     faults += [f"{key}: no such section; {suggestion(key, _SECTIONS)}" for key in params.values if key not in _SECTIONS]
-    with noting():
+    with faults.noting():
         _check_no_aliases(params.values, "", {})
-    with noting():
+    with faults.noting():
         _ = params.seed
-    with noting():
+    with faults.noting():
         choose_device(params.runtime.device)
-    with noting():
+    with faults.noting():
         _check_corpus(params)
     for name, kind in _PLAIN_SECTIONS.items():
-        with noting():
+        with faults.noting():
             params.section(name, kind)
-    with noting():
+    with faults.noting():
+        check_vectors(params.section("vocab", VocabSettings))
+    with faults.noting():
         spacy_model = params.section("annotate", AnnotateSettings).model
         if not MODEL_NAME.fullmatch(spacy_model):  # one of spaCy's own is installed when it is needed
             model_version(spacy_model)
-    with noting():
+    with faults.noting():
         if params.section("evaluate", EvaluateSettings).protocol == "coco" and (reason := obstacle("ptb")):
             raise NewscapError(f"evaluate.protocol: coco {reason}")
 
-    entries: dict[str, dict[str, Any]] = {section: {} for section in _ENTRY_SECTIONS}
-    for section in _ENTRY_SECTIONS:
-        with noting():
-            entries[section] = params.entries(section)
-            for name in entries[section]:
-                _check_name(section, name, list(entries[section]))
-    for name, values in entries["demo"].items():
-        with noting():
+
+def _entries(params: Params, section: str, faults: Faults) -> dict[str, Any]:
+    entries = {}
+    with faults.noting():
+        entries = params.entries(section)
+        for name in entries:
+            _check_name(section, name, list(entries))
+    return entries
+
+
+def _check_entries(params: Params, faults: Faults) -> None:
+    for name, values in _entries(params, "demo", faults).items():
+        with faults.noting():
             DemoSettings.parse(values, f"demo.{name}")
 
-    features: dict[str, FeatureSettings | None] = {f"features/{name}": None for name in entries["features"]}
-    for name, values in entries["features"].items():
-        with noting():
+    # An entry with a fault is None, so that what refers to it is not reported as well.
+    features: dict[str, FeatureSettings | None] = {}
+    for name, values in _entries(params, "features", faults).items():
+        features[f"features/{name}"] = None
+        with faults.noting():
             features[f"features/{name}"] = settings = FeatureSettings.parse(values, f"features.{name}")
-            with noting(f"features.{name}.weights: "):
+            with faults.noting(f"features.{name}.weights: "):
                 check_weights(settings)
 
-    families = {}
-    for name, values in entries["models"].items():
-        with noting():
-            families[name], model = parse_model(values, f"models.{name}")
-            _check_photos(model, f"models.{name}", features)
+    retrievers = []
+    for name, values in _entries(params, "retrieve", faults).items():
+        retrievers.append(f"retrieve/{name}")
+        with faults.noting():
+            _check_exists(
+                RetrieverSettings.parse(values, f"retrieve.{name}").photos, features, f"retrieve.{name}.photos"
+            )
 
-    models = list(map(str, entries["models"]))
-    if not entries["systems"]:
+    models: dict[str, tuple[type[Model[Any]], ModelSettings] | None] = {}
+    for name, values in _entries(params, "models", faults).items():
+        models[str(name)] = None
+        with faults.noting():
+            family, model = models[name] = parse_model(values, f"models.{name}")
+            _check_photos(model, f"models.{name}", features)
+            if model.context.startswith("retrieve/"):
+                _check_exists(model.context, retrievers, f"models.{name}.context")
+
+    systems = _entries(params, "systems", faults)
+    if not systems:
         faults.append("systems: name at least one system to evaluate")
-    for name, values in entries["systems"].items():
-        used = values.get("model") if isinstance(values, dict) else None
-        if used not in models:
-            faults.append(f"systems.{name}.model: there is no model {used}; {suggestion(used, models)}")
-        elif used in families:
-            with noting():
-                families[used].System.parse(values, f"systems.{name}")
+    for name, values in systems.items():
+        with faults.noting():
+            used = str(values.get("model") if isinstance(values, dict) else None)
+            _check_exists(used, models, f"systems.{name}.model")
+            if parsed := models[used]:
+                family, model = parsed
+                system = family.System.parse(values, f"systems.{name}")
+                with faults.noting(f"systems.{name}."):
+                    system.check_model(model)
+
+
+def find_faults(params: Params) -> list[str]:
+    faults = Faults()
+    _check_sections(params, faults)
+    _check_entries(params, faults)
     return list(dict.fromkeys(faults))
 
 

@@ -1,4 +1,5 @@
 import importlib
+import json
 import os
 import sys
 from contextlib import chdir
@@ -8,8 +9,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from pipeline.core.records import SPLITS
+from pipeline.corpus.demo.newsroom import DemoSettings, write_newsroom
 from pipeline.text.spacy_model import find_model
 from stages.common import Params
+from tests.corpora import article, write_corpus
 from tests.projects import ROOT, make_project, read_yaml, shrunk
 from tests.resources import SPACY_MODEL
 
@@ -83,3 +87,40 @@ def run_in_process(folder, params):
 def yang(tmp_path_factory):
     """The yang2020 preset, shrunk and run to the end."""
     return run_in_process(tmp_path_factory.mktemp("yang"), shrunk(read_yaml(ROOT / "presets" / "yang2020.yaml")))
+
+
+def _with_awkward_articles(folder):
+    """A demo corpus with a given split, plus the articles that break careless models, in every split."""
+    folder.mkdir()
+    write_newsroom(folder, DemoSettings(articles=30))
+    articles = [json.loads(line) for line in (folder / "articles.jsonl").read_text().splitlines()]
+    for number, entry in enumerate(articles):
+        entry["split"] = ("train", "train", "train", "val", "test")[number % 5]
+    bodies = {
+        "one-sentence": "Angela Merkel spoke in Berlin.",
+        "no-entity": "It rained. Nobody came. The fields were wet.",
+        "no-body": "",
+        "no-known-word": "Zzyzx qqq.",
+        "names-missing": "Angela Merkel spoke in Berlin. She left.",
+    }
+    for split in SPLITS:
+        for name, body in bodies.items():
+            images = [{"file": f"{name}.png", "caption": "Barack Obama visits Kenya in 2015."}]
+            articles.append(article(f"-{name}-{split}", headline="News", body=body, split=split, images=images))
+    long_body = "\n\n".join(f"The council met in Boston on day {day} of the fair." for day in range(1820))
+    images = [{"file": f"long-{split}.png", "caption": "The council " * 40, "split": split} for split in SPLITS]
+    return write_corpus(folder, [*articles, article("-20000-words", body=long_body, images=images)])
+
+
+@pytest.fixture(scope="session")
+def icecap(tmp_path_factory):
+    """The icecap2020 preset, shrunk and run to the end."""
+    params = shrunk(read_yaml(ROOT / "presets" / "icecap2020.yaml"))
+    corpus = _with_awkward_articles(tmp_path_factory.mktemp("awkward") / "corpus")
+    params.update(demo={}, corpus={"path": str(corpus)}, split={"by": "given"})
+    return run_in_process(tmp_path_factory.mktemp("icecap"), params)
+
+
+@pytest.fixture(params=["yang", "icecap"])
+def workspace(request):
+    return request.getfixturevalue(request.param)

@@ -4,15 +4,9 @@ import ast
 from pathlib import Path
 
 import grimp
-import pytest
 
 from pipeline.training.folder import MODEL
 from tests.projects import ROOT
-
-
-@pytest.fixture(params=["yang"])
-def workspace(request):
-    return request.getfixturevalue(request.param)
 
 
 def covered(path, folders):

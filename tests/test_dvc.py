@@ -23,7 +23,7 @@ def ran(output):
 @pytest.fixture(scope="module")
 def reproduced(tmp_path_factory):
     params = shrunk(read_yaml(ROOT / "params.yaml"))
-    params["models"] = {name: params["models"][name] for name in ("rules", "transformer_text", "multimodal")}
+    params["models"] = {name: params["models"][name] for name in ("rules", "multimodal", "icecap")}
     params["systems"] = {name: params["systems"][name] for name in ("headline", "multimodal")}
     params["models"]["multimodal"].update(epochs=8, warmup_steps=2, batch_tokens=400)
     params["runtime"]["workers"] = 2
@@ -56,6 +56,16 @@ def test_a_learning_rate_reruns_its_model_alone(project):
 def test_a_beam_width_retrains_nothing_and_runtime_reruns_nothing(project):
     output = dvc(project, "exp", "run", "-S", "systems.multimodal.beam=2", "-S", "runtime.cache_mb=9")
     assert ran(output) == {"validate", "evaluate@multimodal", "report"}
+
+
+def test_r_and_gamma_retrain_neither_the_retriever_nor_a_transformer(project):
+    output = dvc(project, "exp", "run", "-S", "models.icecap.top_sentences=2", "-S", "models.icecap.gamma=0.5")
+    assert ran(output) == {"validate", "train@icecap"}
+
+
+def test_a_bpe_vocabulary_does_not_retrain_icecap(project):
+    output = dvc(project, "exp", "run", "-S", "bpe.pieces=200")
+    assert ran(output) == {"validate", "bpe", "train@multimodal", "evaluate@multimodal", "report"}
 
 
 def test_a_misspelt_setting_fails_first(project):

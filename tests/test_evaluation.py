@@ -48,7 +48,9 @@ def test_the_coco_protocol_shifts_no_row():
 def test_meteor_survives_empty_and_foreign_captions():
     pairs = [["a dog runs", "a dog runs"], ["", "a cat sits"], ["東京 москва", "東京 москва"]]
     with JavaTool("meteor", 5) as meteor:
-        assert 0.5 < meteor.ask(pairs) < 0.9  # two are perfect and one is empty
+        score, perfect = meteor.ask([pairs, pairs[:1]])
+        assert 0.5 < score < 0.9  # two are perfect and one is empty
+        assert perfect == pytest.approx(1)
 
 
 @pytest.fixture
@@ -66,19 +68,19 @@ def fake_java(tmp_path, monkeypatch):
 
 def test_without_java_the_reason_is_given(fake_java):
     with JavaTool("meteor", 1) as meteor, pytest.raises(JavaToolError, match="needs Java"):
-        meteor.ask([["a", "a"]])
+        meteor.ask([[["a", "a"]]])
 
 
 def test_a_crashed_java_does_not_hang(fake_java):
     fake_java("raise SystemExit(1)")
     with JavaTool("meteor", 1) as meteor, pytest.raises(JavaToolError, match="failed in Java"):
-        meteor.ask([["a", "a"]])
+        meteor.ask([[["a", "a"]]])
 
 
 def test_a_hung_java_is_ended(fake_java, tmp_path):
     fake_java(f"import os, time\nopen({str(tmp_path / 'pid')!r}, 'w').write(str(os.getpid()))\ntime.sleep(600)")
     with JavaTool("meteor", 0.05) as meteor, pytest.raises(JavaToolError, match="no answer"):
-        meteor.ask([["a", "a"]])
+        meteor.ask([[["a", "a"]]])
     pid = int((tmp_path / "pid").read_text())
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
@@ -91,7 +93,7 @@ def test_spice_without_corenlp_starts_nothing(fake_java, tmp_path, monkeypatch):
     monkeypatch.setattr(java.corenlp, "SPICEDIR", str(tmp_path))
     monkeypatch.setattr(java.subprocess, "Popen", None)
     with JavaTool("spice", 1) as spice, pytest.raises(JavaToolError, match="needs Stanford CoreNLP"):
-        spice.ask([["a", "a"]])
+        spice.ask([[["a", "a"]]])
 
 
 def test_names_are_found_whatever_the_captions_case():
@@ -100,6 +102,11 @@ def test_names_are_found_whatever_the_captions_case():
     found = find_names([(caption, article) for caption in captions], {}, "en_core_web_md")
     people_and_places = [[uncased(name.text) for name in names if name.label != "DATE"] for names in found]
     assert people_and_places == [["jose mourinho", "new york"]] * 3 + [[]]
+
+
+def test_an_unfilled_placeholder_is_no_name():
+    article = annotated("He joined GPE in New York.")
+    assert find_names([("<GPE> <PERSON>", article)], {}, "en_core_web_md") == [[]]
 
 
 def test_name_scores_of_a_case_worked_by_hand():

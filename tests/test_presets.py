@@ -8,9 +8,12 @@ import pytest
 from pipeline.core.errors import NewscapError
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
+from pipeline.evaluation.overlap import overlap_scores
 from pipeline.models import load_model
 from pipeline.report.results import prune
 from pipeline.report.terminal import format_table
+from pipeline.text.normalise import cased
+from tests.projects import ROOT
 
 
 def read_json(path):
@@ -22,13 +25,29 @@ def predictions(workspace, system):
     return [json.loads(line) for line in lines]
 
 
-def test_every_system_is_scored_and_its_predictions_saved(yang):
-    metrics = read_json(yang.folder / "metrics.json")
-    assert list(metrics) == list(yang.params["systems"])
-    photos = [item.photo_id for item in split_items(yang.data / "split", "test")]
+def test_every_system_is_scored_and_its_predictions_saved(workspace):
+    metrics = read_json(workspace.folder / "metrics.json")
+    assert list(metrics) == list(workspace.params["systems"])
+    photos = [item.photo_id for item in split_items(workspace.data / "split", "test")]
     for system, scores in metrics.items():
         assert list(scores) == ["val_cider", "cider", "bleu4", "rouge_l", "entity_f1"]
-        assert [row["photo_id"] for row in predictions(yang, system)] == photos
+        assert [row["photo_id"] for row in predictions(workspace, system)] == photos
+        assert all(row["caption"] for row in predictions(workspace, system))
+
+
+def test_the_docs_name_every_row_of_the_presets(workspace):
+    page = (ROOT / "docs" / "papers.md").read_text(encoding="utf-8")
+    assert [name for name in workspace.params["systems"] if f"`{name}`" not in page] == []
+
+
+def test_icecap_r_is_the_mean_of_three_seeds(icecap):
+    runs = [
+        [json.loads(line) for line in (icecap.folder / "results" / "icecap_r" / name).read_text().splitlines()]
+        for name in ("test.jsonl", "test-2.jsonl", "test-3.jsonl")
+    ]
+    scores = [overlap_scores(*([cased(row[key]) for row in run] for key in ("caption", "reference"))) for run in runs]
+    saved = read_json(icecap.folder / "results" / "icecap_r" / "scores.json")["scores"]
+    assert saved["bleu1"] == pytest.approx(sum(score.values["bleu1"] for score in scores) / 3)
 
 
 def test_lead_and_headline(yang):
@@ -49,7 +68,7 @@ def test_a_copied_model_gives_the_saved_captions(yang, tmp_path):
     folder = shutil.copytree(yang.folder / "models" / "multimodal", tmp_path / "anywhere")
     model = load_model(folder, Runtime(device="cpu"))
     system, items = model.System(**yang.params["systems"]["multimodal"]), split_items(yang.data / "split", "test")
-    captions = model.caption_items(items, model.examples(yang.data, 64), system, seed=1)
+    captions = model.caption_items(items, 1, system=system, data=yang.data, cache_mb=64)
     assert captions == [row["caption"] for row in predictions(yang, "multimodal")]
 
     (folder / "model.json").write_text(json.dumps(read_json(folder / "model.json") | {"version": 99}))

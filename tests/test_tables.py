@@ -8,7 +8,7 @@ import pytest
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import Format, new_file, new_folder
 from pipeline.core.parallel import Conversion, convert_tables
-from pipeline.core.tables import Table, TableSpec, tables_digest, write_table
+from pipeline.core.tables import Table, TableSpec, folder_digest, write_table
 
 SPEC = TableSpec(Format("toy", 1), pa.schema({"key": pa.string(), "number": pa.int64()}), shard_rows=7, group_rows=3)
 ROWS = [{"key": f"k{number}", "number": number} for number in range(20)]
@@ -46,7 +46,7 @@ def test_shards_without_a_manifest_are_not_a_table(folder):
 def test_the_digest_follows_the_content(folder, tmp_path):
     write_table(tmp_path / "same", SPEC, ROWS, {"note": 1})
     write_table(tmp_path / "other", SPEC, [*ROWS[:-1], {"key": "k19", "number": 0}], {"note": 1})
-    assert tables_digest(folder) == tables_digest(tmp_path / "same") != tables_digest(tmp_path / "other")
+    assert folder_digest(folder) == folder_digest(tmp_path / "same") != folder_digest(tmp_path / "other")
 
 
 def test_worker_processes_write_what_one_process_does(folder, tmp_path):
@@ -54,7 +54,7 @@ def test_worker_processes_write_what_one_process_does(folder, tmp_path):
         conversion = Conversion(Table(folder, SPEC), partial(sorted, key=len), tmp_path / str(workers), SPEC)
         convert_tables([conversion], "", workers)
     assert list(Table(tmp_path / "2", SPEC).rows()) == ROWS
-    assert tables_digest(tmp_path / "1") == tables_digest(tmp_path / "2")
+    assert folder_digest(tmp_path / "1") == folder_digest(tmp_path / "2")
 
 
 def test_a_failed_write_leaves_the_old_content(tmp_path):

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from pipeline.core.tables import Table
 from pipeline.corpus.split import SplitSettings, split_corpus
-from pipeline.text.bpe import ARTICLE_PIECES, UNKNOWN, BpeSettings, build_bpe, load_bpe, train_bpe
+from pipeline.text.bpe import ARTICLE_PIECES, BpeSettings, build_bpe, load_bpe, train_bpe
 from pipeline.text.normalise import cased, uncased
 from pipeline.text.preprocess import PreprocessSettings, clean_article, clean_caption, preprocess
+from pipeline.text.tokens import UNKNOWN
 from tests.corpora import article, ingested
 
 
@@ -73,3 +74,9 @@ def test_bpe_learns_from_the_training_split_alone(tmp_path):
     bpe = load_bpe((tmp_path / "bpe.model").read_bytes())
     assert [len(bpe.encode(word)) == 1 for word in ("harbour", "quixotic", "zeppelin")] == [True, False, False]
     assert bpe.decode(Table(tmp_path / "articles", ARTICLE_PIECES)["atest"]["pieces"]).endswith("zeppelin.")
+
+
+def test_case_can_be_kept():
+    assert clean_caption("José McCoy waves", keep_case=True) == "Jose McCoy waves."
+    bpe = load_bpe(train_bpe(Counter(["tiny"]), 100, keep_case=True))
+    assert bpe.decode(bpe.encode("Quiet McCoy")) == "Quiet McCoy"

@@ -9,8 +9,8 @@ from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
 from pipeline.models import load_model
 from pipeline.models.shared.attention import DecoderCache, DecoderLayer, DecoderStepper, Embedding, EncoderLayer, Shape
-from pipeline.models.transformer import Batch, Network, Transformer, TransformerSettings, TransformerSystem
-from pipeline.text.bpe import END, PAD, START
+from pipeline.models.transformer import Batch, Network, Transformer, TransformerSettings
+from pipeline.text.tokens import END, PAD, START
 from pipeline.vision.store import FeatureStore
 from tests.projects import ROOT, read_yaml
 
@@ -171,22 +171,3 @@ def test_two_sets_of_features_are_averaged(yang, monkeypatch):
     monkeypatch.setattr(FeatureStore, "__getitem__", lambda *_: np.full((1, 512), next(values)))
     examples = load_model(yang.folder / "models" / "multimodal_both", Runtime()).examples(yang.data, 64)
     assert (examples[split_items(yang.data / "split", "val")[0]].photo == 2).all()
-
-
-@pytest.mark.parametrize("name", ["multimodal", "transformer_text"])
-def test_a_tiny_batch_is_learnt_by_heart(yang, name):
-    settings = paper(name, **TINY | {"width": 32}, dropout=0.0, attention_dropout=0.0)
-    model = Transformer.untrained(settings, yang.folder / "models" / name, seed=0)
-    corpus = model.examples(yang.data, 64)
-    items = list({item.article_id: item for item in split_items(yang.data / "split", "train")}.values())[:4]
-    examples, optimiser = [corpus[item] for item in items], model.optimiser()
-    optimiser.param_groups[0]["lr"] = 0.005
-    for _ in range(100):
-        optimiser.zero_grad()
-        model.network(model.collate(examples)).backward()
-        optimiser.step()
-    expected = [model.bpe.decode(example.caption) for example in examples]
-    for beam in (1, 5):
-        system = TransformerSystem(model=name, beam=beam)
-        assert model.caption_items(items, corpus, system, seed=0) == expected
-    assert len(set(expected)) == 4

@@ -25,6 +25,7 @@ def faults_with(tmp_path, changes, base=DEMO):
 def test_shipped_settings_are_valid(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_corpus(tmp_path / "corpus", [article(1)])
+    (tmp_path / "glove.42B.300d.txt").touch()
     assert find_faults(Params(path)) == []
 
 
@@ -51,15 +52,16 @@ def test_shipped_settings_are_valid(path, tmp_path, monkeypatch):
             ["features/imagnet"],
             "models.multimodal.photos: there is no features/imagnet; did you",
         ),
-        (
-            "models.multimodal.photo_keys",
-            "grid",
-            "models.multimodal: attends to a grid, but features/imagenet has `grid: 1`",
-        ),
+        ("models.icecap.context", "retrieve/vs", "models.icecap.context: there is no retrieve/vs; did you mean"),
+        ("models.icecap.gamma", 0, "systems.icecap.insertion: a model with gamma 0 has no match layer"),
+        ("models.icecap.top_sentences", 0, "models.icecap.top_sentences: should be greater than 0"),
+        ("systems.biten_avg_attins.sentences", "random", "systems.biten_avg_attins.sentences: random needs"),
+        ("retrieve.vse.photos", "grid", "retrieve.vse.photos: there is no grid"),
+        ("vocab.vectors", "glove.txt", "vocab.vectors: there is no file glove.txt"),
         ("models.multimodal.text", "annotate", "models.multimodal.text: should be 'bpe'"),
         ("systems.multimodal.beam", 0, "systems.multimodal.beam: should be greater than or equal to 1"),
         ("systems.lead.beam", 5, "systems.lead.beam: no such setting"),
-        ("systems.lead.model", "rule", "systems.lead.model: there is no model rule; did you mean rules?"),
+        ("systems.lead.model", "rule", "systems.lead.model: there is no rule; did you mean rules?"),
         ("systems.size", {"model": "rules", "rule": "lead"}, "systems.size: DVC's run cache"),
         ("systems.a b", {"model": "rules", "rule": "lead"}, "systems.a b: a name is"),
         ("systems", {}, "systems: name at least one"),
@@ -98,3 +100,8 @@ def test_yaml_as_people_write_it(tmp_path):
     path.write_text("seed: 1\nseed: 2\n")
     with pytest.raises(NewscapError, match=r"(?s)not valid YAML.*line 2"):
         Params(path)
+
+
+def test_attention_over_regions_needs_a_grid(tmp_path):
+    faults = faults_with(tmp_path, {"features.imagenet.grid": 1, "models.multimodal.photo_keys": "grid"})
+    assert [fault.split(":")[0] for fault in faults] == ["models.multimodal", "models.biten_avg", "models.icecap"]

@@ -86,10 +86,10 @@ def write_table(folder: Path, spec: TableSpec, rows: Iterable[Row], details: Row
     writer.finish(details)
 
 
-def tables_digest(folder: Path) -> str:
-    """Stands for every table under `folder`, as each manifest holds its shards' checksums."""
-    manifests = folder.rglob(MANIFEST)
-    return digest({path.relative_to(folder).as_posix(): file_digest(path) for path in manifests})
+def folder_digest(folder: Path) -> str:
+    """Stands for all that is in `folder` without reading its shards, whose checksums are in their manifests."""
+    files = (path for path in folder.rglob("[!.]*") if path.is_file() and path.suffix != ".parquet")
+    return digest({path.relative_to(folder).as_posix(): file_digest(path) for path in files})
 
 
 class Table:

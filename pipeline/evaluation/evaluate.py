@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Self
 
 from pipeline.core.files import write_text
@@ -14,12 +15,14 @@ from pipeline.evaluation.java import JavaTool, JavaToolError
 from pipeline.evaluation.names import coverage, find_names, name_scores
 from pipeline.evaluation.overlap import cider, overlap_scores
 from pipeline.evaluation.protocols import Protocol, normalise
-from pipeline.evaluation.scores import RESULTS, SCORES_FILE, Scores
+from pipeline.evaluation.scores import RESULTS, SCORES_FILE, Scores, mean_scores
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, entity_texts
 from pipeline.text.casing import read_usual_case
 from pipeline.text.normalise import cased, uncased
 
 JAVA_METRICS = ("meteor", "spice")
+
+Captioner = Callable[[list[Item], int], list[str]]  # takes a seed too
 
 
 class EvaluateSettings(Section):
@@ -46,26 +49,25 @@ class Evaluation:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def run(self, caption: Callable[[list[Item]], list[str]], out: Path, system: dict[str, Any]) -> Scores:
+    def run(self, caption: Captioner, seeds: range, out: Path, about: dict[str, Any]) -> None:
         """Writes the predictions and scores. Every score but `val_cider` is on the test split."""
-        val, test = self._predict(caption, "val"), self._predict(caption, "test")
-        captions, references = self._normalised(test)
-        scores = cider(*self._normalised(val), name="val_cider") | overlap_scores(captions, references)
-        scores |= self._name_scores(test)
+        runs, pairs = [], []
+        for repeat, seed in enumerate(seeds, start=1):
+            val, test = self._predict(caption, "val", seed), self._predict(caption, "test", seed)
+            captions, references = self._normalised(test)
+            scores = cider(*self._normalised(val), name="val_cider") | overlap_scores(captions, references)
+            runs.append(scores | self._name_scores(test))
+            pairs.append(list(zip(captions, references, strict=True)))
+            for split, rows in (("val", val), ("test", test)):
+                name = f"{split}-{repeat}.jsonl" if repeat > 1 else f"{split}.jsonl"
+                write_text(out / name, "".join(json.dumps(row) + "\n" for row in rows))
+        scores = mean_scores(runs)
         for metric in JAVA_METRICS:
-            scores |= _java_score(metric, self._tools.get(metric), captions, references)
+            scores |= _java_score(metric, self._tools.get(metric), pairs)
+        setting = {"protocol": self.settings.protocol, "split": Table(self.data / "split", SPLIT).details}
+        RESULTS.write(out / SCORES_FILE, {**about, **setting, "scores": scores.values, "absent": scores.absent})
 
-        for split, rows in (("val", val), ("test", test)):
-            write_text(out / f"{split}.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
-        setting = {
-            "system": system,
-            "protocol": self.settings.protocol,
-            "split": Table(self.data / "split", SPLIT).details,
-        }
-        RESULTS.write(out / SCORES_FILE, {**setting, "scores": scores.values, "absent": scores.absent})
-        return scores
-
-    def _predict(self, caption: Callable[[list[Item]], list[str]], split: str) -> list[Row]:
+    def _predict(self, caption: Captioner, split: str, seed: int) -> list[Row]:
         items = split_items(self.data / "split", split)
         references = Table(self.data / "annotate" / "captions", CAPTION_ANNOTATIONS)
         return [
@@ -75,7 +77,7 @@ class Evaluation:
                 "caption": text,
                 "reference": references[item.photo_id]["caption"]["text"],
             }
-            for item, text in zip(items, caption(items), strict=True)
+            for item, text in zip(items, caption(items, seed), strict=True)
         ]
 
     def _normalised(self, rows: list[Row]) -> tuple[list[str], list[str]]:
@@ -100,10 +102,10 @@ class Evaluation:
         return name_scores(own_sets, wanted_sets) | coverage([form(row["caption"]) for row in rows], written)
 
 
-def _java_score(metric: str, tool: JavaTool | None, captions: list[str], references: list[str]) -> Scores:
+def _java_score(metric: str, tool: JavaTool | None, runs: list[list[tuple[str, str]]]) -> Scores:
     if not tool:
         return Scores(absent={metric: f"evaluate.{metric} is false"})
     try:
-        return Scores({metric: 100 * tool.ask(list(zip(captions, references, strict=True)))})
+        return Scores({metric: 100 * fmean(tool.ask(runs))})
     except JavaToolError as error:
         return Scores(absent={metric: str(error)})

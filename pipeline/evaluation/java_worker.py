@@ -18,7 +18,7 @@ def _scorer(scorer: Any) -> Callable[[Any], Any]:
         references = {row: [reference] for row, (_, reference) in enumerate(pairs)}
         return float(scorer.compute_score(references, captions)[0])
 
-    return score
+    return lambda runs: [score(pairs) for pairs in runs]
 
 
 def meteor() -> Callable[[Any], Any]:

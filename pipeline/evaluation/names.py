@@ -9,6 +9,7 @@ from pipeline.evaluation.scores import Scores
 from pipeline.text.annotate import annotate_passages
 from pipeline.text.casing import ArticleCase
 from pipeline.text.normalise import words
+from pipeline.text.templates import PLACEHOLDER
 
 _NO_NAMES = "no reference holds a name"
 
@@ -31,7 +32,7 @@ def find_names(
     for caption, article in captions:
         if case is None or article["article_id"] != last_article:
             last_article, case = article["article_id"], ArticleCase(article, usual_case)
-        written.append(words(caption))
+        written.append(words(PLACEHOLDER.sub(" ", caption)))  # an unfilled placeholder is no name
         forms = case.restore([word.lower() for word in written[-1]])
         # "Smith s" was "Smith's", and is one name rather than the start of a longer one.
         restored.append(" ".join("'s" if form == "s" else form for form in forms))

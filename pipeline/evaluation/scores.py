@@ -1,6 +1,7 @@
 """Scores, and the reasons for those that could not be had."""
 
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from pipeline.core.files import Format
 
@@ -15,3 +16,10 @@ class Scores:
 
     def __or__(self, other: "Scores") -> "Scores":
         return Scores(self.values | other.values, self.absent | other.absent)
+
+
+def mean_scores(runs: list[Scores]) -> Scores:
+    """A metric that is absent from one run is absent from the mean."""
+    absent = {metric: reason for run in runs for metric, reason in run.absent.items()}
+    metrics = [metric for metric in runs[0].values if metric not in absent]
+    return Scores({metric: fmean(run.values[metric] for run in runs) for metric in metrics}, absent)

@@ -13,6 +13,7 @@ from pipeline.training.family import Model, ModelSettings, SystemSettings
 
 class RulesSettings(ModelSettings):
     text: Literal["annotate"]
+    context: Literal["split"]
     photos: list[Literal["split"]] = Field(min_length=1, max_length=1)  # type: ignore[assignment]
 
 
@@ -27,7 +28,7 @@ class Articles:
     def __getitem__(self, item: Item) -> Row:
         return self._table[item.article_id]
 
-    def tokens(self, item: Item) -> int:
+    def cost(self, item: Item) -> int:
         return 1
 
 
@@ -35,7 +36,7 @@ class Rules(Model[Row]):
     Settings = RulesSettings
     System = RulesSystem
 
-    def examples(self, data: Path, cache_mb: float) -> Articles:
+    def examples(self, data: Path, cache_mb: float, system: object = None, seed: int = 0) -> Articles:
         return Articles(data)
 
     def caption(self, examples: list[Row], system: RulesSystem) -> list[str]:

@@ -13,7 +13,6 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from pipeline.core.files import copy, write_json
 from pipeline.core.records import Item
 from pipeline.core.settings import Share
 from pipeline.core.tables import Table
@@ -26,11 +25,12 @@ from pipeline.models.shared.attention import (
     Shape,
     final_norm,
 )
-from pipeline.models.shared.photos import PhotoFeatures, feature_width, gather_backbones
-from pipeline.text.bpe import ARTICLE_PIECES, CAPTION_PIECES, END, MODEL_FILE, PAD, START, UNKNOWN, load_bpe
+from pipeline.text.bpe import ARTICLE_PIECES, CAPTION_PIECES, MODEL_FILE, gather_bpe, load_bpe
+from pipeline.text.tokens import END, PAD, START, UNKNOWN
 from pipeline.training.family import ModelSettings, SystemSettings
 from pipeline.training.learner import Learner
-from pipeline.training.trainer import TrainingSettings
+from pipeline.training.trainer import TokenBatches
+from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbones
 
 FIRST_LEARNING_RATE = 1e-7
 LEAST_LEARNING_RATE = 1e-9
@@ -39,8 +39,9 @@ MAX_ARTICLE_PIECES = 4096
 MAX_CAPTION_PIECES = 512
 
 
-class TransformerSettings(ModelSettings, TrainingSettings):
+class TransformerSettings(ModelSettings, TokenBatches):
     text: Literal["bpe"]
+    context: Literal["split"]
     variant: Literal["multimodal", "text", "image"] = "multimodal"
     photo_keys: Literal["pooled", "grid"] = "pooled"
     width: int = Field(default=512, ge=2, le=8192)
@@ -156,7 +157,7 @@ class Corpus:
         photo = self._photos[item.shown_id] if self._photos else None
         return Example(self._article(item), photo, self._caption(item))
 
-    def tokens(self, item: Item) -> int:
+    def cost(self, item: Item) -> int:
         return 1 + max(len(self._article(item)), len(self._caption(item)))
 
 
@@ -178,11 +179,10 @@ class Transformer(Learner[Example]):
 
     @classmethod
     def gather(cls, settings: TransformerSettings, data: Path, folder: Path) -> None:
-        copy(data / "bpe" / MODEL_FILE, folder / MODEL_FILE)
-        write_json(folder / "text.json", Table(data / "bpe" / "articles", ARTICLE_PIECES).details)
+        gather_bpe(data / "bpe", folder)
         gather_backbones(settings.features, data, folder)
 
-    def examples(self, data: Path, cache_mb: float) -> Corpus:
+    def examples(self, data: Path, cache_mb: float, system: object = None, seed: int = 0) -> Corpus:
         return Corpus(self.settings, data, cache_mb)
 
     def collate(self, examples: list[Example]) -> Batch:

@@ -27,6 +27,9 @@ def gather(corpus: Path, results: Path, systems: list[str]) -> dict[str, Any]:
         "corpus": {key: value for key, value in summary.items() if key not in ("format", "version")},
         "split": first["split"],
         "protocol": first["protocol"],
+        "retrieval": {
+            name: recall for result in saved.values() for name, recall in result.get("retrieval", {}).items()
+        },
         "systems": {
             name: {"scores": _rounded(result["scores"], 6), "absent": result["absent"]}
             for name, result in saved.items()

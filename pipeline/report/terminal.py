@@ -15,6 +15,16 @@ TITLES = {
 }
 
 
+def format_recall(name: str, split: str, recall: dict[str, Any]) -> str:
+    ranks = list(recall["photo_to_caption"])
+    rows = {direction.replace("_", " "): recall[direction] for direction in ("photo_to_caption", "caption_to_photo")}
+    for kind in ("entities", "informative_words"):
+        for way in ("retrieved", "first", "random") if kind in recall else ():
+            rows[f"{kind.replace('_', ' ')} in the {way} k"] = {k: recall[kind][way][int(k) - 1] for k in ranks}
+    table = pd.DataFrame(rows).T.add_prefix("k=").to_string(float_format="{:.1f}".format)
+    return f"Retriever {name}: recall in percent on {split}\n{table}"
+
+
 def format_table(report: dict[str, Any]) -> str:
     corpus, split, systems = report["corpus"], report["split"], report["systems"]
     scores = pd.DataFrame([system["scores"] for system in systems.values()], index=list(systems))
@@ -26,6 +36,8 @@ def format_table(report: dict[str, Any]) -> str:
         table.to_string(float_format="{:.2f}".format, na_rep="-"),
         "",
     ]
+    for name, recall in report["retrieval"].items():
+        lines += [format_recall(name, "test", recall["test"]), ""]
     absences: dict[tuple[str, str], list[str]] = {}
     for name, system in systems.items():
         for absence in system["absent"].items():

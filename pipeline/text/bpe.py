@@ -10,15 +10,15 @@ import pyarrow as pa
 import sentencepiece
 from pydantic import Field
 
-from pipeline.core.files import Format, file_digest
+from pipeline.core.files import Format, copy, file_digest, write_json
 from pipeline.core.parallel import Conversion, convert_tables
 from pipeline.core.progress import say
 from pipeline.core.records import split_items
 from pipeline.core.settings import Section
 from pipeline.core.tables import Row, Table, TableSpec
 from pipeline.text.preprocess import CLEAN_ARTICLES, CLEAN_CAPTIONS
+from pipeline.text.tokens import END, PAD, START, UNKNOWN
 
-PAD, UNKNOWN, START, END = range(4)
 MODEL_FILE = "bpe.model"
 
 ARTICLE_PIECES = TableSpec(
@@ -34,17 +34,24 @@ CAPTION_PIECES = TableSpec(
 
 
 class BpeSettings(Section):
-    pieces: int = Field(default=32_000, ge=64, le=1_000_000)
+    pieces: int = Field(default=32_000, ge=100, le=1_000_000)
 
 
 def load_bpe(model: bytes) -> sentencepiece.SentencePieceProcessor:
     return sentencepiece.SentencePieceProcessor(model_proto=model)
 
 
-def train_bpe(counts: Counter[str], pieces: int) -> bytes:
+def gather_bpe(bpe: Path, folder: Path) -> None:
+    """Give a model's folder the pieces, and the settings with which its text was cleaned."""
+    copy(bpe / MODEL_FILE, folder / MODEL_FILE)
+    write_json(folder / "text.json", Table(bpe / "articles", ARTICLE_PIECES).details)
+
+
+def train_bpe(counts: Counter[str], pieces: int, keep_case: bool = False) -> bytes:
     """BPE needs only word counts: they fit in memory, need no sampling and meet no line limit."""
     # With the whole alphabet in it, no cleaned text has an unknown piece.
-    counts = counts + Counter(string.ascii_lowercase + string.digits + ".")
+    alphabet = (string.ascii_letters if keep_case else string.ascii_lowercase) + string.digits + "."
+    counts = counts + Counter(alphabet)
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=(f"{word}\t{count}" for word, count in sorted(counts.items())),
@@ -54,7 +61,7 @@ def train_bpe(counts: Counter[str], pieces: int) -> bytes:
         vocab_size=pieces,
         hard_vocab_limit=False,
         character_coverage=1.0,
-        required_chars=string.ascii_lowercase + string.digits + ".",
+        required_chars=alphabet,
         normalization_rule_name="identity",
         pad_id=PAD,
         unk_id=UNKNOWN,
@@ -82,7 +89,7 @@ def build_bpe(cleaned: Path, split: Path, out: Path, settings: BpeSettings) -> N
             if row[key] in wanted:
                 counts.update(row["text"].split())
 
-    model = train_bpe(counts, settings.pieces)
+    model = train_bpe(counts, settings.pieces, articles.details["keep_case"])
     (out / MODEL_FILE).write_bytes(model)
     pieces = load_bpe(model).vocab_size()
     if pieces < settings.pieces:

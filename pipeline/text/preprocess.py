@@ -31,23 +31,24 @@ _SENTENCE_END = re.compile(
 
 class PreprocessSettings(Section):
     max_words: PositiveInt = 416
+    keep_case: bool = False
 
 
-def _sentences(text: str) -> Iterator[list[str]]:
+def _sentences(text: str, keep_case: bool) -> Iterator[list[str]]:
     for paragraph in paragraphs(fold_accents(text)):
         for sentence in _SENTENCE_END.split(paragraph):
-            if found := re.findall("[a-z0-9]+", sentence.lower()):
+            if found := re.findall("[A-Za-z0-9]+", sentence if keep_case else sentence.lower()):
                 yield found
 
 
-def clean_caption(caption: str) -> str:
-    return " ".join(" ".join(sentence) + "." for sentence in _sentences(caption))
+def clean_caption(caption: str, keep_case: bool = False) -> str:
+    return " ".join(" ".join(sentence) + "." for sentence in _sentences(caption, keep_case))
 
 
-def clean_article(headline: str, body: str, max_words: int) -> str:
+def clean_article(headline: str, body: str, max_words: int, keep_case: bool = False) -> str:
     """The first `max_words` words, counted after cleaning so that the limit holds for the result."""
     kept: list[str] = []
-    for sentence in _sentences(f"{headline}\n\n{body}"):
+    for sentence in _sentences(f"{headline}\n\n{body}", keep_case):
         sentence[-1] += "."
         kept += sentence
         if len(kept) >= max_words:
@@ -55,24 +56,29 @@ def clean_article(headline: str, body: str, max_words: int) -> str:
     return " ".join(kept[:max_words])
 
 
-def _clean_articles(rows: list[Row], max_words: int) -> list[Row]:
+def _clean_articles(rows: list[Row], max_words: int, keep_case: bool) -> list[Row]:
     return [
-        {"article_id": row["article_id"], "text": clean_article(row["headline"], row["body"], max_words)}
+        {"article_id": row["article_id"], "text": clean_article(row["headline"], row["body"], max_words, keep_case)}
         for row in rows
     ]
 
 
-def _clean_captions(rows: list[Row]) -> list[Row]:
-    return [{"photo_id": row["photo_id"], "text": clean_caption(row["caption"])} for row in rows]
+def _clean_captions(rows: list[Row], keep_case: bool) -> list[Row]:
+    return [{"photo_id": row["photo_id"], "text": clean_caption(row["caption"], keep_case)} for row in rows]
 
 
 def preprocess(corpus: Path, out: Path, settings: PreprocessSettings, workers: int | None) -> None:
     articles = Conversion(
         Table(corpus / "articles", ARTICLES),
-        partial(_clean_articles, max_words=settings.max_words),
+        partial(_clean_articles, **settings.model_dump()),
         out / "articles",
         CLEAN_ARTICLES,
         settings.model_dump(),
     )
-    captions = Conversion(Table(corpus / "photos", PHOTOS), _clean_captions, out / "captions", CLEAN_CAPTIONS)
+    captions = Conversion(
+        Table(corpus / "photos", PHOTOS),
+        partial(_clean_captions, keep_case=settings.keep_case),
+        out / "captions",
+        CLEAN_CAPTIONS,
+    )
     convert_tables([articles, captions], "Cleaning", workers)

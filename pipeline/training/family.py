@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from pydantic import Field
 
@@ -24,7 +24,7 @@ class ModelSettings(Section):
 
     family: str
     text: str
-    context: Literal["split"]
+    context: str
     photos: list[str] = Field(min_length=1, max_length=2)
 
     @property
@@ -45,6 +45,10 @@ class SystemSettings(Section):
 
     model: str
     shuffle_photos: bool = False
+    repeats: int = Field(default=1, ge=1, le=100)  # scores are the mean over this many seeds
+
+    def check_model(self, model: Any) -> None:
+        """Raise a ValueError if these settings do not suit the model's."""
 
 
 class Examples(Protocol[ExampleT_co]):
@@ -52,15 +56,15 @@ class Examples(Protocol[ExampleT_co]):
 
     def __getitem__(self, item: Item) -> ExampleT_co: ...
 
-    def tokens(self, item: Item) -> int:
-        """What the example takes of a batch. It must not read the photo, nor be less than 1."""
+    def cost(self, item: Item) -> int:
+        """What the example takes of a batch's budget: its tokens, or 1 where batches count photos."""
 
 
 @dataclass(frozen=True)
 class Run:
     """One training of one model."""
 
-    name: str
+    name: str  # as in params.yaml: models.NAME
     data: Path
     seed: int
     runtime: Runtime
@@ -90,17 +94,23 @@ class Model(ABC, Generic[ExampleT]):
     def restore(self, runtime: Runtime) -> None:
         """Load what `fit` saved."""
 
+    def facts(self) -> dict[str, Any]:
+        """Measurements that are saved with the scores of each system that uses the model."""
+        return {}
+
     @abstractmethod
-    def examples(self, data: Path, cache_mb: float) -> Examples[ExampleT]: ...
+    def examples(self, data: Path, cache_mb: float, system: Any = None, seed: int = 0) -> Examples[ExampleT]:
+        """For training, or as `system` reads them."""
 
     @abstractmethod
     def caption(self, examples: list[ExampleT], system: Any) -> list[str]: ...
 
-    def caption_items(self, items: list[Item], examples: Examples[ExampleT], system: Any, seed: int) -> list[str]:
+    def caption_items(self, items: list[Item], seed: int, *, system: Any, data: Path, cache_mb: float) -> list[str]:
         """In batches of like length, returned in the order given."""
+        examples = self.examples(data, cache_mb, system, seed)
         if system.shuffle_photos:
             items = shuffle_photos(items, seed)
-        batches = list(chunks(sorted(items, key=examples.tokens), _DECODING_BATCH))
+        batches = list(chunks(sorted(items, key=examples.cost), _DECODING_BATCH))
         captions: dict[Item, str] = {}
         for batch in track(batches, "Captioning", len(batches)):
             captions.update(zip(batch, self.caption([examples[item] for item in batch], system), strict=True))

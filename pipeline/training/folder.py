@@ -5,20 +5,31 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.core.files import Format, copy, digest, file_digest, new_folder, remove
-from pipeline.core.settings import Runtime
-from pipeline.core.tables import tables_digest
+from pipeline.core.settings import Runtime, Section
+from pipeline.core.tables import folder_digest
 from pipeline.training.family import Model, ModelSettings, Run
 
 MODEL = Format("model", 1)
 MODEL_FILE = "model.json"
 
 _ENGINE = Path(__file__).parents[1]
-_SHARED_CODE = ("core", "text", "vision", "decoding", "training", "models/shared")
+_SHARED_CODE = ("core", "text", "vision", "decoding", "training", "retrieval", "models/shared")
 
 
-def _code_digest(family: type[Model[Any]]) -> str:
+def describe(settings: Section, seed: int, data: Path, inputs: list[str]) -> dict[str, Any]:
+    # New test data leave the weights as they were: the digests make DVC see that evaluation is stale.
+    return {
+        "settings": settings.model_dump(),
+        "seed": seed,
+        "inputs": {name: folder_digest(data / name) for name in inputs},
+    }
+
+
+def checkpoint_file(checkpoints: Path, name: str, description: dict[str, Any], learner: type) -> Path:
+    """Named for the settings, inputs and code, so that no other run can take it up."""
     shared = sorted(path for part in _SHARED_CODE for path in (_ENGINE / part).rglob("*.py"))
-    return digest([file_digest(path) for path in [Path(inspect.getfile(family)), *shared]])
+    code = [file_digest(path) for path in [Path(inspect.getfile(learner)), *shared]]
+    return checkpoints / f"{name}-{digest(description, code)[:16]}.pt"
 
 
 def train_model(
@@ -31,16 +42,11 @@ def train_model(
     seed: int,
     runtime: Runtime,
 ) -> None:
-    description = {
-        "settings": settings.model_dump(),
-        "seed": seed,
-        # New test data leave the weights as they were: these make DVC see that evaluation is stale.
-        "inputs": {name: tables_digest(data / name) for name in settings.inputs},
-    }
-    checkpoint = checkpoints / f"{out.name}-{digest(description, _code_digest(family))[:16]}.pt"
+    description = describe(settings, seed, data, settings.inputs)
+    checkpoint = checkpoint_file(checkpoints, out.name, description, family)
     with new_folder(out) as folder:
         copy(data / "casing", folder / "casing")
         family.gather(settings, data, folder)
-        family.untrained(settings, folder, seed).fit(Run(out.name, data, seed, runtime, checkpoint))
+        family.untrained(settings, folder, seed).fit(Run(f"models.{out.name}", data, seed, runtime, checkpoint))
         MODEL.write(folder / MODEL_FILE, description)
     remove(checkpoint)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from random import Random
 from typing import Any, Literal, Protocol
@@ -25,10 +26,30 @@ from pipeline.training.family import Examples, Run
 class TrainingSettings(Section):
     epochs: PositiveInt = 50
     patience: PositiveInt | None = None
-    batch_tokens: PositiveInt = 4096
     accumulate: PositiveInt = 1
     clip_norm: PositiveFloat | None = None
     precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
+
+    @property
+    @abstractmethod
+    def budget(self) -> int:
+        """What one batch may cost."""
+
+
+class TokenBatches(TrainingSettings):
+    batch_tokens: PositiveInt = 4096
+
+    @property
+    def budget(self) -> int:
+        return self.batch_tokens
+
+
+class PhotoBatches(TrainingSettings):
+    batch_photos: PositiveInt = 32
+
+    @property
+    def budget(self) -> int:
+        return self.batch_photos
 
 
 class Batch(Protocol):
@@ -39,18 +60,31 @@ class Batch(Protocol):
         """How many predictions the loss is summed over."""
 
 
-class Task(Protocol):
+class Task(ABC):
+    """What the trainer needs of whatever it trains."""
+
     network: nn.Module  # from a batch to its summed loss
 
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
+    @abstractmethod
     def collate(self, examples: list[Any]) -> Batch: ...
 
-    def optimiser(self) -> torch.optim.Optimizer: ...
-
+    @abstractmethod
     def learning_rate(self, step: int) -> float:
         """For the update that follows `step` earlier ones."""
 
-    def badness(self, val_loss: float) -> float:
+    def optimiser(self) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.network.parameters(), fused=True)
+
+    def start_epoch(self, epoch: int) -> None:  # noqa: B027
+        """Also called when a run resumes within the epoch."""
+
+    def badness(self, val_loss: float, val: list[Item], examples: Examples[Any]) -> float:
         """What picks the best epoch: the lowest is kept."""
+        return val_loss
 
 
 class Trainer:
@@ -71,19 +105,21 @@ class Trainer:
 
     def fit(self, train: list[Item], val: list[Item]) -> Progress:
         """Leaves the best epoch's weights in the task's network."""
-        progress, budget = self._progress, self._settings.batch_tokens
-        train_lengths = [self._examples.tokens(item) for item in train]
-        val_batches = token_batches([self._examples.tokens(item) for item in val], budget)
+        progress, budget = self._progress, self._settings.budget
+        train_lengths = [self._examples.cost(item) for item in train]
+        val_batches = token_batches([self._examples.cost(item) for item in val], budget)
         while not self._finished():
             epoch = len(progress.history) + 1
             started = time.monotonic()
             batches = token_batches(train_lengths, budget, Random(f"{self._run.seed} {epoch}"))
             updates = list(chunks(batches, self._settings.accumulate))[progress.epoch_step :]
+            self._task.start_epoch(epoch)
             self._network.train()
             for update in track(updates, f"{self._run.name}, epoch {epoch}/{self._settings.epochs}", len(updates)):
                 self._update([self._collate(train, batch) for batch in update])
                 self._save_if_due()
-            self._end_epoch(self._validation_loss(self._collate(val, batch) for batch in val_batches), started)
+            val_loss = self._validation_loss(self._collate(val, batch) for batch in val_batches)
+            self._end_epoch(val_loss, self._task.badness(val_loss, val, self._examples), started)
             self._save()
         self._task.network.load_state_dict(progress.best_weights)
         self._task.network.eval()
@@ -133,19 +169,19 @@ class Trainer:
     def _finite(self, loss: float, kind: str) -> float:
         if not math.isfinite(loss):
             raise NewscapError(
-                f"models.{self._run.name}: the {kind} loss became {loss} at step {self._progress.step + 1:,}; "
+                f"{self._run.name}: the {kind} loss became {loss} at step {self._progress.step + 1:,}; "
                 "lower learning_rate, set clip_norm, or use precision 32-true"
             )
         return loss
 
-    def _end_epoch(self, val_loss: float, started: float) -> None:
+    def _end_epoch(self, val_loss: float, badness: float, started: float) -> None:
         progress = self._progress
         entry = {
             "epoch": len(progress.history) + 1,
             "step": progress.step,
             "train_loss": progress.epoch_loss / progress.epoch_targets,
             "val_loss": val_loss,
-            "badness": self._task.badness(val_loss),
+            "badness": badness,
         }
         is_best = all(entry["badness"] < earlier["badness"] for earlier in progress.history)
         progress.history.append(entry)

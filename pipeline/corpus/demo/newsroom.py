@@ -26,23 +26,25 @@ class DemoSettings(Section):
 
 class Scene(NamedTuple):
     drawing: Callable[[drawings.Canvas], None]
+    subject: str
     reported: tuple[str, str]
     captioned: str
 
 
 SCENES = [
-    Scene(drawings.boats, ("raced sailing boats", "launched new boats"), "sails across the bay"),
-    Scene(drawings.mountains, ("climbed snowy peaks", "mapped high peaks"), "climbs a snowy ridge"),
-    Scene(drawings.forest, ("planted pine trees", "counted old trees"), "walks among the pines"),
-    Scene(drawings.towers, ("built office towers", "opened tall towers"), "inspects the lit towers"),
-    Scene(drawings.balloons, ("flew hot air balloons", "tested giant balloons"), "floats under a balloon"),
-    Scene(drawings.chessboard, ("won a chess match", "taught a chess class"), "studies the chess board"),
-    Scene(drawings.train, ("drove a red train", "repaired a freight train"), "rides the red train"),
-    Scene(drawings.flowers, ("grew prize flowers", "sold pink flowers"), "tends a flower bed"),
+    Scene(drawings.boats, "sailing boats", ("raced", "launched"), "steers"),
+    Scene(drawings.mountains, "snowy peaks", ("climbed", "mapped"), "climbs"),
+    Scene(drawings.forest, "pine trees", ("planted", "counted"), "walks among"),
+    Scene(drawings.towers, "office towers", ("built", "opened"), "inspects"),
+    Scene(drawings.balloons, "giant balloons", ("flew", "tested"), "floats under"),
+    Scene(drawings.chessboard, "chess board", ("carved", "won"), "studies"),
+    Scene(drawings.train, "red train", ("drove", "repaired"), "rides"),
+    Scene(drawings.flowers, "pink flowers", ("grew", "sold"), "tends"),
 ]
 SCENES_PER_ARTICLE = 3
 REGULARS_PER_SCENE = 5
 NEWCOMER_SHARE = 0.1  # people who appear once, whose names can only be copied from the article
+WITNESS_SHARE = 0.3  # sentences that open with someone who is not in the photo
 SECOND_PHOTO_SHARE = 0.3
 
 _FIRST_NAMES = (
@@ -64,6 +66,7 @@ class _Newsroom:
         people = [self._person(surname) for surname in surnames[:regulars]]
         towns = self._coin(_TOWN_ENDINGS)[:regulars]
         self._other_surnames = surnames[regulars:]
+        self._witnesses = [self._person(self._other_surnames.pop()) for _ in range(REGULARS_PER_SCENE)]
         self._people = {scene: people[index :: len(SCENES)] for index, scene in enumerate(SCENES)}
         self._towns = {scene: towns[index :: len(SCENES)] for index, scene in enumerate(SCENES)}
 
@@ -83,8 +86,9 @@ class _Newsroom:
             person, town = random.choice(self._people[scene]), random.choice(self._towns[scene])
             if random.random() < NEWCOMER_SHARE:
                 person = self._person(random.choice(self._other_surnames))
-            sentences.append(f"{person} {random.choice(scene.reported)} in {town}.")
-            captions[scene] = f"{person} {scene.captioned} in {town}."
+            witness = f"{random.choice(self._witnesses)} said that " if random.random() < WITNESS_SHARE else ""
+            sentences.append(f"{witness}{person} {random.choice(scene.reported)} the {scene.subject} in {town}.")
+            captions[scene] = f"{person} {scene.captioned} the {scene.subject} in {town}."
         sentences.insert(random.randint(1, len(sentences)), random.choice(_ASIDES))
         return random.choice(_HEADLINES), "\n\n".join(sentences), captions
 

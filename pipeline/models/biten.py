@@ -1,0 +1,80 @@
+"""Biten et al. (2019): an LSTM that attends to the photo's regions and to the article's sentences."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+from torch import Tensor, nn
+
+from pipeline.core.tables import Row
+from pipeline.models.shared.recurrent import (
+    AdditiveAttention,
+    LstmStack,
+    RecurrentNetwork,
+    State,
+    Step,
+    Tensors,
+    new_embedding,
+)
+from pipeline.models.shared.template_model import (
+    BaselineSettings,
+    Reading,
+    TemplateModel,
+    TemplateSystem,
+    sentence_candidates,
+)
+from pipeline.text.lexicon import Sentence, SentenceVectors
+
+OWN_SLOTS = 54  # later sentences share one more slot
+
+
+class BitenSettings(BaselineSettings):
+    sentence_vectors: SentenceVectors = "avg"
+    attention_width: int = Field(default=512, ge=1, le=8192)
+
+
+class BitenSystem(TemplateSystem):
+    insertion: Literal["attins", "ctxins"] = "attins"
+
+
+class Network(RecurrentNetwork):
+    def __init__(self, settings: BitenSettings, words: int, photo_width: int, sentence_width: int) -> None:
+        super().__init__(settings, new_embedding(words, settings.embedding), words)
+        self.initial = nn.Linear(photo_width, settings.width)
+        self.region_attention = AdditiveAttention(settings.width, photo_width, settings.attention_width)
+        self.sentence_attention = AdditiveAttention(settings.width, sentence_width, settings.attention_width)
+        self.lstm = LstmStack(settings.embedding + photo_width + sentence_width, settings.width, 1, settings.dropout)
+
+    def encode(self, inputs: Tensors) -> tuple[Tensors, State]:
+        memory = {name: inputs[name] for name in ("regions", "sentences", "visible")}
+        memory["region_keys"] = self.region_attention.key(inputs["regions"])
+        memory["sentence_keys"] = self.sentence_attention.key(inputs["sentences"])
+        return memory, self.lstm.start(self.initial(inputs["regions"].mean(dim=1)))
+
+    def advance(self, word: Tensor, memory: Tensors, state: State) -> Step:
+        region, _ = self.region_attention(state[-2], memory["region_keys"], memory["regions"])
+        text, weights = self.sentence_attention(
+            state[-2], memory["sentence_keys"], memory["sentences"], memory["visible"]
+        )
+        state = self.lstm([word, region, text], state)
+        return Step(state, state[-2], weights)
+
+
+class Biten(TemplateModel):
+    Settings = BitenSettings
+    System = BitenSystem
+    settings: BitenSettings
+
+    def build(self, photo_width: int) -> Network:
+        return Network(self.settings, self.lexicon.outputs, photo_width, self.lexicon.width)
+
+    def read(self, article: list[Sentence], chosen: list[Sentence], caption: Row) -> Reading:
+        slots = [sentence.words for sentence in chosen[:OWN_SLOTS]]
+        if rest := chosen[OWN_SLOTS:]:
+            slots.append([word for sentence in rest for word in sentence.words])
+        vectors = self.lexicon.sentence_vectors(slots, self.settings.sentence_vectors)
+        arrays = {"sentences": vectors, "visible": np.ones(len(slots), bool)}
+        return Reading(arrays, sentence_candidates(chosen, last_place=OWN_SLOTS))
+
+
+FAMILY = Biten

@@ -1,0 +1,1 @@
+"""Ranking an article's sentences for a photo, with VSE++."""

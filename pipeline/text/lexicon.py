@@ -1,0 +1,145 @@
+"""The word vocabulary with its vectors, and the articles and captions that it encodes.
+
+One numbering serves three uses. The first `outputs` words are those that a model can write, the first
+`inputs` those that it has an embedding for, and all of them count towards sentence vectors.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from safetensors.numpy import load_file
+
+from pipeline.core.files import Format
+from pipeline.core.tables import Row, TableSpec
+from pipeline.text.templates import ENTITY_TYPES, Token, passages, plain_words, serial_numbers, tokenise
+from pipeline.text.tokens import END, UNKNOWN
+
+RESERVED = ["<pad>", "<unknown>", "<start>", "<end>", *(f"<{label}>" for label in ENTITY_TYPES)]
+PLACEHOLDERS = range(END + 1, len(RESERVED))
+
+LEXICON = Format("lexicon", 1)
+WORDS_FILE, VECTORS_FILE = "words.json", "vectors.safetensors"
+
+_IDS, _NAMES = pa.list_(pa.int32()), pa.list_(pa.string())
+ARTICLE_TEMPLATES = TableSpec(
+    Format("article templates", 1),
+    pa.schema(
+        {
+            "article_id": pa.string(),
+            "tokens": pa.list_(_IDS),  # per sentence
+            "words": pa.list_(_IDS),  # per sentence: the words that have a vector, those of names too
+            "names": _NAMES,  # one per placeholder
+            "serials": _IDS,
+        }
+    ),
+    group_rows=16,
+)
+CAPTION_TEMPLATES = TableSpec(
+    Format("caption templates", 1),
+    pa.schema({"photo_id": pa.string(), "tokens": _IDS, "names": _NAMES, "template": pa.string()}),
+    group_rows=512,
+)
+
+SentenceVectors = Literal["avg", "wavg", "sif"]
+
+
+class Mention(NamedTuple):
+    """One appearance of a name."""
+
+    placeholder: int
+    text: str
+    serial: int
+    position: int  # in its sentence
+
+
+@dataclass(frozen=True)
+class Sentence:
+    tokens: list[int]
+    words: list[int]
+    mentions: list[Mention]
+
+
+def sentences_of(article: Row) -> list[Sentence]:
+    """From a row of ARTICLE_TEMPLATES."""
+    names = zip(article["names"], article["serials"], strict=True)
+    return [
+        Sentence(
+            tokens,
+            words,
+            [Mention(token, *next(names), at) for at, token in enumerate(tokens) if token in PLACEHOLDERS],
+        )
+        for tokens, words in zip(article["tokens"], article["words"], strict=True)
+    ]
+
+
+class Lexicon:
+    def __init__(self, folder: Path) -> None:
+        saved, arrays = LEXICON.read(folder / WORDS_FILE), load_file(folder / VECTORS_FILE)
+        self.words: list[str] = saved["words"]
+        self.outputs: int = saved["outputs"]
+        self.inputs: int = saved["inputs"]
+        self.headline: bool = saved["headline"]
+        self.vectors = arrays["vectors"].astype(np.float32)  # [words, width]
+        self.weights = arrays["weights"]  # SIF's weight of each word; 0 without a pretrained vector
+        self.component = arrays["component"]  # the leading principal component of training sentences
+
+    @property
+    def width(self) -> int:
+        return self.vectors.shape[1]
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.words)}
+
+    def _token_ids(self, tokens: list[Token], known: int) -> list[int]:
+        ids = (self._ids.get(token.template, UNKNOWN) for token in tokens)
+        return [index if index < known else UNKNOWN for index in ids]
+
+    def with_vectors(self, ids: list[int]) -> list[int]:
+        return [index for index in ids if self.weights[index]]
+
+    def encode_article(self, article: Row) -> Row:
+        """From annotations to a row of ARTICLE_TEMPLATES."""
+        sentences = [tokenise(passage) for passage in passages(article, self.headline)]
+        names = [token for sentence in sentences for token in sentence if token.label]
+        return {
+            "article_id": article["article_id"],
+            "tokens": [self._token_ids(sentence, self.inputs) or [UNKNOWN] for sentence in sentences],
+            "words": [
+                self.with_vectors([self._ids.get(word, UNKNOWN) for word in spelt_out(sentence)])
+                for sentence in sentences
+            ],
+            "names": [name.text for name in names],
+            "serials": serial_numbers(names),
+        }
+
+    def encode_caption(self, row: Row) -> Row:
+        tokens = tokenise(row["caption"])
+        return {
+            "photo_id": row["photo_id"],
+            "tokens": self._token_ids(tokens, self.inputs) or [UNKNOWN],
+            "names": [token.text for token in tokens if token.label],
+            "template": " ".join(token.template for token in tokens),
+        }
+
+    def sentence_vectors(self, sentences: list[list[int]], kind: SentenceVectors) -> np.ndarray:
+        """The mean word vector; weighted by inverse frequency; or that less its common component (Arora et al.)."""
+        means = np.zeros((len(sentences), self.width), np.float32)
+        for row, ids in enumerate(sentences):
+            if ids:
+                weights = np.ones(len(ids), np.float32) if kind == "avg" else self.weights[ids]
+                means[row] = weights @ self.vectors[ids] / len(ids)
+        return means - np.outer(means @ self.component, self.component) if kind == "sif" else means
+
+    def article_vector(self, sentences: Iterable[list[int]]) -> np.ndarray:
+        return self.sentence_vectors([[word for sentence in sentences for word in sentence]], "avg")[0]
+
+
+def spelt_out(tokens: list[Token]) -> list[str]:
+    """With each name as its words."""
+    return [word for token in tokens for word in (plain_words(token.text) if token.label else [token.text])]

@@ -1,0 +1,69 @@
+"""Template text (ICECAP, section 3.1): each name is one token, which stands for its type."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pipeline.core.tables import Row
+from pipeline.text.normalise import uncased
+
+# spaCy's OntoNotes types. A name of any other type is read as ordinary words.
+ENTITY_TYPES = (
+    *("PERSON", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT", "WORK_OF_ART"),
+    *("LAW", "LANGUAGE", "DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"),
+)
+PLACEHOLDER = re.compile(f"<(?:{'|'.join(ENTITY_TYPES)})>")
+
+# Quotes and brackets are left out: a model would open them and not close them.
+_TOKEN = re.compile(r"'[sS]\b|[^\W_]+(?:(?:-|'(?![sS]\b))[^\W_]+)*|[.,;:!?&]")
+
+
+class Token(NamedTuple):
+    text: str
+    label: str | None = None  # a name's type
+
+    @property
+    def template(self) -> str:
+        return f"<{self.label}>" if self.label else self.text
+
+
+def plain_words(text: str) -> list[str]:
+    return _TOKEN.findall(text.replace("’", "'"))
+
+
+def tokenise(passage: Row) -> list[Token]:
+    """An annotated sentence or caption. In a text in capitals, the words between names are lower-cased."""
+    text = passage["text"]
+    in_capitals = text.isupper()
+
+    def between(start: int, end: int) -> Iterable[Token]:
+        return map(Token, plain_words(text[start:end].lower() if in_capitals else text[start:end]))
+
+    tokens: list[Token] = []
+    position = 0
+    for entity in passage["entities"]:
+        if entity["label"] in ENTITY_TYPES:
+            tokens += between(position, entity["start"])
+            tokens.append(Token(text[entity["start"] : entity["end"]], entity["label"]))
+            position = entity["end"]
+    return [*tokens, *between(position, len(text))]
+
+
+def detokenise(words: Iterable[str]) -> str:
+    return re.sub(r" (?=[.,;:!?](?: |$)|'s\b)", "", " ".join(words))
+
+
+def passages(article: Row, headline: bool) -> list[Row]:
+    """The sentences of an annotated article as the template models number them. There is at least one."""
+    with_headline = not article["sentences"] or (headline and article["headline"]["text"])
+    return [article["headline"], *article["sentences"]] if with_headline else article["sentences"]
+
+
+def serial_numbers(names: Iterable[Token]) -> list[int]:
+    """The 1 of PERSON-1: names are counted per type, in order of first appearance (section 3.2)."""
+    numbers: dict[str | None, dict[str, int]] = {}
+    serials = []
+    for name in names:
+        known = numbers.setdefault(name.label, {})
+        serials.append(known.setdefault(uncased(name.text), len(known) + 1))
+    return serials

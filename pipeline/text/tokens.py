@@ -1,0 +1,3 @@
+"""The ids that every vocabulary starts with."""
+
+PAD, UNKNOWN, START, END = range(4)
