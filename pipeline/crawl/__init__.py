@@ -1,0 +1,1 @@
+"""Collecting articles and their photos from news sites."""

@@ -1,0 +1,144 @@
+"""Removing what surrounds and interrupts a story: menus, teasers, sharing tools and hidden labels."""
+
+import re
+from collections import Counter
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from pipeline.crawl.extraction.addresses import absolute, host_of, leaves_page
+from pipeline.crawl.extraction.metadata import Metadata
+from pipeline.crawl.extraction.page import remove, text_of
+
+_NEVER_CONTENT = ("script", "template", "iframe", "select", "textarea", "input", "link", "meta", "object", "audio")
+_CLUTTER_TAGS = frozenset({"nav", "footer", "aside", "dialog", "form", "button", "video", "menu"})
+_CLUTTER_ROLES = frozenset({"navigation", "contentinfo", "complementary", "dialog", "search", "toolbar", "menu"})
+_CLUTTER_NAME = re.compile(
+    r"\b(?:related\w*|recommend\w*|recirc\w*|promo|teasers?|trending|popular|most (?:read|viewed)|outbrain|taboola"
+    r"|read (?:more|next|also)|also read|more (?:stories|from|on|news)|up next|newsletters?|sign ?up|share|sharing"
+    r"|sharedaddy|sharetools|social (?:links|icons|buttons|bar)|comments|comment list|disqus|breadcrumbs?|sidebar"
+    r"|byline|author (?:bio|box|info|card|profile|description|details)|about author|avatar|advert\w*|cookies?"
+    r"|navbar|nav|menu|footer|enlarge|pagination)\b"
+)
+_HIDDEN_NAME = re.compile(r"\b(?:visually ?hidden|sr only|screen reader(?: text| only)?|show for sr|offscreen)\b")
+# Classes that describe a post or a state say nothing of the element's role: "tag-sharing", "has-sidebar".
+_INCIDENTAL_CLASS = re.compile(r"(?<!\S)(?:(?:tag|category|has|with|no|is|topic)[-_]\S*|[^\s\[:]*+[\[:]\S*)")
+_WORD_BOUNDARY = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
+_DROP_CAP = re.compile(r"drop ?cap|initial letter|first letter")
+_PROSE_CHARACTERS = 60
+_LONGEST_CARD = 450
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5")
+
+
+def name_words(names: str) -> str:
+    """Class names in any convention as lower-case words: "articleBody img__wrap" -> "article body img wrap"."""
+    return _WORD_BOUNDARY.sub(" ", _INCIDENTAL_CLASS.sub("", names[:400])).lower()
+
+
+def remove_code(tree: HtmlElement) -> None:
+    etree.strip_elements(tree, *_NEVER_CONTENT, with_tail=False)
+
+
+def _prose_by_element(body: HtmlElement) -> Counter[HtmlElement]:
+    prose: Counter[HtmlElement] = Counter()
+    for element in reversed(list(body.iter())):
+        if element.tag != "a":
+            own = len((element.text or "").strip())
+            if own > _PROSE_CHARACTERS:
+                prose[element] += own
+        tail = len((element.tail or "").strip())
+        if total := prose.get(element, 0) + (tail if tail > _PROSE_CHARACTERS else 0):
+            prose[element.getparent()] += total
+    return prose
+
+
+def _holds_photo(element: HtmlElement) -> bool:
+    return next(element.iter("img", "amp-img", "picture"), None) is not None
+
+
+def _is_clutter(element: HtmlElement, names: str) -> bool:
+    tag = element.tag
+    if tag in ("button", "aside") and _holds_photo(element) and not _CLUTTER_NAME.search(names):
+        # Zoom buttons wrap photos, and some sites set a photo beside the text in an <aside>.
+        return tag == "aside" and element.find(".//a") is not None
+    if tag == "footer" and next(element.iterancestors("figure", "blockquote"), None) is not None:
+        return False
+    if tag in _CLUTTER_TAGS or element.get("role") in _CLUTTER_ROLES:
+        return True
+    if not names or "caption" in names or "credit" in names:
+        return False
+    if _HIDDEN_NAME.search(names):
+        return True
+    # A link or a name inside a sentence belongs to it, whatever its class.
+    return bool(_CLUTTER_NAME.search(names)) and not (tag in ("a", "span") and element.getparent().tag == "p")
+
+
+def _join_drop_cap(element: HtmlElement) -> None:
+    letter, following = text_of(element), element.getnext()
+    if not 0 < len(letter) <= 2:
+        return
+    if element.tag in ("div", "p") and following is not None and not (element.tail or "").strip():
+        following.text = letter + (following.text or "").lstrip()
+        letter = ""
+    element.clear(keep_tail=True)
+    element.tag, element.text = "span", letter
+
+
+def _teasers(body: HtmlElement, metadata: Metadata, protected: set[HtmlElement]) -> list[HtmlElement]:
+    """Cards built around a heading that links to another page of the site."""
+    cards: dict[HtmlElement, None] = {}
+    lengths: dict[HtmlElement, int] = {}
+    for heading in body.iter(*_HEADINGS):
+        link = next(heading.iter("a"), None)
+        if link is None:
+            link = next(heading.iterancestors("a"), None)
+        if link is None or heading in protected or len(text_of(link)) < max(10, 0.8 * len(text_of(heading))):
+            continue
+        target = absolute(link.get("href", ""), metadata.base)
+        if host_of(target) != host_of(metadata.url) or not leaves_page(target, metadata.url):
+            continue
+        card = heading
+        for ancestor in heading.iterancestors():
+            if ancestor in protected:
+                break
+            if ancestor not in lengths:
+                lengths[ancestor] = len(text_of(ancestor))
+            if ancestor.tag == "article" or lengths[ancestor] <= _LONGEST_CARD:
+                card = ancestor
+            if ancestor.tag in ("article", "li"):
+                break
+        cards[card] = None
+    return list(cards)
+
+
+def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Metadata) -> int:
+    """Returns the number of teasers for other stories, which tells an index from an article."""
+    prose = _prose_by_element(body)
+    # A wrapper may bear any name, so what holds the headline or most of the text is never clutter.
+    protected = {body, *(element for element, length in prose.items() if length > 0.5 * prose[body])}
+    for anchor in [*([] if headline is None else [headline]), *body.xpath(".//*[@itemprop='articleBody']")[:1]]:
+        protected.update([anchor, *anchor.iterancestors()])
+    clutter, drop_caps = [], []
+    pending = [body]
+    while pending:
+        element = pending.pop()
+        names = f"{element.get('class', '')} {element.get('id', '')}".strip()
+        names = names and name_words(names)
+        if element not in protected and _is_clutter(element, names):
+            clutter.append(element)
+            continue
+        if names and _DROP_CAP.search(names):
+            drop_caps.append(element)
+        elif element.tag == "img" and re.fullmatch(r"[A-Z]", element.get("alt", "")):
+            element.text = element.get("alt") if (element.tail or " ")[0].islower() else None
+            drop_caps.append(element)
+        if element.tag == "form":
+            # ASP.NET wraps the whole page in one, which trafilatura would discard.
+            element.tag = "div"
+        pending.extend(element)
+    for element in drop_caps:
+        _join_drop_cap(element)
+    remove(clutter, body)
+    teasers = _teasers(body, metadata, protected)
+    remove(teasers, body)
+    return len(teasers)

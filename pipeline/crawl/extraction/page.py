@@ -1,0 +1,152 @@
+"""Parsing a page within limits, and reading its tree as runs of text."""
+
+import re
+from dataclasses import dataclass
+
+from bs4 import UnicodeDammit
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+
+from pipeline.core.errors import NewscapError
+from pipeline.crawl.extraction.captions import BLOCK_TAGS
+from pipeline.text.normalise import WORD
+
+MAX_BYTES = 16 * 2**20
+MAX_ELEMENTS = 30_000
+MAX_DEPTH = 200
+MAX_ATTRIBUTES = 500
+# The attribute that numbers elements in page order, so that the soup and the tree can refer to each other.
+PLACE = "data-newscap"
+
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_BINARY_SHARE = 0.02
+_SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"PK\x03\x04", b"\x1f\x8b")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\ufeff]")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_BREAKS = BLOCK_TAGS | {"br", "td", "th"}
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Text between two line breaks or block boundaries."""
+
+    text: str
+    block: HtmlElement
+    place: int
+    link_share: float
+
+
+def parse_page(html: bytes, charset: str | None) -> HtmlElement:
+    if len(html) > MAX_BYTES:
+        raise NewscapError("page too large")
+    if not html.strip():
+        raise NewscapError("empty page")
+    if html.startswith(_SIGNATURES):
+        raise NewscapError("not HTML")
+    # Pages that declare Latin-1 hold Windows' curly quotes, which smart_quotes_to saves.
+    decoded = UnicodeDammit(html, user_encodings=[charset] if charset else [], is_html=True, smart_quotes_to="xml")
+    text = decoded.unicode_markup or ""
+    start = text[:4096]
+    if "<" not in text or len(_CONTROL.findall(start)) > _BINARY_SHARE * len(start):
+        raise NewscapError("not HTML")
+    # A parser cannot be shared between threads.
+    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
+    tree = etree.fromstring(text.encode(errors="replace"), parser)
+    if tree is None:
+        raise NewscapError("empty page")
+    if tree.xpath("count(//*)") > MAX_ELEMENTS or tree.xpath(f"boolean(//*/@*[{MAX_ATTRIBUTES + 1}])"):
+        raise NewscapError("page too large")
+    if tree.xpath(f"boolean({'/*' * (MAX_DEPTH + 1)})"):
+        raise NewscapError("page nested too deeply")
+    _repair(tree)
+    return tree
+
+
+def _repair(tree: HtmlElement) -> None:
+    """Put all content in one body, and remove the characters that lxml reads but refuses to write."""
+    body = tree.find("body")
+    if body is None:
+        body = etree.SubElement(tree, "body")
+    # libxml2 leaves HTML5 elements in a head that is not closed, and what follows </body> outside it.
+    body[:0] = tree.xpath("head/*[self::article or self::main or self::section or self::header or self::figure]")
+    body.extend(list(body.itersiblings()))
+    for extra_root in list(tree.itersiblings()):
+        body.extend(list(extra_root))
+    etree.strip_elements(tree, "style", "svg", with_tail=False)
+    for element in body.iter():
+        if element.tag != "script" and element.text and _CONTROL.search(element.text):
+            element.text = _CONTROL.sub(" ", element.text)
+        if element.tail and _CONTROL.search(element.tail):
+            element.tail = _CONTROL.sub(" ", element.tail)
+
+
+def number_elements(tree: HtmlElement) -> None:
+    for number, element in enumerate(tree.iter()):
+        element.set(PLACE, str(number))
+
+
+def place_of(element: HtmlElement) -> int:
+    return int(element.get(PLACE, 0))
+
+
+def span_of(element: HtmlElement) -> range:
+    """The places of an element and all that it holds."""
+    last = element
+    while (child := next(reversed(last), None)) is not None:
+        last = child
+    return range(place_of(element), place_of(last) + 1)
+
+
+def remove(elements: list[HtmlElement], tree: HtmlElement) -> None:
+    """All at once, as removing one at a time copies the growing text between them again and again."""
+    for element in elements:
+        if element.tag in BLOCK_TAGS:
+            element.clear(keep_tail=True)
+            element.tag = "br"
+        else:
+            element.tag = "removed"
+    etree.strip_elements(tree, "removed", with_tail=False)
+
+
+def tidy(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def text_of(element: HtmlElement) -> str:
+    return tidy(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
+
+
+def letters(text: str) -> str:
+    """A key under which two renderings of one text are equal."""
+    return "".join(WORD.findall(text)).casefold()
+
+
+def count_words(text: str) -> int:
+    """Two characters make a word in the scripts that use no spaces."""
+    return len(text.split()) + (0 if text.isascii() else len(_UNSPACED_SCRIPT.findall(text)) // 2)
+
+
+def read_passages(root: HtmlElement) -> list[Passage]:
+    passages: list[Passage] = []
+    blocks = [root]
+    pieces: list[str] = []
+    linked = open_links = place = 0
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        starting, tag = event == "start", element.tag
+        if tag in _BREAKS or element is root:
+            if pieces and (text := tidy("".join(pieces))):
+                passages.append(Passage(text, blocks[-1], place, linked / len(text)))
+            pieces, linked = [], 0
+            if starting:
+                blocks.append(element)
+            else:
+                blocks.pop()
+        elif tag == "a" and element.get("href"):
+            open_links += 1 if starting else -1
+        if starting:
+            place = place_of(element) or place
+        if piece := element.text if starting else element.tail:
+            pieces.append(piece)
+            linked += len(tidy(piece)) if open_links else 0
+    return passages
