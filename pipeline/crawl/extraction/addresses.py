@@ -18,7 +18,7 @@ _SRCSET_ENTRY = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+(?:(\d{1,5}(?:\.\d+)?)([
 _GLUED_ENTRY = re.compile(r"(?<=\.jpg|\.png|jpeg|webp),(?=https?://|/)")
 _LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src(?:-\w+)?|original|lazy|url|image|img|full|(?:orig|large)-file|hi-?res)")
 _PLACEHOLDER = re.compile(
-    r"placeholder|\.svg$|(?:^|[_.-])(?:blank|spacer|pixel|transparent|1x1|lazy(?:load)?|loading|loader|spinner|gr[ae]y)"
+    r"placeholder|\{\{|%7B%7B|\.svg$|(?:^|[_.-])(?:blank|spacer|pixel|transparent|1x1|lazy(?:load)?|loading|loader|spinner|gr[ae]y)"
     r"(?:[_-]?(?:img|image|\d+x\d+))?\.(?:gif|png)$",
     re.IGNORECASE,
 )

@@ -116,14 +116,15 @@ def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Art
     root = tree.find("body")
     metadata = read_metadata(tree, url)
     remove_code(tree)
-    headline, heading = find_headline(tree, metadata)
+    is_times = times.is_times(metadata.url)
+    headline, heading = (is_times and times.feature_headline(tree)) or find_headline(tree, metadata)
     teasers = remove_clutter(root, heading, metadata)
     number_elements(root)
     headline_place = 0 if heading is None else place_of(heading)
 
     soup = BeautifulSoup(etree.tostring(root, encoding="unicode", method="html"), "lxml", multi_valued_attributes=None)
     story_places: set[int] = set()
-    if times.is_times(metadata.url):
+    if is_times:
         story_places = times.story_places(soup)
         times.simplify_media(soup)
     photos, caption_places = find_photos(soup, metadata, headline_place)
@@ -133,9 +134,9 @@ def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Art
     captions = [elements[place] for place in caption_places if place and headline_place not in span_of(elements[place])]
     remove([*captions, *root.iter("noscript")], root)
     passages = read_passages(root)
-    banned = {letters(headline)} | {
-        letters(text) for photo in photos for text in (photo.caption, photo.caption + photo.credit)
-    }
+    heading_lines = [] if heading is None else [passage.text for passage in read_passages(heading)]
+    banned = {letters(text) for text in (headline, *heading_lines)}
+    banned |= {letters(text) for photo in photos for text in (photo.caption, photo.caption + photo.credit)}
     story = clean(choose_passages(root, passages, heading, holders), headline_place, banned)
     body = "\n\n".join(passage.text for passage in story)
 

@@ -2,21 +2,27 @@
 
 import re
 from collections import Counter, defaultdict, deque
+from collections.abc import Iterable
 
 import trafilatura
 from lxml import etree
 from lxml.html import HtmlElement
+from trafilatura.settings import Document
 
-from pipeline.crawl.extraction.page import Passage, count_words, letters, span_of, tidy
+from pipeline.crawl.extraction.clutter import name_words
+from pipeline.crawl.extraction.page import Passage, count_words, letters, place_of, span_of, tidy
 
 _INLINE_TAGS = ("span", "em", "strong", "b", "i", "u", "time", "font", "small", "mark", "abbr", "sup", "sub")
 _PROSE_WORDS = 12
+_SHORT_STORY = 120
 _LONGEST_PROMPT = 45
+_LEAD_NAME = re.compile(r"\b(?:lead|lede|intro|introduction|summary)\b")
 _PROMPT = re.compile(
     r"\W*(?:(?:advertisement|sponsored(?: content)?|share|tweet|print|comments?|related|loading|read more)\W*$"
     r"|(?:read (?:more|also|next)|also (?:read|see)|see (?:also|more)|related(?: \w+)?|more|read|watch)\s?[:|]"
     r"|(?:story|article) continues|continue reading|advertisement\W+(?:scroll|continue|article|story)"
-    r"|share (?:this|on|via|the article)\b|click (?:here|to)\b|follow (?:us|@|\S+ on (?:twitter|x|facebook|instagram))"
+    r"|share (?:this|on|via|the article)\b|click (?:here )?(?:to|for) (?:\w+ ){0,3}(?:share|subscribe|sign up|follow|read|app|newsletter)\b"
+    r"|follow (?:us|@|\S+ on (?:twitter|x|facebook|instagram))"
     r"|(?:sign up|subscribe) (?:for|to|now|here|today)\b|like us on|we use cookies|this (?:web)?site uses cookies"
     r"|(?:please )?enable javascript|copyright (?:©|\d{4})|all rights reserved)|©",
     re.IGNORECASE,
@@ -30,6 +36,7 @@ _GATE = re.compile(
     re.IGNORECASE,
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_TEXT_TAGS = ("p", "li", "blockquote", *_HEADINGS)
 
 
 def is_gate(text: str) -> bool:
@@ -43,11 +50,9 @@ def is_prompt(text: str) -> bool:
     )
 
 
-def _main_text(tree: HtmlElement) -> list[str]:
-    # Inline tags only give trafilatura the chance to drop or detach a drop cap, a date or a name.
-    etree.strip_tags(tree, *_INLINE_TAGS)
-    document = trafilatura.bare_extraction(tree, fast=True, include_comments=False, deduplicate=False)
-    text = document.text if isinstance(document, trafilatura.settings.Document) else ""
+def _main_text(tree: HtmlElement, fast: bool) -> list[str]:
+    document = trafilatura.bare_extraction(tree, fast=fast, include_comments=False, deduplicate=False)
+    text = document.text if isinstance(document, Document) else ""
     return [line for line in map(tidy, (text or "").splitlines()) if letters(line)]
 
 
@@ -109,6 +114,24 @@ def _complete(chosen: list[Passage], passages: list[Passage], headline: HtmlElem
     return sorted([*chosen, *added], key=lambda passage: passage.place)
 
 
+def _with_lead(chosen: list[Passage], passages: list[Passage], headline: HtmlElement | None) -> list[Passage]:
+    """Some templates set the first paragraph apart, between the headline and the rest."""
+    first = next(filter(_is_prose, chosen), None)
+    if headline is None or first is None:
+        return chosen
+    taken = {letters(passage.text) for passage in chosen}
+    for passage in passages:
+        if place_of(headline) < passage.place < first.place and _is_prose(passage):
+            names = name_words(f"{passage.block.get('class', '')} {passage.block.getparent().get('class', '')}")
+            if _LEAD_NAME.search(names) and passage.text[-1] in '.!?"”' and letters(passage.text) not in taken:
+                return sorted([passage, *chosen], key=lambda passage: passage.place)
+    return chosen
+
+
+def _words(passages: Iterable[Passage]) -> int:
+    return sum(count_words(passage.text) for passage in passages)
+
+
 def _within(passages: list[Passage], holders: list[HtmlElement]) -> list[Passage]:
     blocks: set[HtmlElement] = set()
     for holder in holders:
@@ -123,16 +146,25 @@ def choose_passages(
     """`holders` are the elements known to hold the story, if any are."""
     if known := _within(passages, holders):
         return known
+    prose_words = _words(filter(_is_prose, passages))
     article = None if headline is None else next(headline.iterancestors("article"), None)
-    if article is not None:
-        own = [passage for passage in _within(passages, [article]) if passage.block.tag == "p"]
-        # Given so little text, trafilatura widens its search to the whole page.
-        if 20 <= sum(count_words(passage.text) for passage in own) <= 80 and len(own) >= 0.5 * sum(
-            map(_is_prose, passages)
-        ):
-            return own
-    chosen = _locate(_main_text(root.getparent()), passages, root)
-    return _complete(chosen, passages, headline)
+    own = [] if article is None else _within(passages, [article])
+    own_words = _words(passage for passage in own if passage.block.tag == "p")
+    # Given so little text, trafilatura would widen its search to the whole page.
+    if own_words >= _PROSE_WORDS and _words(own) <= _SHORT_STORY and prose_words - own_words < _SHORT_STORY:
+        return [passage for passage in own if passage.block.tag in _TEXT_TAGS or _is_prose(passage)]
+    # Inline tags only give trafilatura the chance to drop or detach a drop cap, a date or a name.
+    etree.strip_tags(root, *_INLINE_TAGS)
+    chosen = _locate(_main_text(root.getparent(), fast=True), passages, root)
+    if _words(filter(_is_prose, chosen)) < min(_SHORT_STORY, prose_words / 3):
+        chosen = _locate(_main_text(root.getparent(), fast=False), passages, root)
+    return _with_lead(_complete(chosen, passages, headline), passages, headline)
+
+
+def _is_signpost(passage: Passage) -> bool:
+    """A line that is all link and no sentence: the title of another story."""
+    is_title = len(passage.text.split()) > 3 and passage.text[-1] != "."
+    return passage.link_share > 0.9 and is_title and passage.block.tag not in _HEADINGS
 
 
 def clean(chosen: list[Passage], headline_place: int, banned: set[str]) -> list[Passage]:
@@ -144,6 +176,7 @@ def clean(chosen: list[Passage], headline_place: int, banned: set[str]) -> list[
         for passage in chosen
         if passage.place >= start and letters(passage.text) not in banned and not is_prompt(passage.text)
     ]
+    kept = [passage for passage in kept if not _is_signpost(passage)]
     while kept and (kept[-1].block.tag in _HEADINGS or kept[-1].link_share > 0.8):
         kept.pop()
     return kept

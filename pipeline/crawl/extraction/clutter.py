@@ -52,6 +52,15 @@ def _prose_by_element(body: HtmlElement) -> Counter[HtmlElement]:
     return prose
 
 
+def _story_wrappers(body: HtmlElement, headline: HtmlElement | None) -> set[HtmlElement]:
+    """What holds most of the prose near the headline. Such a box may bear any name, like "content read-more"."""
+    prose = _prose_by_element(body)
+    ancestors = [] if headline is None else headline.iterancestors()
+    near = next((box for box in ancestors if prose[box] >= (100 if box.tag == "article" else 500)), body)
+    scopes = [near] if near.tag == "article" else [near, body]
+    return {element for scope in scopes for element in scope.iter() if prose[element] > 0.5 * prose[scope]}
+
+
 def _holds_photo(element: HtmlElement) -> bool:
     return next(element.iter("img", "amp-img", "picture"), None) is not None
 
@@ -113,9 +122,8 @@ def _teasers(body: HtmlElement, metadata: Metadata, protected: set[HtmlElement])
 
 def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Metadata) -> int:
     """Returns the number of teasers for other stories, which tells an index from an article."""
-    prose = _prose_by_element(body)
-    # A wrapper may bear any name, so what holds the headline or most of the text is never clutter.
-    protected = {body, *(element for element, length in prose.items() if length > 0.5 * prose[body])}
+    wrappers = _story_wrappers(body, headline)
+    protected = {body}
     for anchor in [*([] if headline is None else [headline]), *body.xpath(".//*[@itemprop='articleBody']")[:1]]:
         protected.update([anchor, *anchor.iterancestors()])
     clutter, drop_caps = [], []
@@ -124,6 +132,8 @@ def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Me
         element = pending.pop()
         names = f"{element.get('class', '')} {element.get('id', '')}".strip()
         names = names and name_words(names)
+        if element in wrappers and element.tag not in ("aside", "footer", "nav") and "comment" not in names:
+            protected.add(element)
         if element not in protected and _is_clutter(element, names):
             clutter.append(element)
             continue

@@ -11,7 +11,7 @@ from pipeline.crawl.extraction.clutter import name_words
 from pipeline.crawl.extraction.page import PLACE, letters, tidy
 
 _LONGEST_CAPTION = 1200
-_LONGEST_UNLABELLED = 400
+_LONGEST_UNLABELLED = 500
 _LONGEST_CREDIT = 200
 _MOST_LEVELS = 8
 _MEDIUM = r"(?:image|img|photo|picture|pic|media|figure|foto|gallery|slide|hero|asset)"
@@ -31,6 +31,7 @@ _CONTROL_TEXT = re.compile(
 _LEADING_LABEL = re.compile(
     r"^(?:(?:image |photo )?caption ?[:,] ?|(?:image |photo |slide )?\d+ (?:of|/) \d+ ?[|:] ?)", re.IGNORECASE
 )
+_BRACKETED_SOURCE = re.compile(r"(?:^|(?<=[.!?”]) ?)\(((?:[A-Z][\w.'’&-]*+[ /,:]*+){1,8})\)$")
 _CAPTION_ATTRIBUTES = ("data-mediaviewer-caption", "data-caption", "data-image-caption")
 _CREDIT_ATTRIBUTES = ("data-mediaviewer-credit", "data-credit")
 _SMALL_PRINT = ("em", "i", "small")
@@ -141,7 +142,10 @@ class Frames:
             caption, used = tidy("".join(parts[""])), tags
         caption, trailing = split_credit(_LEADING_LABEL.sub("", caption))
         credit = bare_credit(tidy("".join(parts["credit"]))) or trailing
-        return Label(caption.rstrip(" |/") if letters(caption) else "", credit, used)
+        # Under a photo, a name in brackets at the very end is its source.
+        if not credit and (source := _BRACKETED_SOURCE.search(caption[-_LONGEST_CREDIT:])):
+            caption, credit = caption.removesuffix(source[0]), source[1]
+        return Label(caption.rstrip(" |/-–—") if letters(caption) else "", credit, used)
 
     def _is_plain_frame(self, holder: Tag) -> bool:
         """A box named for its photo, whose few words can only be about that photo."""
@@ -193,7 +197,7 @@ class Frames:
                 found = Label(label.caption, found.credit or label.credit, label.tags)
                 if found.caption:
                     return found
-                if length > _LONGEST_CREDIT or not found.credit:
+                if length > _LONGEST_CREDIT or self._label_beside(frame, image).caption:
                     break
             frame = holder
         beside = self._label_beside(frame, image)

@@ -24,6 +24,8 @@ _MOST_HEADINGS = 60
 class Metadata:
     url: str
     base: str
+    headline: str
+    # The headline first, where JSON-LD states one.
     titles: list[str]
     site_name: str
     is_article: bool
@@ -81,6 +83,7 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
     return Metadata(
         url=url,
         base=base,
+        headline=tidy(_string(story.get("headline"))),
         titles=[text for title in titles if (text := tidy(_string(title))[:_LONGEST_HEADLINE])],
         site_name=tidy(metas.get("og:site_name", "")),
         is_article=bool(story) or "article" in metas.get("og:type", "").lower(),
@@ -140,4 +143,10 @@ def find_headline(tree: HtmlElement, metadata: Metadata) -> tuple[str, HtmlEleme
     # A kicker or a subtitle may share the heading with the headline.
     exact = [text for text in (*lines, *map(text_of, best[1])) if letters(text) in map(letters, titles)]
     whole = " ".join(lines)
-    return (exact[0] if exact and letters(whole) not in map(letters, titles) else whole), best[1]
+    stated = [letters(title) for title in (*titles, *metadata.titles)]
+    if letters(whole) in stated:
+        return whole, best[1]
+    if exact or not metadata.headline or letters(titles[0]) in letters(whole):
+        return (exact[0] if exact else whole), best[1]
+    # A heading that no title confirms may be a rewrite or a label, whereas schema.org's headline is declared.
+    return titles[0], best[1]

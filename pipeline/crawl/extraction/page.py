@@ -21,8 +21,9 @@ PLACE = "data-newscap"
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BINARY_SHARE = 0.02
 _SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"PK\x03\x04", b"\x1f\x8b")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\ufeff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\ufeff\ufffe\uffff]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_SOURCE_ATTRIBUTE = re.compile(r"[a-z-]*(?:src|srcset|width)$")
 _BREAKS = BLOCK_TAGS | {"br", "td", "th"}
 
 
@@ -74,6 +75,14 @@ def _repair(tree: HtmlElement) -> None:
     for extra_root in list(tree.itersiblings()):
         body.extend(list(extra_root))
     etree.strip_elements(tree, "style", "svg", with_tail=False)
+    # libxml2 does not know that <source> is empty, so it nests all that follows inside it.
+    for source in list(body.iter("source")):
+        if len(source):
+            twin = source.makeelement("source")
+            twin.attrib.update((name, tidy(value)) for name, value in source.items() if _SOURCE_ATTRIBUTE.match(name))
+            source.insert(0, twin)
+            source.tag = "unwrapped"
+    etree.strip_tags(body, "unwrapped")
     for element in body.iter():
         if element.tag != "script" and element.text and _CONTROL.search(element.text):
             element.text = _CONTROL.sub(" ", element.text)

@@ -34,15 +34,17 @@ def _place(tag: Tag) -> int:
     return int(str(tag.get(PLACE, 0)))
 
 
+def _sources(picture: Tag) -> list[Tag]:
+    return [tag for tag in islice(picture.descendants, 60) if isinstance(tag, Tag) and tag.name == "source"]
+
+
 def _source_tags(tag: Tag) -> list[Tag]:
     """The tags that offer addresses for one photo, or none where this tag does not start a photo."""
     if tag.name in ("img", "amp-img"):
-        # The parser does not know that <source> is empty, so it nests each in the one before.
-        picture = next((parent for parent in islice(tag.parents, 20) if parent.name != "source"), None)
-        in_picture = picture is not None and picture.name == "picture"
-        return [tag, *(picture.find_all("source", limit=20) if picture and in_picture else [])]
+        picture = next((parent for parent in islice(tag.parents, 2) if parent.name == "picture"), None)
+        return [tag, *(_sources(picture) if picture else [])]
     if tag.name == "picture":
-        return [] if tag.find("img") else [tag, *tag.find_all("source", limit=20)]
+        return [] if tag.find("img") else [tag, *_sources(tag)]
     if tag.name not in ("figure", "div", "span"):
         return []
     background = _BACKGROUND.search(str(tag.attrs.get("style", "")))

@@ -1,9 +1,10 @@
 """The New York Times's markup, which changed with each redesign."""
 
 from bs4 import BeautifulSoup, Tag
+from lxml.html import HtmlElement
 
 from pipeline.crawl.extraction.addresses import host_of
-from pipeline.crawl.extraction.page import PLACE
+from pipeline.crawl.extraction.page import PLACE, text_of
 
 # Newest first, as an older design's names survive in the embeds of a newer one.
 _STORY_TEXT = (
@@ -19,6 +20,12 @@ _STORY_TEXT = (
 
 def is_times(url: str) -> bool:
     return f".{host_of(url)}".endswith(".nytimes.com")
+
+
+def feature_headline(tree: HtmlElement) -> tuple[str, HtmlElement] | None:
+    """An interactive feature draws its own headline and hides the template's."""
+    drawn = (heading for heading in tree.iter("h1") if "g-headline" in heading.get("class", "").split())
+    return next(((text_of(heading), heading) for heading in drawn if text_of(heading)), None)
 
 
 def _values(tag: Tag, attribute: str) -> list[str]:
