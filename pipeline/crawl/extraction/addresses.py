@@ -16,7 +16,9 @@ _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif)\b", re.IGNORECASE)
 # An address ends at white space, not at a comma: image servers put commas in addresses.
 _SRCSET_ENTRY = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+(?:(\d{1,5}(?:\.\d+)?)([wx]))?[^,]*+)")
 _GLUED_ENTRY = re.compile(r"(?<=\.jpg|\.png|jpeg|webp),(?=https?://|/)")
-_LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src(?:-\w+)?|original|lazy|url|image|img|full|(?:orig|large)-file|hi-?res)")
+_LAZY_SOURCE = re.compile(
+    r"data-(?:[\w-]*src(?:-\w+)?|original|[\w-]*lazy(?:-?load)?|url|image|img|full|(?:orig|large)-file|hi-?res)"
+)
 _PLACEHOLDER = re.compile(
     r"placeholder|\{\{|%7B%7B|\.svg$|(?:^|[_.-])(?:blank|spacer|pixel|transparent|1x1|lazy(?:load)?|loading|loader|spinner|gr[ae]y)"
     r"(?:[_-]?(?:img|image|\d+x\d+))?\.(?:gif|png)$",
@@ -83,6 +85,12 @@ def _hinted_width(address: str) -> float:
     return float(max(hints[-1])) if hints else 0
 
 
+def _is_lazy_source(name: str, value: str) -> bool:
+    if not _LAZY_SOURCE.fullmatch(name) or re.search(r"[{}<]|%7B", value):
+        return False
+    return bool(_IMAGE_FILE.search(value)) or ("src" in name and "/" in value)
+
+
 def _offers(tag: Tag) -> Iterator[tuple[str, float]]:
     """Lazy-loading attributes come first, as they hold the photo where `src` is a stand-in."""
     stated = str(tag.get("width", ""))
@@ -98,16 +106,16 @@ def _offers(tag: Tag) -> Iterator[tuple[str, float]]:
             yield value, 0 if lazy else _hinted_width(value) or shown
         elif name == "itemid" and _IMAGE_FILE.search(value):
             yield value, _hinted_width(value) or 0.5
-        elif _LAZY_SOURCE.fullmatch(name) and re.search(r"[/.]", value) and not re.search(r"[{}<]|%7B", value):
-            if "src" in name or _IMAGE_FILE.search(value):
-                lazy = True
-                yield value, _hinted_width(value) or shown
+        elif _is_lazy_source(name, value):
+            lazy = True
+            yield value, _hinted_width(value) or shown
 
 
 def renditions(tags: list[Tag], base: str) -> list[Rendition]:
     """What the tags of one photo offer, best first: the widest that is not too wide."""
     offers = [offer for tag in tags for offer in _offers(tag)]
-    offers.sort(key=lambda offer: offer[1] if offer[1] > MAX_WIDTH else -offer[1])
+    # Of two equally wide, AVIF comes last: fewer programs read it.
+    offers.sort(key=lambda offer: (offer[1] if offer[1] > MAX_WIDTH else -offer[1], "avif" in offer[0]))
     found: list[Rendition] = []
     for address, width in offers:
         url = absolute(address, base)

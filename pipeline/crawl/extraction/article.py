@@ -1,7 +1,6 @@
 """A news page as a headline, a body and captioned photos."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bs4 import BeautifulSoup
 from lxml import etree
@@ -10,7 +9,7 @@ from lxml.html import HtmlElement
 from pipeline.core.errors import NewscapError
 from pipeline.crawl.extraction import times
 from pipeline.crawl.extraction.addresses import photo_key
-from pipeline.crawl.extraction.body import choose_passages, clean, is_gate, is_prompt
+from pipeline.crawl.extraction.body import choose_passages, clean, is_prompt
 from pipeline.crawl.extraction.captions import split_credit
 from pipeline.crawl.extraction.clutter import remove_clutter, remove_code
 from pipeline.crawl.extraction.metadata import Metadata, find_headline, read_metadata
@@ -27,21 +26,10 @@ from pipeline.crawl.extraction.page import (
     tidy,
 )
 from pipeline.crawl.extraction.photos import Photo, find_photos
+from pipeline.crawl.extraction.refusal import MIN_WORDS, NOTICE_WORDS, has_gate, refuse_index, refuse_notices
 
-MIN_WORDS = 15
-# Below these lengths, signs of a paywall, an error or an index outweigh the text.
-_STUB_WORDS = 60
-_NOTICE_WORDS = 150
-_ERROR_TITLE = re.compile(
-    r"(?:(?:oops|sorry|error|http)\W+)*(?:[45]\d\d(?:\W+error)?\W*)?"
-    r"(?:(?:(?:this |that |the )?(?:page|article|file|content) )?(?:was |is )?(?:not (?:found|available)|unavailable)"
-    r"|(?:this |that |the )?page (?:\S+ ){0,5}(?:be found|exist)|we (?:can.?t|couldn.?t|could not|cannot) find .{0,40}"
-    r"|nothing found|access denied|forbidden|bad gateway|(?:internal )?server error|service (?:\w+ )?unavailable"
-    r"|too many requests|just a moment|attention required|are you a (?:robot|human)|something went wrong"
-    r"|error|[45]\d\d(?: error)?)\W*(?: [|–—-] .*)?",
-    re.IGNORECASE,
-)
-_LOGIN_TITLE = re.compile(r"(?:log ?in|sign in|subscribe|register)(?: to .{0,40}| now)?\W*", re.IGNORECASE)
+# A shorter caption, like a name, may well be part of a sentence too.
+_DISTINCTIVE_WORDS = 6
 
 
 @dataclass(frozen=True)
@@ -94,20 +82,14 @@ def _images(photos: list[Photo], headline: str, metadata: Metadata) -> list[Arti
     ]
 
 
-def _refusal(headline: str, body: str, passages: list[Passage], teasers: int, metadata: Metadata) -> str | None:
-    words = count_words(body)
-    if words < _NOTICE_WORDS and any(_ERROR_TITLE.fullmatch(title) for title in (headline, *metadata.titles)):
-        return "error page"
-    if words < _NOTICE_WORDS and _LOGIN_TITLE.fullmatch(headline):
-        return "login or paywall page"
-    if words < _STUB_WORDS and any(is_gate(passage.text) for passage in passages):
-        return "login or paywall page"
-    links = sum(passage.link_share > 0.8 and count_words(passage.text) > 3 for passage in passages)
-    if metadata.is_listing and (teasers >= 3 or words < _NOTICE_WORDS):
-        return "index page"
-    if max(teasers, links) >= 3 and words < (MIN_WORDS if metadata.is_article else 40 * max(teasers, links)):
-        return "index page"
-    return "no article text" if words < MIN_WORDS else None
+def _stated_body(metadata: Metadata, banned: set[str], photos: list[Photo]) -> str:
+    """The text in JSON-LD, where captions run on with the paragraphs around them."""
+    text = metadata.body
+    for photo in photos:
+        if len(photo.caption.split()) >= _DISTINCTIVE_WORDS:
+            text = text.replace(photo.caption, "")
+    lines = map(tidy, text.splitlines())
+    return "\n\n".join(line for line in lines if line and letters(line) not in banned and not is_prompt(line))
 
 
 def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Article:
@@ -118,6 +100,10 @@ def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Art
     remove_code(tree)
     is_times = times.is_times(metadata.url)
     headline, heading = (is_times and times.feature_headline(tree)) or find_headline(tree, metadata)
+    article = None if heading is None else next(heading.iterancestors("article"), None)
+    if article is not None and article.find(".//article") is None:
+        metadata = replace(metadata, is_article=True)
+    is_gated = has_gate(article)
     teasers = remove_clutter(root, heading, metadata)
     number_elements(root)
     headline_place = 0 if heading is None else place_of(heading)
@@ -137,13 +123,14 @@ def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Art
     heading_lines = [] if heading is None else [passage.text for passage in read_passages(heading)]
     banned = {letters(text) for text in (headline, *heading_lines)}
     banned |= {letters(text) for photo in photos for text in (photo.caption, photo.caption + photo.credit)}
-    story = clean(choose_passages(root, passages, heading, holders), headline_place, banned)
+    story = clean(choose_passages(root, passages, heading, holders), headline_place, banned, metadata.url)
     body = "\n\n".join(passage.text for passage in story)
 
-    stated = [line for line in map(tidy, metadata.body.splitlines()) if letters(line) not in banned]
-    stated_body = "\n\n".join(line for line in stated if line and not is_prompt(line))
-    if count_words(body) < min(_NOTICE_WORDS, count_words(stated_body) / 2):
+    stated_body = _stated_body(metadata, banned, photos)
+    if count_words(body) < min(NOTICE_WORDS, count_words(stated_body) / 2):
         body, story = stated_body, []
-    if reason := _refusal(headline, body, passages, teasers, metadata):
-        raise NewscapError(reason)
+    refuse_notices(headline, body, passages, is_gated, metadata)
+    refuse_index(body, story, passages, teasers, metadata)
+    if count_words(body) < MIN_WORDS:
+        raise NewscapError("no article text")
     return Article(headline, body, _images(_story_photos(photos, story, heading, metadata), headline, metadata))

@@ -9,6 +9,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 from trafilatura.settings import Document
 
+from pipeline.crawl.extraction.addresses import absolute, host_of
 from pipeline.crawl.extraction.clutter import name_words
 from pipeline.crawl.extraction.page import Passage, count_words, letters, place_of, span_of, tidy
 
@@ -21,7 +22,8 @@ _PROMPT = re.compile(
     r"\W*(?:(?:advertisement|sponsored(?: content)?|share|tweet|print|comments?|related|loading|read more)\W*$"
     r"|(?:read (?:more|also|next)|also (?:read|see)|see (?:also|more)|related(?: \w+)?|more|read|watch)\s?[:|]"
     r"|(?:story|article) continues|continue reading|advertisement\W+(?:scroll|continue|article|story)"
-    r"|share (?:this|on|via|the article)\b|click (?:here )?(?:to|for) (?:\w+ ){0,3}(?:share|subscribe|sign up|follow|read|app|newsletter)\b"
+    r"|share (?:this|on|via|the article)\b"
+    r"|click (?:here )?(?:to|for) (?:\w+ ){0,3}(?:share|subscribe|sign up|follow|read|app|newsletter)\b"
     r"|follow (?:us|@|\S+ on (?:twitter|x|facebook|instagram))"
     r"|(?:sign up|subscribe) (?:for|to|now|here|today)\b|like us on|we use cookies|this (?:web)?site uses cookies"
     r"|(?:please )?enable javascript|copyright (?:©|\d{4})|all rights reserved)|©",
@@ -116,7 +118,7 @@ def _complete(chosen: list[Passage], passages: list[Passage], headline: HtmlElem
 
 def _with_lead(chosen: list[Passage], passages: list[Passage], headline: HtmlElement | None) -> list[Passage]:
     """Some templates set the first paragraph apart, between the headline and the rest."""
-    first = next(filter(_is_prose, chosen), None)
+    first = next((passage for passage in chosen if _is_prose(passage) and passage.block.tag not in _HEADINGS), None)
     if headline is None or first is None:
         return chosen
     taken = {letters(passage.text) for passage in chosen}
@@ -161,13 +163,15 @@ def choose_passages(
     return _with_lead(_complete(chosen, passages, headline), passages, headline)
 
 
-def _is_signpost(passage: Passage) -> bool:
-    """A line that is all link and no sentence: the title of another story."""
-    is_title = len(passage.text.split()) > 3 and passage.text[-1] != "."
-    return passage.link_share > 0.9 and is_title and passage.block.tag not in _HEADINGS
+def _is_signpost(passage: Passage, url: str) -> bool:
+    """A line that is all link and no sentence: the title of another story on the site."""
+    if passage.link_share < 0.9 or len(passage.text.split()) <= 3 or passage.text[-1] == ".":
+        return False
+    link = next(passage.block.iter("a"), None)
+    return link is None or host_of(absolute(link.get("href", ""), url)) == host_of(url)
 
 
-def clean(chosen: list[Passage], headline_place: int, banned: set[str]) -> list[Passage]:
+def clean(chosen: list[Passage], headline_place: int, banned: set[str], url: str) -> list[Passage]:
     """Without prompts, links to other stories, what precedes the headline, and the texts in `banned`."""
     below = sum(len(passage.text) for passage in chosen if passage.place > headline_place)
     start = headline_place if below > 0.7 * sum(len(passage.text) for passage in chosen) else 0
@@ -176,7 +180,7 @@ def clean(chosen: list[Passage], headline_place: int, banned: set[str]) -> list[
         for passage in chosen
         if passage.place >= start and letters(passage.text) not in banned and not is_prompt(passage.text)
     ]
-    kept = [passage for passage in kept if not _is_signpost(passage)]
+    kept = [passage for passage in kept if not _is_signpost(passage, url)]
     while kept and (kept[-1].block.tag in _HEADINGS or kept[-1].link_share > 0.8):
         kept.pop()
     return kept

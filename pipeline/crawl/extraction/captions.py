@@ -37,11 +37,14 @@ _AGENCY = (
     r"|The New York Times|The Washington Post|Los Angeles Times|USA TODAY(?: Sports)?)"
 )
 _HAS_AGENCY = re.compile(rf"\b{_AGENCY}(?!\w)")
-_AGENCY_ALONE = re.compile(rf"(?:{_AGENCY}(?i: file)?(?i: photos?| pic)?|(?i:supplied|handout|submitted))")
-_AGENCY_JOINED = re.compile(rf"(?:/|\bvia |\bfor |— ) ?{_AGENCY}(?!\w)|\b{_AGENCY}(?i: photo)? ?/")
+_AGENCY_ALONE = re.compile(
+    rf"(?:{_AGENCY}(?i: file)?(?i: photos?| pic)?|(?i:(?:supplied|handout|submitted)(?: photo)?))"
+)
+_AGENCY_JOINED = re.compile(rf"(?:/|\bvia |\S \S+ for |— ) ?{_AGENCY}(?!\w)|\b{_AGENCY}(?i: photo)? ?/")
 _MEDIUM = r"(?:photo(?:graph)?s?|images?|pictures?|pics?|(?:photo[ -])?illustration|graphic|screenshot|screengrab|foto)"
 _LABEL = re.compile(
-    rf"(?:(?:(?:file|staff|featured|main|pool) )?{_MEDIUM}(?: (?:credits?|source|courtesy))?|credits?|source|courtesy)"
+    rf"(?:(?:(?:file|staff|featured|main|pool) )?{_MEDIUM}(?: (?:credits?|source|courtesy))?"
+    r"|credits?|source|courtesy|file)"
     r" ?(?::|\.\.\.|…) ?",
     re.IGNORECASE,
 )
@@ -50,10 +53,15 @@ _BYLINE = re.compile(
     r"|courtesy(?: of)? ",
     re.IGNORECASE,
 )
-_COPYRIGHT = re.compile(r"©|Copyright (?:©|\d{4})")
-_ANYWHERE = re.compile(r"©|(?<![A-Za-z])(?:Credit(?:\.\.\.|…)|(?:Photograph|Photo|PHOTO|(?:Photo|Image) Credits?):)")
+_COPYRIGHT = re.compile(r"©(?! ?[a-z]+ )|Copyright (?:©|\d{4})|Image [Cc]opyright ")
+# Marks that are clear enough to start a credit with no full stop before them.
+_ANYWHERE = re.compile(
+    r"©|(?<![A-Za-z])(?:Credit(?:\.\.\.|…)|(?:Photograph|Photo|PHOTO|(?:Photo|Image) Credits?):)"
+    r"|(?<![^\s.])(?<![/|] )(?:REUTERS|AP Photo|THE CANADIAN PRESS)/|(?<=[a-z]{3} )Photo by "
+)
 _SENTENCE_END = re.compile(r"""[.!?…]["”’')]* +|(?<=[a-z]{2})[.!?]["”’]?(?=[A-Z])| [|—–-] """)
 _ABBREVIATION = re.compile(r"(?:(?<![^\s/.(])[A-Z]|\b(?:Mr|Mrs|Ms|Dr|St|Jr|Sr|Gen|Gov|Sen|Rep|Sgt|Lt|Col))\Z")
+_PLACE_INITIALS = ("U.S", "U.K", "U.N", "D.C", "N.Y", "N.J", "N.C")
 _NAME_LINKS = frozenset(
     {"for", "via", "the", "of", "and", "de", "del", "la", "le", "da", "di", "van", "von", "der", "den", "bin", "al"}
     | {"el", "file", "photo", "pool", "dpa", "picture", "alliance", "handout", "archive", "courtesy", "staff"}
@@ -74,6 +82,8 @@ def _is_credit(text: str, bracketed: bool = False, whole: bool = False) -> bool:
         rest = text[label.end() :]
         # "Photo: The mayor opens the bridge" is a caption.
         return _is_names(rest) or (not whole and 0 < len(rest.split()) <= (12 if bracketed or "/" in rest else 4))
+    if re.fullmatch(r"Courtesy(?: of)? the \w+", text):
+        return True
     if byline := _BYLINE.match(text):
         rest = text[byline.end() :]
         return _is_names(rest) or (bracketed and len(rest.split()) <= 12)
@@ -82,16 +92,20 @@ def _is_credit(text: str, bracketed: bool = False, whole: bool = False) -> bool:
     return bool((_HAS_AGENCY if bracketed and "/" in text else _AGENCY_JOINED).search(text)) and _is_names(text)
 
 
+def _ends_sentence(text: str, position: int) -> bool:
+    if text[position] != ".":
+        # The dash of "Agence France-Presse — Getty Images" is inside the credit.
+        return not text.endswith("Presse", 0, position)
+    return text.endswith(_PLACE_INITIALS, 0, position) or not _ABBREVIATION.search(text, max(0, position - 4), position)
+
+
 def _split_once(text: str) -> tuple[str, str]:
     earliest = max(0, len(text) - _LONGEST_CREDIT)
     bracket = re.search(r"[(\[]((?:[^()\[\]]|\([^()]*\))+)[)\]]\.?\Z", text[earliest:])
     if bracket and _is_credit(bracket[1].strip(), bracketed=True):
         return text[: earliest + bracket.start()], bracket[1]
-    starts = {0} if not earliest else set()
-    for end in _SENTENCE_END.finditer(text, earliest):
-        if text[end.start()] != "." or not _ABBREVIATION.search(text, max(0, end.start() - 4), end.start()):
-            # The dash of "Agence France-Presse — Getty Images" is inside the credit.
-            starts |= set() if text.endswith("Presse", 0, end.start()) else {end.end()}
+    starts = {end.end() for end in _SENTENCE_END.finditer(text, earliest) if _ends_sentence(text, end.start())}
+    starts |= set() if earliest else {0}
     labelled = {mark.start() for mark in _ANYWHERE.finditer(text, earliest)}
     labelled |= {
         start

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -24,7 +25,8 @@ _HIDDEN_NAME = re.compile(r"\b(?:visually ?hidden|sr only|screen reader(?: text|
 # Classes that describe a post or a state say nothing of the element's role: "tag-sharing", "has-sidebar".
 _INCIDENTAL_CLASS = re.compile(r"(?<!\S)(?:(?:tag|category|has|with|no|is|topic)[-_]\S*|[^\s\[:]*+[\[:]\S*)")
 _WORD_BOUNDARY = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
-_DROP_CAP = re.compile(r"drop ?cap|initial letter|first letter")
+_DROP_CAP = re.compile(r"drop ?cap|initial letter|first letter|\bdrop$")
+_ONE_LETTER_WORDS = frozenset("AEIOY")
 _PROSE_CHARACTERS = 60
 _LONGEST_CARD = 450
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
@@ -55,10 +57,28 @@ def _prose_by_element(body: HtmlElement) -> Counter[HtmlElement]:
 def _story_wrappers(body: HtmlElement, headline: HtmlElement | None) -> set[HtmlElement]:
     """What holds most of the prose near the headline. Such a box may bear any name, like "content read-more"."""
     prose = _prose_by_element(body)
-    ancestors = [] if headline is None else headline.iterancestors()
-    near = next((box for box in ancestors if prose[box] >= (100 if box.tag == "article" else 500)), body)
+    ancestors = [] if headline is None else list(headline.iterancestors())
+    articles = [box for box in ancestors if box.tag == "article" and prose[box] >= 100]
+    near = next(iter(articles + [box for box in ancestors if prose[box] >= 500]), body)
     scopes = [near] if near.tag == "article" else [near, body]
-    return {element for scope in scopes for element in scope.iter() if prose[element] > 0.5 * prose[scope]}
+    wrappers = {element for scope in scopes for element in scope.iter() if prose[element] > 0.5 * prose[scope]}
+    # A story cut into several boxes of one class has no box that holds most of it.
+    boxes = dict.fromkeys(paragraph.getparent() for paragraph in scopes[-1].iter("p") if prose[paragraph])
+    by_class: Counter[str] = Counter()
+    for box in boxes:
+        by_class[box.get("class", "")] += prose[box]
+    for box in boxes:
+        if box.get("class") and prose[box] > 150 and by_class[box.get("class")] > 0.5 * prose[scopes[-1]]:
+            wrappers.update([box, *box.iterancestors()])
+    return wrappers
+
+
+def _drop_misleading_classes(wrapper: HtmlElement) -> None:
+    """trafilatura would discard the box for them."""
+    classes = wrapper.get("class", "").split()
+    kept = [name for name in classes if not _CLUTTER_NAME.search(name_words(name))]
+    if kept != classes:
+        wrapper.set("class", " ".join(name for name in kept if name.isprintable()) or "part")
 
 
 def _holds_photo(element: HtmlElement) -> bool:
@@ -78,6 +98,9 @@ def _is_clutter(element: HtmlElement, names: str) -> bool:
         return False
     if _HIDDEN_NAME.search(names):
         return True
+    if "read more" in names and tag != "a" and element.find(".//a") is None:
+        # With no link, this folds a long caption or the rest of the story.
+        return False
     # A link or a name inside a sentence belongs to it, whatever its class.
     return bool(_CLUTTER_NAME.search(names)) and not (tag in ("a", "span") and element.getparent().tag == "p")
 
@@ -89,6 +112,9 @@ def _join_drop_cap(element: HtmlElement) -> None:
     if element.tag in ("div", "p") and following is not None and not (element.tail or "").strip():
         following.text = letter + (following.text or "").lstrip()
         letter = ""
+    elif following is not None and letter not in _ONE_LETTER_WORDS and not (element.tail or "").strip():
+        # Indentation between the letter and the tag that holds the rest of its word.
+        element.tail = None
     element.clear(keep_tail=True)
     element.tag, element.text = "span", letter
 
@@ -96,12 +122,12 @@ def _join_drop_cap(element: HtmlElement) -> None:
 def _teasers(body: HtmlElement, metadata: Metadata, protected: set[HtmlElement]) -> list[HtmlElement]:
     """Cards built around a heading that links to another page of the site."""
     cards: dict[HtmlElement, None] = {}
-    lengths: dict[HtmlElement, int] = {}
+    length = cache(lambda element: len(text_of(element)))
     for heading in body.iter(*_HEADINGS):
         link = next(heading.iter("a"), None)
         if link is None:
             link = next(heading.iterancestors("a"), None)
-        if link is None or heading in protected or len(text_of(link)) < max(10, 0.8 * len(text_of(heading))):
+        if link is None or heading in protected or length(link) < max(10, 0.8 * length(heading)):
             continue
         target = absolute(link.get("href", ""), metadata.base)
         if host_of(target) != host_of(metadata.url) or not leaves_page(target, metadata.url):
@@ -110,9 +136,7 @@ def _teasers(body: HtmlElement, metadata: Metadata, protected: set[HtmlElement])
         for ancestor in heading.iterancestors():
             if ancestor in protected:
                 break
-            if ancestor not in lengths:
-                lengths[ancestor] = len(text_of(ancestor))
-            if ancestor.tag == "article" or lengths[ancestor] <= _LONGEST_CARD:
+            if ancestor.tag == "article" or length(ancestor) <= _LONGEST_CARD:
                 card = ancestor
             if ancestor.tag in ("article", "li"):
                 break
@@ -120,8 +144,8 @@ def _teasers(body: HtmlElement, metadata: Metadata, protected: set[HtmlElement])
     return list(cards)
 
 
-def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Metadata) -> int:
-    """Returns the number of teasers for other stories, which tells an index from an article."""
+def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Metadata) -> list[HtmlElement]:
+    """Returns the empty marks left by teasers for other stories, which tell an index from an article."""
     wrappers = _story_wrappers(body, headline)
     protected = {body}
     for anchor in [*([] if headline is None else [headline]), *body.xpath(".//*[@itemprop='articleBody']")[:1]]:
@@ -134,6 +158,7 @@ def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Me
         names = names and name_words(names)
         if element in wrappers and element.tag not in ("aside", "footer", "nav") and "comment" not in names:
             protected.add(element)
+            _drop_misleading_classes(element)
         if element not in protected and _is_clutter(element, names):
             clutter.append(element)
             continue
@@ -151,4 +176,4 @@ def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Me
     remove(clutter, body)
     teasers = _teasers(body, metadata, protected)
     remove(teasers, body)
-    return len(teasers)
+    return teasers

@@ -20,20 +20,24 @@ _CAPTION_NAME = re.compile(
 )
 _CREDIT_NAME = re.compile(rf"credit|copyright|photographer|attribution|\b{_MEDIUM} (?:source|author|by)")
 _CREDIT_IN_CAPTION = re.compile(r"\b(?:source|author|byline|owner|agency|distributor)\b")
-_CONTROL_NAME = re.compile(r"\b(?:toggle|counter|count|button|btn|icon|expand|zoom|close|prev|next|label)\b")
+_CONTROL_NAME = re.compile(r"\b(?:toggle|counter|count|button|btn|icon|expand|zoom|close|prev|next|label|ellipsis)\b")
 _FRAME_NAME = re.compile(rf"\b{_MEDIUM}|thumb")
 _CONTROL_TEXT = re.compile(
     r"(?:(?:hide|show|toggle|view|open|close|expand|enlarge|see|buy|previous|next|click to|read)\b ?)+"
-    r"(?:this |all |full ?|the |more|less)?(?:caption|image|photo|picture|gallery|slide|screen|size)?s?(?: in \w+ ?\w*)?"
-    r"|(?:image|photo|slide)? ?\d+ ?(?:of|/) ?\d+|image|photo|caption|advertisement",
+    r"(?:this |all |full ?|the |more|less)?(?:caption|image|photo|picture|gallery|slide|screen|size)?s?"
+    r"(?: in \w+ ?\w*)?"
+    r"|(?:image|photo|slide)? ?\d+ ?(?:of|/) ?\d+"
+    r"|(?:\.\.\.|…)? ?(?:more|less|\[\+\])|image|photo|caption|(?:image )?copyright|advertisement",
     re.IGNORECASE,
 )
 _LEADING_LABEL = re.compile(
     r"^(?:(?:image |photo )?caption ?[:,] ?|(?:image |photo |slide )?\d+ (?:of|/) \d+ ?[|:] ?)", re.IGNORECASE
 )
-_BRACKETED_SOURCE = re.compile(r"(?:^|(?<=[.!?”]) ?)\(((?:[A-Z][\w.'’&-]*+[ /,:]*+){1,8})\)$")
+_BRACKETED_SOURCE = re.compile(r"(?:^|(?<=[.!?”]) ?)[(\[]((?:(?:[A-Z][\w.'’&-]*+|via)[ /,:]*+){1,8})[)\]]$")
 _CAPTION_ATTRIBUTES = ("data-mediaviewer-caption", "data-caption", "data-image-caption")
 _CREDIT_ATTRIBUTES = ("data-mediaviewer-credit", "data-credit")
+# Marks the end of a labelled element among the pieces of text.
+_END = "\0"
 _SMALL_PRINT = ("em", "i", "small")
 
 
@@ -62,6 +66,7 @@ class Frames:
     def __init__(self, soup: BeautifulSoup, photos: list[tuple[Tag, str]]) -> None:
         # By id(), as a Tag hashes by writing out its whole subtree.
         self._length: Counter[int] = Counter()
+        self._figcaptions: Counter[int] = Counter()
         self._keys: dict[int, set[str]] = {}
         self._roles: dict[int, str] = {}
         self._names: dict[int, str] = {}
@@ -77,6 +82,7 @@ class Frames:
             if isinstance(node, Tag):
                 if length := self._length.get(id(node), 0):
                     self._length[id(node.parent)] += length
+                    self._figcaptions[id(node.parent)] += self._figcaptions[id(node)] + (node.name == "figcaption")
                     self._note_role(node, length)
             else:
                 self._length[id(node.parent)] += len(tidy(str(node))) if str(node).strip() else 0
@@ -127,21 +133,18 @@ class Frames:
             elif type(child) is NavigableString:
                 parts[role].append(str(child))
         parts[role].append(gap)
-        if own == "caption":
-            parts[role].append("\0")
+        if own:
+            parts[role].append(_END)
 
     def _read(self, tags: list[Tag], unlabelled_is_caption: bool) -> Label:
         parts: dict[str, list[str]] = {"caption": [], "credit": [], "": []}
         for tag in tags:
             self._collect(tag, "", parts)
-        # Responsive pages repeat a caption, whole or cut short, for each width of screen.
-        versions = list(dict.fromkeys(map(tidy, "".join(parts["caption"]).split("\0"))))[:20]
-        distinct = [text for text in versions if not any(_extends(other, text) for other in versions)]
-        caption, used = " ".join(text for text in distinct if letters(text)), []
+        caption, used = _once(parts["caption"]), []
         if not caption and unlabelled_is_caption:
             caption, used = tidy("".join(parts[""])), tags
         caption, trailing = split_credit(_LEADING_LABEL.sub("", caption))
-        credit = bare_credit(tidy("".join(parts["credit"]))) or trailing
+        credit = bare_credit(_once(parts["credit"])) or trailing
         # Under a photo, a name in brackets at the very end is its source.
         if not credit and (source := _BRACKETED_SOURCE.search(caption[-_LONGEST_CREDIT:])):
             caption, credit = caption.removesuffix(source[0]), source[1]
@@ -149,7 +152,7 @@ class Frames:
 
     def _is_plain_frame(self, holder: Tag) -> bool:
         """A box named for its photo, whose few words can only be about that photo."""
-        if self._length[id(holder)] > _LONGEST_UNLABELLED:
+        if self._length[id(holder)] > _LONGEST_UNLABELLED or "video" in self.names(holder):
             return False
         return holder.name == "figure" or bool(_FRAME_NAME.search(self.names(holder)))
 
@@ -177,18 +180,20 @@ class Frames:
             tags = [neighbour] if self._length[id(neighbour)] <= _LONGEST_CAPTION else []
         return self._read(tags, unlabelled_is_caption=False)
 
-    def _label_within(self, holder: Tag, story_start: int) -> Label:
+    def _label_within(self, holder: Tag, headline_place: int) -> Label:
         if id(holder) not in self._labels:
-            plain = self._is_plain_frame(holder) and not holder.find(attrs={PLACE: str(story_start)})
+            plain = self._is_plain_frame(holder) and not holder.find(True, {PLACE: str(headline_place)})
             self._labels[id(holder)] = self._read([holder], plain)
         return self._labels[id(holder)]
 
     def label(self, image: Tag, headline_place: int) -> Label:
         """Widen the frame around a photo until it holds a caption, another photo or the story's text."""
         frame, found = image, Label()
+        if self._length[id(image)] and (own := self._label_within(image, headline_place)).caption:
+            return own
         for _, holder in zip(range(_MOST_LEVELS), image.parents, strict=False):
             photos, length = len(self._keys[id(holder)]), self._length[id(holder)]
-            shares_caption = holder.name == "figure" and photos <= 4 and len(holder("figcaption", limit=2)) == 1
+            shares_caption = holder.name == "figure" and photos <= 4 and self._figcaptions[id(holder)] == 1
             too_long = length > _LONGEST_CAPTION and holder.name != "figure"
             if (photos > 1 and not shares_caption) or too_long or holder.name in ("article", "main", "body"):
                 break
@@ -209,6 +214,12 @@ class Frames:
 def _ends_line(tag: Tag) -> bool:
     following = tag.next_sibling
     return following is None or isinstance(following, Tag) or not letters(str(following))
+
+
+def _once(pieces: list[str]) -> str:
+    """Responsive pages repeat a caption, whole or cut short, for each width of screen."""
+    versions = [text for text in dict.fromkeys(map(tidy, "".join(pieces).split(_END))) if letters(text)][:20]
+    return " ".join(text for text in versions if not any(_extends(other, text) for other in versions))
 
 
 def _extends(longer: str, shorter: str) -> bool:

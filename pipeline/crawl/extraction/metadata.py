@@ -30,6 +30,7 @@ class Metadata:
     site_name: str
     is_article: bool
     is_listing: bool
+    is_paid: bool
     body: str
     lead_photo: str
     # Address -> (caption, credit).
@@ -88,6 +89,7 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
         site_name=tidy(metas.get("og:site_name", "")),
         is_article=bool(story) or "article" in metas.get("og:type", "").lower(),
         is_listing=not story and any("CollectionPage" in kind or "SearchResultsPage" in kind for kind in kinds),
+        is_paid=story.get("isAccessibleForFree") in (False, "False", "false"),
         body=_string(story.get("articleBody")),
         lead_photo=absolute(metas.get("og:image", ""), base),
         photos=photos,
@@ -119,6 +121,9 @@ def _is_masthead(heading: HtmlElement, text: str, site_name: str) -> bool:
 def find_headline(tree: HtmlElement, metadata: Metadata) -> tuple[str, HtmlElement | None]:
     """The heading that readers see, recognised by its likeness to the titles written for search engines."""
     titles = [_without_site(title, metadata.site_name) for title in metadata.titles]
+    if metadata.headline and not letters(metadata.headline).endswith(letters(metadata.site_name) or " "):
+        # What follows a dash here is part of the headline: "Budget vote - as it happened".
+        titles[0] = metadata.titles[0]
     title_words = [set(WORD.findall(title.casefold())) for title in titles]
     labelled = "//*[self::h3 or self::div or self::p][contains(@class, 'headline') or contains(@class, 'title')]"
     best: tuple[float, HtmlElement | None] = (0, None)

@@ -1,6 +1,7 @@
 """Parsing a page within limits, and reading its tree as runs of text."""
 
 import re
+from collections.abc import Sized
 from dataclasses import dataclass
 
 from bs4 import UnicodeDammit
@@ -13,6 +14,7 @@ from pipeline.text.normalise import WORD
 
 MAX_BYTES = 16 * 2**20
 MAX_ELEMENTS = 30_000
+MAX_CHILDREN = 5000
 MAX_DEPTH = 200
 MAX_ATTRIBUTES = 500
 # The attribute that numbers elements in page order, so that the soup and the tree can refer to each other.
@@ -37,6 +39,31 @@ class Passage:
     link_share: float
 
 
+class _Limits:
+    """A parser's target that builds nothing, and refuses a page at the first limit it passes."""
+
+    def __init__(self) -> None:
+        self._elements = 0
+        self._children_by_level = [0]
+
+    def start(self, tag: str, attributes: Sized) -> None:
+        self._elements += 1
+        self._children_by_level[-1] += 1
+        if self._elements > MAX_ELEMENTS or self._children_by_level[-1] > MAX_CHILDREN:
+            raise NewscapError("page too large")
+        if len(attributes) > MAX_ATTRIBUTES:
+            raise NewscapError("page too large")
+        if len(self._children_by_level) > MAX_DEPTH:
+            raise NewscapError("page nested too deeply")
+        self._children_by_level.append(0)
+
+    def end(self, tag: str) -> None:
+        self._children_by_level.pop()
+
+    def close(self) -> None:
+        pass
+
+
 def parse_page(html: bytes, charset: str | None) -> HtmlElement:
     if len(html) > MAX_BYTES:
         raise NewscapError("page too large")
@@ -50,16 +77,15 @@ def parse_page(html: bytes, charset: str | None) -> HtmlElement:
     start = text[:4096]
     if "<" not in text or len(_CONTROL.findall(start)) > _BINARY_SHARE * len(start):
         raise NewscapError("not HTML")
+    markup = text.encode(errors="replace")
+    # Measured before any tree is built, as building one is quadratic in an element's attributes.
+    etree.fromstring(markup, HTMLParser(encoding="utf-8", huge_tree=True, target=_Limits()))
     # A parser cannot be shared between threads.
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)
     parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
-    tree = etree.fromstring(text.encode(errors="replace"), parser)
+    tree = etree.fromstring(markup, parser)
     if tree is None:
         raise NewscapError("empty page")
-    if tree.xpath("count(//*)") > MAX_ELEMENTS or tree.xpath(f"boolean(//*/@*[{MAX_ATTRIBUTES + 1}])"):
-        raise NewscapError("page too large")
-    if tree.xpath(f"boolean({'/*' * (MAX_DEPTH + 1)})"):
-        raise NewscapError("page nested too deeply")
     _repair(tree)
     return tree
 
@@ -74,6 +100,7 @@ def _repair(tree: HtmlElement) -> None:
     body.extend(list(body.itersiblings()))
     for extra_root in list(tree.itersiblings()):
         body.extend(list(extra_root))
+    etree.strip_attributes(tree, PLACE)
     etree.strip_elements(tree, "style", "svg", with_tail=False)
     # libxml2 does not know that <source> is empty, so it nests all that follows inside it.
     for source in list(body.iter("source")):

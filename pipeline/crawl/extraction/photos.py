@@ -14,9 +14,15 @@ from pipeline.crawl.extraction.metadata import Metadata
 from pipeline.crawl.extraction.page import PLACE, letters
 
 MAX_PHOTOS = 1000
+# Enough to tell captions apart where one copy is cut short.
+_CAPTION_KEY_LETTERS = 100
 _SMALLEST_SIDE = 100
 _ORNAMENT_NAME = re.compile(r"\b(?:logos?|avatar|icons?|emoji|smiley|badge|headshot|author|gravatar|sprite)\b")
 _ORNAMENT_ADDRESS = re.compile(r"[/_.-](?:logos?|avatars?|icons?|emoji|gravatar|sprites?|themes)[/_.-]", re.IGNORECASE)
+# The words under an advertisement or the still of a video.
+_NOT_A_CAPTION = re.compile(r"\b(?:Subscribe (?:to|now)|[Gg]et a subscription|Media playback|Play [Vv]ideo)\b")
+_FILE_NAME = re.compile(r"\S+\.(?:jpe?g|png|webp)|[A-Za-z\d-]*_\S*", re.IGNORECASE)
+_CUT_SHORT = re.compile(r"\.\.\.|…")
 _BACKGROUND = re.compile(r"""background(?:-image)?: ?url\(['"]?([^'")]{1,2000})""")
 
 
@@ -31,7 +37,7 @@ class Photo:
 
 
 def _place(tag: Tag) -> int:
-    return int(str(tag.get(PLACE, 0)))
+    return int(str(tag.get(PLACE, "0")))
 
 
 def _sources(picture: Tag) -> list[Tag]:
@@ -79,20 +85,53 @@ def _merge(photos: list[Photo]) -> list[Photo]:
                 first.url, first.width = photo.url, photo.width
             if photo.caption and not first.caption:
                 first.caption, first.place = photo.caption, photo.place
+            elif _CUT_SHORT.search(first.caption[-20:]) and len(photo.caption) > len(first.caption):
+                first.caption = photo.caption
             first.credit = first.credit or photo.credit
         known.update(dict.fromkeys(photo.keys, first))
     return merged
 
 
-def find_photos(soup: BeautifulSoup, metadata: Metadata, headline_place: int) -> tuple[list[Photo], set[int]]:
-    """The photos in page order, and the places of all captions and credits."""
+def _is_fallback_for(tag: Tag, earlier: Tag) -> bool:
+    """Whether this is the <noscript> copy of the photo before it, which may be of another size."""
+    noscript = tag.parent
+    if noscript is None or noscript.name != "noscript" or (earlier.parent and earlier.parent.name == "noscript"):
+        return False
+    before = noscript.find_previous_sibling()
+    return any(before is holder for holder in (earlier, *islice(earlier.parents, 2))) and (
+        earlier.get("alt", "") in ("", tag.get("alt", ""))
+    )
+
+
+def _candidates(soup: BeautifulSoup, base: str) -> list[tuple[Tag, Photo]]:
     found: list[tuple[Tag, Photo]] = []
     for tag in soup.descendants:
-        if isinstance(tag, Tag) and (sources := _source_tags(tag)) and len(found) < MAX_PHOTOS:
-            offers = renditions(sources, metadata.base)
-            if offers and not _is_tiny(tag, offers[0].width):
-                keys = {photo_key(offer.url) for offer in offers}
-                found.append((tag, Photo(offers[0].url, offers[0].width, keys, "", "", _place(tag))))
+        if not isinstance(tag, Tag) or len(found) == MAX_PHOTOS or not (sources := _source_tags(tag)):
+            continue
+        offers = renditions(sources, base)
+        if not offers or _is_tiny(tag, offers[0].width):
+            continue
+        photo = Photo(offers[0].url, offers[0].width, {photo_key(offer.url) for offer in offers}, "", "", _place(tag))
+        if found and _is_fallback_for(tag, found[-1][0]):
+            first = found[-1][1]
+            first.keys |= photo.keys
+            if photo.width >= first.width:
+                first.url, first.width = photo.url, photo.width
+        else:
+            found.append((tag, photo))
+    return found
+
+
+def _keys_by_caption(photo: Photo, alt: str) -> set[str]:
+    """Crops for phones and desktops have different addresses, but one caption and one alt text, name or folder."""
+    folder, _, name = min(photo.keys).rpartition("/")
+    clues = [alt, name, folder if re.search(r"\d{7}", folder) else ""]
+    return {f"{letters(photo.caption)[:_CAPTION_KEY_LETTERS]} {clue}" for clue in clues if clue}
+
+
+def find_photos(soup: BeautifulSoup, metadata: Metadata, headline_place: int) -> tuple[list[Photo], set[int]]:
+    """The photos in page order, and the places of all captions and credits."""
+    found = _candidates(soup, metadata.base)
     frames = Frames(soup, [(tag, min(photo.keys)) for tag, photo in found])
     described = {photo_key(url): label for url, label in metadata.photos.items()}
     photos, caption_tags = [], list(frames.labelled)
@@ -112,8 +151,11 @@ def find_photos(soup: BeautifulSoup, metadata: Metadata, headline_place: int) ->
         if stated and not photo.caption and letters(stated[0]) != letters(str(tag.get("alt", ""))):
             photo.caption, credit = split_credit(stated[0])
             photo.credit = photo.credit or stated[1] or credit
+        if _NOT_A_CAPTION.search(photo.caption):
+            continue
+        if _FILE_NAME.fullmatch(photo.caption):
+            photo.caption = ""
         if photo.caption:
-            # Crops for phones and desktops have different addresses, but one caption and one alt text.
-            photo.keys.add(f"{letters(photo.caption)} {tag.get('alt') or min(photo.keys).rpartition('/')[2]}")
+            photo.keys |= _keys_by_caption(photo, str(tag.get("alt", "")))
         photos.append(photo)
     return _merge(photos), {_place(tag) for tag in caption_tags}
