@@ -31,11 +31,30 @@ stages:
       - stages/common.py
       - pipeline/core
       - pipeline/text/normalise.py
+      - pipeline/crawl/addresses.py
+      - pipeline/crawl/listings.py
+      - pipeline/crawl/extraction/captions.py
+      - pipeline/corpus/formats
+      - pipeline/corpus/drops.py
       - pipeline/corpus/ingest.py
-      - pipeline/corpus/jsonl.py
       - pipeline/corpus/photos.py
+      - pipeline/corpus/settings.py
       - pipeline/corpus/source.py
     params: [corpus]
+    outs: [data/ingest]
+
+  crawl:
+    cmd: python -m stages.crawl
+    deps:
+      - data/ingest
+      - ${corpus.path} # the demo's site is served from it
+      - stages/crawl.py
+      - stages/common.py
+      - pipeline/core
+      - pipeline/text/normalise.py
+      - pipeline/crawl
+      - pipeline/corpus
+    params: [corpus.path, crawl]
     outs: [data/corpus]
 
   split:

@@ -7,14 +7,26 @@ seed: 1
 demo:
   newsroom:
     seed: 1
-    articles: 1500
+    articles: 1200
 
 corpus:
-  format: jsonl
+  format: auto
   path: data/demo/newsroom
   manifest: null
+  columns: {}
   sample: null
   photo_side: 256
+
+crawl:
+  fetch: missing
+  prefix: null
+  attempt: 1
+  max_failure_share: 0.2
+  timeout_seconds: 60
+  retries: 3
+  max_redirects: 10
+  max_mb: 50
+  private_hosts: []
 
 split:
   by: article
@@ -193,3 +205,6 @@ runtime:
   cache_mb: 1024
   checkpoint_minutes: 10
   java_minutes: 30
+  connections: 16
+  requests_per_second: 1
+  contact: null

@@ -11,8 +11,10 @@ from pipeline.core.errors import NewscapError
 from pipeline.core.files import write_text
 from pipeline.core.settings import Section, suggestion
 from pipeline.corpus.demo.newsroom import DemoSettings
-from pipeline.corpus.ingest import CorpusSettings, find_manifest
+from pipeline.corpus.formats import find_source
+from pipeline.corpus.settings import CorpusSettings
 from pipeline.corpus.split import SplitSettings
+from pipeline.crawl.settings import CrawlSettings
 from pipeline.evaluation.evaluate import EvaluateSettings
 from pipeline.evaluation.java import obstacle
 from pipeline.models import parse_model
@@ -28,6 +30,7 @@ from pipeline.vision.weights import check_weights
 from stages.common import DATA, PARAMS, Params, run
 
 _PLAIN_SECTIONS: dict[str, type[Section]] = {
+    "crawl": CrawlSettings,
     "split": SplitSettings,
     "preprocess": PreprocessSettings,
     "bpe": BpeSettings,
@@ -59,7 +62,7 @@ def _check_no_aliases(value: Any, where: str, seen: dict[int, str]) -> None:
 def _check_corpus(params: Params) -> None:
     settings = params.section("corpus", CorpusSettings)
     if Path(settings.path) not in [DATA / "demo" / str(name) for name in params.entries("demo")]:
-        find_manifest(settings)
+        find_source(settings)
 
 
 def _check_exists(name: str, known: Collection[str], where: str) -> None:

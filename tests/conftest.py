@@ -1,5 +1,4 @@
 import importlib
-import json
 import os
 import sys
 from contextlib import chdir
@@ -10,12 +9,14 @@ import pytest
 from hypothesis import settings
 
 from pipeline.core.records import SPLITS
-from pipeline.corpus.demo.newsroom import DemoSettings, write_newsroom
+from pipeline.corpus.demo.newsroom import DemoSettings, write_photos
+from pipeline.crawl import fetcher
 from pipeline.text.spacy_model import find_model
 from stages.common import Params
 from tests.corpora import article, write_corpus
 from tests.projects import ROOT, make_project, read_yaml, shrunk
 from tests.resources import SPACY_MODEL
+from tests.site import Site
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])  # for DVC's `python`
@@ -91,11 +92,12 @@ def yang(tmp_path_factory):
 
 def _with_awkward_articles(folder):
     """A demo corpus with a given split, plus the articles that break careless models, in every split."""
-    folder.mkdir()
-    write_newsroom(folder, DemoSettings(articles=30))
-    articles = [json.loads(line) for line in (folder / "articles.jsonl").read_text().splitlines()]
-    for number, entry in enumerate(articles):
-        entry["split"] = ("train", "train", "train", "val", "test")[number % 5]
+    articles = []
+    for number, story in enumerate(write_photos(folder, DemoSettings(articles=30))):
+        images = [{"file": file, "caption": caption} for file, caption in story.photos.items()]
+        texts = {"headline": story.headline, "body": "\n\n".join(story.sentences)}
+        split = ("train", "train", "train", "val", "test")[number % 5]
+        articles.append({"id": story.name, **texts, "split": split, "images": images})
     bodies = {
         "one-sentence": "Angela Merkel spoke in Berlin.",
         "no-entity": "It rained. Nobody came. The fields were wet.",
@@ -124,3 +126,12 @@ def icecap(tmp_path_factory):
 @pytest.fixture(params=["yang", "icecap"])
 def workspace(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def site(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(fetcher, "FIRST_BACKOFF", 0.01)
+    site = Site()
+    yield site
+    site.close()

@@ -1,11 +1,19 @@
 """Small corpora for tests."""
 
+import io
 import json
 from random import Random
 
 from PIL import Image
 
-from pipeline.corpus.ingest import CorpusSettings, ingest
+from pipeline.core.files import new_folder
+from pipeline.core.records import ARTICLES, PHOTOS
+from pipeline.core.settings import Runtime
+from pipeline.core.tables import Table
+from pipeline.corpus.crawl import crawl
+from pipeline.corpus.ingest import ingest
+from pipeline.corpus.settings import CorpusSettings
+from pipeline.crawl.settings import CrawlSettings
 
 
 def noise(seed, size=(40, 32)):
@@ -28,7 +36,25 @@ def write_corpus(folder, articles):
     return folder
 
 
+def built(source, work, crawling=None, runtime=None, **settings):
+    """Runs `ingest` and `crawl`, and returns the corpus's folder."""
+    with new_folder(work / "ingest") as out:
+        ingest(CorpusSettings(path=str(source), **settings), out, workers=1)
+    with new_folder(work / "corpus") as out:
+        machine = Runtime(**{"requests_per_second": 1000, **(runtime or {})})
+        crawl(work / "ingest", out, CrawlSettings(**crawling or {}), machine, work / "cache")
+    return work / "corpus"
+
+
 def ingested(folder, articles, **settings):
-    source = write_corpus(folder / "source", articles)
-    ingest(CorpusSettings(path=str(source), **settings), folder / "corpus", workers=1)
-    return folder / "corpus"
+    return built(write_corpus(folder / "source", articles), folder, **settings)
+
+
+def rows(corpus):
+    return list(Table(corpus / "articles", ARTICLES).rows()), list(Table(corpus / "photos", PHOTOS).rows())
+
+
+def jpeg(seed):
+    file = io.BytesIO()
+    noise(seed).save(file, "JPEG")
+    return file.getvalue()

@@ -32,6 +32,7 @@ def shrunk(params):
     """The same models and systems, on a tiny demo corpus."""
     params["demo"] = {"newsroom": {"seed": 1, "articles": 40}}
     params["corpus"] = {"path": "data/demo/newsroom"}
+    params["crawl"] = {}
     params["split"] = {"val": 0.2, "test": 0.2}
     params["bpe"] = {"pieces": 300}
     params["evaluate"] = {"meteor": False}

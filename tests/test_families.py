@@ -53,7 +53,7 @@ def different_scenes(fresh, count=3):
     by_verb, articles = {}, set()
     for item in fresh.items:
         caption = references[item.photo_id]["caption"]
-        if item.article_id.startswith("story") and item.article_id not in articles:
+        if not item.article_id.startswith("a-") and item.article_id not in articles:
             articles.add(item.article_id)
             by_verb.setdefault(caption.split()[2], (fresh.corpus[item], caption))
     return zip(*list(by_verb.values())[:count], strict=True)

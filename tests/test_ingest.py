@@ -1,9 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.records import ARTICLES, CORPUS, IMAGES, PHOTOS
 from pipeline.core.tables import Table
-from pipeline.corpus.ingest import DROPS, CorpusSettings, find_manifest
 from tests.corpora import article, ingested
 
 
@@ -31,13 +32,16 @@ def test_bad_photos_are_dropped_and_counted(tmp_path):
             "photo file is missing": 2,
             "photo is corrupt or unreadable": 1,
             "caption is empty": 1,
-            "article has no text": 1,
+            "its article is dropped": 1,
         },
     }
     (photo,) = Table(corpus / "photos", PHOTOS).rows()
     assert (photo["photo_id"], photo["caption"], photo["credit"]) == ("a1_1", "Good", "Desk")
     assert Table(corpus / "images", IMAGES)["a1_1"]["jpeg"].startswith(b"\xff\xd8")
-    assert Table(corpus / "drops", DROPS)["a1_2"]["reason"] == "photo is corrupt or unreadable"
+    listed = (tmp_path / "ingest" / "drops.jsonl").read_text()
+    assert '{"kind": "photos", "id": "a1_2", "reason": "photo is corrupt or unreadable"}' in listed
+    shard = Path("images", "part-00000.parquet")
+    assert (corpus / shard).read_bytes() == (tmp_path / "ingest" / shard).read_bytes()
 
 
 def test_a_repeated_id_names_both_lines(tmp_path):
@@ -61,22 +65,3 @@ def test_a_sample_is_spread_and_part_of_larger_ones(tmp_path):
     assert (len(five), len(ten), len(everything)) == (5, 10, 30)
     assert set(five) < set(ten) and five != everything[:5]
     assert set(ids(ingested(tmp_path / "back", articles[::-1], sample=5))) == set(five)
-
-
-def test_finding_the_manifest(tmp_path):
-    def find(path, **settings):
-        return find_manifest(CorpusSettings(path=str(path), **settings))
-
-    (tmp_path / "A.JSONL").touch()
-    (tmp_path / "._A.JSONL").touch()
-    assert find(tmp_path).name == "A.JSONL"
-    (tmp_path / "b.jsonl").touch()
-    assert find(tmp_path, manifest="b.jsonl").name == "b.jsonl"
-    for path, settings, message in [
-        (tmp_path, {}, "found A.JSONL, b.jsonl"),
-        (tmp_path, {"manifest": "c.jsonl"}, "no file c.jsonl"),
-        (tmp_path / "b.jsonl", {}, "give the corpus's folder"),
-        (tmp_path / "none", {}, "no folder"),
-    ]:
-        with pytest.raises(NewscapError, match=message):
-            find(path, **settings)

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.core.errors import NewscapError
-from pipeline.corpus import jsonl
-from pipeline.corpus.jsonl import read_jsonl
+from pipeline.corpus.formats import reading
+from pipeline.corpus.formats.jsonl import read_jsonl
 
 LINE = (
     '{"id": "7", "headline": "Café opens", "body": "One.\\n\\nTwo.", "split": "val", '
@@ -34,6 +34,8 @@ def test_fields(tmp_path):
         f"\r\n  \r\n{LINE}\r\n\r\n",
         f"\r{LINE}\r",
         json.dumps(json.loads(LINE)),
+        LINE.encode("utf-16"),
+        LINE.encode("cp1252"),
         LINE.replace('"7"', "7"),
         LINE.replace('"7"', '" 7 "'),
         LINE.replace('"val"', '"Validation "'),
@@ -58,7 +60,6 @@ def test_ordinary_variants_read_the_same(tmp_path, variant):
         (b'{"id": "b", "images": "a.jpg"}', "`images` must be a list"),
         (b'{"id": "b", "images": ["a.jpg"]}', "each of `images` must be a JSON object"),
         (b'{"id": "b", "split": "holdout"}', "train, val or test, not 'holdout'"),
-        ('{"id": "é"}'.encode("cp1252"), "save the file as UTF-8"),
         ('{"id": "b"}'.encode("utf-16-le"), "save the file as UTF-8"),
         pytest.param(b"[" * 100_000, "nested too deeply", id="deep"),
     ],
@@ -68,8 +69,13 @@ def test_a_bad_line_is_named(tmp_path, line, message):
         read(tmp_path, LINE.encode() + b"\n\n" + line)
 
 
+def test_a_file_that_mixes_encodings_is_not_misread(tmp_path):
+    with pytest.raises(NewscapError, match=r"line 1: .* encoding of the other lines"):
+        read(tmp_path, LINE.encode() + b"\n" + LINE.encode("cp1252"))
+
+
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(jsonl, "MAX_LINE_CHARACTERS", 50)
+    monkeypatch.setattr(reading, "MAX_LINE_CHARACTERS", 50)
     with pytest.raises(NewscapError, match="line 1: longer than 50"):
         read(tmp_path, LINE)
 

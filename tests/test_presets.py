@@ -2,17 +2,24 @@
 
 import json
 import shutil
+from contextlib import chdir
 
 import pytest
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
+from pipeline.core.tables import folder_digest
+from pipeline.corpus.demo.newsroom import DemoSettings, write_photos
+from pipeline.corpus.demo.server import SITE
 from pipeline.evaluation.overlap import overlap_scores
 from pipeline.models import load_model
 from pipeline.report.results import prune
 from pipeline.report.terminal import format_table
 from pipeline.text.normalise import cased
+from stages import crawl as crawl_stage
+from stages.common import Params
+from tests.corpora import rows
 from tests.projects import ROOT
 
 
@@ -50,13 +57,24 @@ def test_icecap_r_is_the_mean_of_three_seeds(icecap):
     assert saved["bleu1"] == pytest.approx(sum(score.values["bleu1"] for score in scores) / 3)
 
 
-def test_lead_and_headline(yang):
-    manifest = (yang.data / "demo" / "newsroom" / "articles.jsonl").read_text().splitlines()
-    articles = {article["id"]: article for article in map(json.loads, manifest)}
+def test_the_crawled_demo_gives_lead_headline_and_references_as_written(yang, tmp_path):
+    stories = write_photos(tmp_path / "photos", DemoSettings(**yang.params["demo"]["newsroom"]))
+    stories = {f"{SITE}/{story.name}.html": story for story in stories}
+    articles = {article["article_id"]: article for article in rows(yang.data / "corpus")[0]}
+    assert {row["url"]: row["body"] for row in articles.values()} == {
+        url: "\n\n".join(story.sentences) for url, story in stories.items()
+    }
     for lead, headline in zip(predictions(yang, "lead"), predictions(yang, "headline"), strict=True):
-        article = articles[lead["article_id"]]
-        assert (lead["caption"], headline["caption"]) == (article["body"].split("\n")[0], article["headline"])
-        assert lead["reference"] == article["images"][int(lead["photo_id"][-1])]["caption"]
+        story = stories[articles[lead["article_id"]]["url"]]
+        assert (lead["caption"], headline["caption"]) == (story.sentences[0], story.headline)
+        assert lead["reference"] == list(story.photos.values())[int(lead["photo_id"][-1])]
+
+
+def test_the_demo_does_not_depend_on_its_port(yang, tmp_path):
+    shutil.copytree(yang.data, tmp_path / "data", ignore=shutil.ignore_patterns("corpus", "features"))
+    with chdir(tmp_path):
+        crawl_stage.main(Params(yang.folder / "params.yaml"))
+    assert folder_digest(tmp_path / "data" / "corpus") == folder_digest(yang.data / "corpus")
 
 
 def test_the_table_says_what_is_synthetic_and_what_is_absent(yang):

@@ -59,16 +59,17 @@ def test_articles_that_share_a_text_or_a_photo_stay_together(tmp_path):
 
 def test_a_given_split_is_kept_even_by_photo_and_its_leak_counted(tmp_path):
     straddling = article(1, split="train", images=pictures("a") + pictures("b", split="test"))
-    corpus = ingested(tmp_path, [straddling, article(2, split="val"), article(3, split="test")])
+    corpus = ingested(tmp_path, [straddling, article(2, split="val"), article(3, split="test"), article(4)])
     assert sides(corpus, by="given") == {"a1_0": "train", "a1_1": "test", "a2_0": "val", "a3_0": "test"}
-    assert Table(tmp_path / "split", SPLIT).details["leaked_test_photos"] == 1
+    details = Table(tmp_path / "split", SPLIT).details
+    assert (details["leaked_test_photos"], details["photos_in_no_split"]) == (1, 1)
 
 
 @pytest.mark.parametrize(
     ("splits", "by", "message"),
     [
         (["train", "test"], "given", "val split is empty: mark some photos `split: val`"),
-        (["train", None], "given", "'a1' has a photo with no `split`"),
+        ([None, None], "given", "train split is empty: mark some photos"),
         ([None, None], "article", r"split is empty: 2 articles .* split\.(val|test)"),
     ],
 )

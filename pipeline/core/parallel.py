@@ -1,17 +1,22 @@
-"""Turning each shard of one table into a shard of another, on all cores."""
+"""Work on all cores: shards of tables in processes, and smaller jobs in threads."""
 
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.progress import track
 from pipeline.core.tables import Row, Shard, Table, TableSpec, read_shard, write_manifest, write_shard
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,21 @@ def worker_count(asked: int | None) -> int:
         return asked
     # A container or a cluster job may use fewer cores than the machine has.
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int) -> Generator[U, None, None]:
+    """`map`, in order, for work that waits or releases the GIL. It reads only a little ahead."""
+    pool = ThreadPoolExecutor(threads)
+    started: deque[Future[U]] = deque()
+    try:
+        for item in items:
+            started.append(pool.submit(work, item))
+            if len(started) >= 32 * threads:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def convert_tables(conversions: list[Conversion], description: str, workers: int | None) -> None:

@@ -33,7 +33,7 @@ class Section(BaseModel):
 
     @classmethod
     def _explain(cls, fault: ErrorDetails, where: str) -> str:
-        name = ".".join([where, *map(str, fault["loc"])])
+        name = ".".join([where, *(str(part) for part in fault["loc"] if part != "[key]")])
         match fault["type"]:
             case "extra_forbidden":
                 return f"{name}: no such setting; {suggestion(fault['loc'][-1], list(cls.model_fields))}"
@@ -52,3 +52,6 @@ class Runtime(Section):
     cache_mb: PositiveInt = 1024
     checkpoint_minutes: float = Field(default=10, ge=0)
     java_minutes: float = Field(default=30, gt=0)
+    connections: int = Field(default=16, ge=1, le=256)
+    requests_per_second: float = Field(default=1, gt=0)  # to each host
+    contact: str | None = Field(default=None, pattern="^[ -~]{1,200}$")  # for the crawler's User-Agent

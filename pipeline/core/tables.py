@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.core.files import Format, digest, file_digest, new_file
+from pipeline.core.files import Format, copy, digest, file_digest, new_file
 
 Row = dict[str, Any]
 Shard = dict[str, Any]  # its entry in table.json
@@ -63,6 +63,15 @@ class TableWriter:
         self._folder, self._spec = folder, spec
         self._rows: list[Row] = []
         self._shards: list[Shard] = []
+
+    def __len__(self) -> int:
+        return len(self._rows) + sum(shard["rows"] for shard in self._shards)
+
+    def take_shards(self, table: Path) -> None:
+        """Start with a copy of another table's shards."""
+        self._shards = self._spec.format.read(table / MANIFEST)["shards"]
+        for shard in self._shards:
+            copy(table / shard["file"], self._folder / shard["file"])
 
     def add(self, row: Row) -> None:
         self._rows.append(row)

@@ -1,175 +1,140 @@
-"""From the user's corpus to the tables of articles, photos and images."""
+"""From the user's corpus to a table of articles and one of the photos that are on disk."""
 
 import heapq
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import pyarrow as pa
-from pydantic import Field, PositiveInt
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import Format, digest
-from pipeline.core.parallel import worker_count
+from pipeline.core.parallel import in_threads, worker_count
 from pipeline.core.progress import say, track
-from pipeline.core.records import ARTICLES, CORPUS, CORPUS_SUMMARY, IMAGES, PHOTOS
-from pipeline.core.settings import Section
-from pipeline.core.tables import TableSpec, TableWriter, chunks
-from pipeline.corpus.jsonl import SUFFIXES, read_jsonl
+from pipeline.core.records import IMAGES
+from pipeline.core.tables import Row, TableSpec, TableWriter
+from pipeline.corpus.drops import Drops
+from pipeline.corpus.formats import Source, find_source
 from pipeline.corpus.photos import StoredPhoto, UnusablePhotoError, store_photo
+from pipeline.corpus.settings import CorpusSettings
 from pipeline.corpus.source import SYNTHETIC_MARK, SourceArticle, SourcePhoto
 from pipeline.text.normalise import WORD
 
-DROPS = TableSpec(Format("drops", 1), pa.schema(dict.fromkeys(["id", "kind", "reason"], pa.string())))
+# A photo with no digest is yet to be fetched, and so are the photos of an article that lists none.
+_PHOTO = pa.struct(dict.fromkeys(["photo_id", "url", "caption", "credit", "given_split", "digest"], pa.string()))
+SOURCE = TableSpec(
+    Format("source", 1),
+    pa.schema(
+        {**dict.fromkeys(["article_id", "url", "headline", "body", "split"], pa.string()), "photos": pa.list_(_PHOTO)}
+    ),
+    shard_rows=1024,
+    group_rows=16,
+)
 
 
-class CorpusSettings(Section):
-    format: Literal["jsonl"] = "jsonl"
-    path: str = Field(min_length=1)
-    manifest: str | None = None
-    sample: PositiveInt | None = None
-    photo_side: int = Field(default=256, ge=32, le=1024)
+def sampled(ids: Collection[str], sample: int | None) -> set[str]:
+    """By hash, so that a sample is spread over the corpus and is part of every larger sample."""
+    return set(heapq.nsmallest(sample, ids, key=partial(digest, "sample")) if sample else ids)
 
 
-def find_manifest(settings: CorpusSettings) -> Path:
-    folder = Path(settings.path)
-    if folder.is_file():
-        raise NewscapError(
-            f"corpus.path: give the corpus's folder, so that DVC sees its photos too, "
-            f"and set corpus.manifest to {folder.name}"
-        )
-    if not folder.is_dir():
-        raise NewscapError(f"corpus.path: there is no folder {folder}; set it to your corpus's folder")
-    if settings.manifest:
-        if not (folder / settings.manifest).is_file():
-            raise NewscapError(f"corpus.manifest: there is no file {settings.manifest} in {folder}")
-        return folder / settings.manifest
-    names = sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
-    manifests = [name for name in names if name.lower().endswith(SUFFIXES)]
-    if len(manifests) != 1:
-        raise NewscapError(
-            f"corpus.manifest: expected one .jsonl file in {folder}, and found "
-            f"{', '.join((manifests or names)[:8]) or 'nothing'}; name the file to read"
-        )
-    return folder / manifests[0]
-
-
-def _chosen_ids(manifest: Path, sample: int | None) -> set[str]:
+def _chosen_ids(source: Source) -> set[str]:
     """Reads the whole manifest, so that a bad line is found before any photo is opened."""
     places: dict[str, str] = {}
-    has_body = False
-    for article in read_jsonl(manifest):
+    has_text = False
+    for article in source.articles():
         if article.id in places:
             raise NewscapError(f"{article.place}: the id {article.id!r} was already used at {places[article.id]}")
         places[article.id] = article.place
-        has_body = has_body or bool(article.body)
-    if not has_body:
-        raise NewscapError(f"{manifest}: no article has a `body`; that key must hold the article's text")
-    # By hash, so that a sample is spread over the corpus and is part of every larger sample.
-    return set(heapq.nsmallest(sample, places, key=partial(digest, "sample")) if sample else places)
+        has_text = has_text or bool(article.body or article.url or article.unusable)
+    if not places:
+        raise NewscapError(f"{source.manifest}: expected articles in the {source.format} format, and found none")
+    if not has_text:
+        raise NewscapError(f"{source.manifest}: no article has a `body`, nor a `url` to fetch one from")
+    return sampled(places, source.settings.sample)
 
 
-def _has_text(article: SourceArticle) -> bool:
-    return bool(WORD.search(article.headline) or WORD.search(article.body))
+def has_text(headline: str, body: str) -> bool:
+    return bool(WORD.search(headline) or WORD.search(body))
 
 
-def _load(article: SourceArticle, photo: SourcePhoto, side: int) -> StoredPhoto | str:
-    """The photo, or the reason for dropping it."""
-    if not _has_text(article):
-        return "article has no text"
+def _fault(article: SourceArticle) -> str | None:
+    return article.unusable or (None if article.url or has_text(article.headline, article.body) else "no text")
+
+
+def _load(photo: SourcePhoto, side: int) -> StoredPhoto | str | None:
+    """The photo; or the reason for dropping it; or None, if it is left to the crawl."""
     if not WORD.search(photo.caption):
         return "caption is empty"
-    if not photo.file:
-        return "photo has a `url` but no `file`" if photo.url else "photo has no `file`"
     try:
-        return store_photo(photo.file, side)
+        if photo.file:
+            return store_photo(photo.file, side)
+        reason = "photo has no `file` or `url`"
     except UnusablePhotoError as error:
-        return str(error)
+        reason = str(error)
+    return None if photo.url else reason
 
 
-def _with_photos(
-    articles: Iterable[SourceArticle], side: int, workers: int
-) -> Iterator[tuple[SourceArticle, list[StoredPhoto | str]]]:
-    with ThreadPoolExecutor(workers) as pool:  # Pillow releases the GIL
-        for chunk in chunks(articles, 16 * workers):
-            started = [[pool.submit(_load, article, photo, side) for photo in article.photos] for article in chunk]
-            for article, futures in zip(chunk, started, strict=True):
-                yield article, [future.result() for future in futures]
+def source_row(article: SourceArticle) -> Row:
+    """Without its photos."""
+    texts = {"url": article.url, "headline": article.headline, "body": article.body, "split": article.split}
+    return {"article_id": article.id, **texts, "photos": []}
 
 
-class _CorpusWriter:
-    def __init__(self, out: Path) -> None:
-        self.kept: Counter[str] = Counter(articles=0, photos=0)
-        self.dropped: dict[str, Counter[str]] = {"articles": Counter(), "photos": Counter()}
-        self.first_drop: dict[str, str] = {}
-        specs = {"articles": ARTICLES, "photos": PHOTOS, "images": IMAGES, "drops": DROPS}
-        self._tables = {name: TableWriter(out / name, spec) for name, spec in specs.items()}
+def read_source(source: Source, drops: Drops, workers: int | None) -> Iterator[tuple[Row, list[Row]]]:
+    """Each usable article as a row of SOURCE, with its rows of IMAGES."""
 
-    def add(self, article: SourceArticle, loaded: list[StoredPhoto | str]) -> None:
-        for index, (photo, stored) in enumerate(zip(article.photos, loaded, strict=True)):
-            photo_id = f"{article.id}_{index}"
-            if isinstance(stored, str):
-                self._drop("photos", photo_id, stored, f"{article.place}: {photo.file or photo.url or photo_id}")
-                continue
-            self.kept["photos"] += 1
-            self._tables["images"].add({"photo_id": photo_id, "jpeg": stored.jpeg})
-            ids = {"photo_id": photo_id, "article_id": article.id, "digest": stored.digest}
-            self._tables["photos"].add(
-                {**ids, "caption": photo.caption, "credit": photo.credit, "given_split": photo.split}
-            )
-        if any(isinstance(stored, StoredPhoto) for stored in loaded):
-            self.kept["articles"] += 1
-            self._tables["articles"].add(
-                {
-                    "article_id": article.id,
-                    "url": article.url,
-                    "headline": article.headline,
-                    "body": article.body,
-                }
-            )
-        else:
-            reason = "no usable photo" if article.photos else "no `images` listed"
-            self._drop("articles", article.id, reason if _has_text(article) else "no text", article.place)
-
-    def _drop(self, kind: str, record_id: str, reason: str, place: str) -> None:
-        self.dropped[kind][reason] += 1
-        self.first_drop.setdefault(reason, place)
-        self._tables["drops"].add({"id": record_id, "kind": kind, "reason": reason})
-
-    def drop_lines(self) -> list[str]:
-        return [
-            f"  {kind} dropped, {reason}: {count:,} (first at {self.first_drop[reason]})"
-            for kind, reasons in self.dropped.items()
-            for reason, count in reasons.most_common()
+    def load(article: SourceArticle) -> tuple[SourceArticle, list[StoredPhoto | str | None]]:
+        side = source.settings.photo_side
+        return article, [
+            "its article is dropped" if _fault(article) else _load(photo, side) for photo in article.photos
         ]
 
-    def finish(self) -> None:
-        for table in self._tables.values():
-            table.finish()
+    chosen = _chosen_ids(source)
+    articles = (article for article in source.articles() if article.id in chosen)
+    usable = False
+    for article, loaded in track(in_threads(load, articles, worker_count(workers)), "Reading", len(chosen)):
+        row, images = source_row(article), []
+        for position, (photo, stored) in enumerate(zip(article.photos, loaded, strict=True)):
+            photo_id = f"{article.id}_{photo.index or position}"
+            if isinstance(stored, str):
+                drops.add("photos", photo_id, stored, f"{article.place}: {photo.file or photo.url or photo_id}")
+                continue
+            texts = {"url": photo.url, "caption": photo.caption, "credit": photo.credit, "given_split": photo.split}
+            row["photos"].append({"photo_id": photo_id, **texts, "digest": stored and stored.digest})
+            images += [{"photo_id": photo_id, "jpeg": stored.jpeg}] if stored else []
+        if row["photos"] or (article.url and not article.photos and not _fault(article)):
+            usable = True
+            yield row, images
+        else:
+            reason = _fault(article) or ("no usable photo" if article.photos else "no `images` listed")
+            drops.add("articles", article.id, reason, article.place)
+    if not usable:
+        raise NewscapError("\n".join([f"{source.manifest}: no usable photo with a caption", *drops.lines()]))
 
 
 def ingest(settings: CorpusSettings, out: Path, workers: int | None) -> None:
-    manifest = find_manifest(settings)
-    chosen = _chosen_ids(manifest, settings.sample)
-    articles = (article for article in read_jsonl(manifest) if article.id in chosen)
-    corpus = _CorpusWriter(out)
-    loaded = _with_photos(articles, settings.photo_side, worker_count(workers))
-    for article, photos in track(loaded, "Reading", len(chosen)):
-        corpus.add(article, photos)
-    if not corpus.kept["photos"]:
-        raise NewscapError("\n".join([f"{manifest}: no usable photo with a caption", *corpus.drop_lines()]))
-    corpus.finish()
-    summary = {
-        "name": Path(settings.path).resolve().name,
-        "synthetic": (manifest.parent / SYNTHETIC_MARK).exists(),
-        "sample": settings.sample,
-        "photo_side": settings.photo_side,
-        **corpus.kept,
-        "dropped": corpus.dropped,
-    }
-    CORPUS.write(out / CORPUS_SUMMARY, summary)
-    kept = f"Kept {corpus.kept['articles']:,} articles and {corpus.kept['photos']:,} photos."
-    say("\n".join([kept, *corpus.drop_lines()]))
+    source = find_source(settings)
+    articles, images = TableWriter(out / "articles", SOURCE), TableWriter(out / "images", IMAGES)
+    with (out / "drops.jsonl").open("w", encoding="utf-8", newline="\n") as log:
+        drops = Drops(log)
+        for row, image_rows in read_source(source, drops, workers):
+            articles.add(row)
+            for image in image_rows:
+                images.add(image)
+    folder = Path(settings.path)
+    articles.finish(
+        {
+            "name": folder.resolve().name,
+            "source_format": source.format,
+            "synthetic": (folder / SYNTHETIC_MARK).exists(),
+            "sample": settings.sample,
+            "photo_side": settings.photo_side,
+            "dropped": drops.counts,
+        }
+    )
+    images.finish()
+    say(
+        "\n".join(
+            [f"Read {len(articles):,} articles and {len(images):,} photo files as {source.format}.", *drops.lines()]
+        )
+    )

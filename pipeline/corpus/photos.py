@@ -4,14 +4,14 @@ import hashlib
 import io
 import warnings
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from pipeline.core.errors import NewscapError
 
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP")
+FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF")
 MAX_PIXELS = 175_000_000
 MAX_ASPECT = 50
 
@@ -28,19 +28,19 @@ class StoredPhoto(NamedTuple):
     digest: str  # of the pixels, so that a copy with other metadata is still the same photo
 
 
-def store_photo(path: Path, side: int) -> StoredPhoto:
-    picture = _scale_down(_open(path), side)
+def store_photo(file: Path | BinaryIO, side: int) -> StoredPhoto:
+    picture = _scale_down(_open(file), side)
     jpeg = io.BytesIO()
     picture.info.clear()
     picture.save(jpeg, "JPEG", quality=95, subsampling=0)
     return StoredPhoto(jpeg.getvalue(), hashlib.sha256(picture.tobytes()).hexdigest())
 
 
-def _open(path: Path) -> Image.Image:
+def _open(file: Path | BinaryIO) -> Image.Image:
     try:
-        if not path.is_file():
+        if isinstance(file, Path) and not file.is_file():
             raise UnusablePhotoError("photo file is missing")
-        with Image.open(path, formats=FORMATS) as picture:
+        with Image.open(file, formats=FORMATS) as picture:
             if picture.width * picture.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             if max(picture.size) > MAX_ASPECT * min(picture.size):

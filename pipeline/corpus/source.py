@@ -1,31 +1,57 @@
-"""What every reader of a corpus format yields."""
+"""What every reader of a corpus format yields, and the tidying that they share."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from pipeline.core.errors import NewscapError
 
 SYNTHETIC_MARK = "SYNTHETIC.txt"  # beside a manifest, it labels every score on that corpus
 
-SPLIT_NAMES = {
+_SPLIT_NAMES = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
 class SourcePhoto:
-    file: Path | None
-    url: str
-    caption: str
-    credit: str
-    split: str | None
+    file: Path | None = None
+    url: str = ""
+    caption: str = ""
+    credit: str = ""
+    split: str | None = None
+    index: str | None = None  # the source's own number for it; by default, its position
 
 
 @dataclass(frozen=True)
 class SourceArticle:
     id: str
-    url: str
-    headline: str
-    body: str
-    photos: list[SourcePhoto]
     place: str  # file and line, for messages
+    url: str = ""
+    headline: str = ""
+    body: str = ""
+    split: str | None = None  # for photos that the crawl finds
+    photos: list[SourcePhoto] = field(default_factory=list)
+    unusable: str | None = None  # the reader's reason for dropping it
+
+
+def tidy(text: str) -> str:
+    # Half an emoji, from a text cut short, would crash spaCy and pyarrow.
+    return "\n".join(SURROGATE.sub("\ufffd", text).strip().splitlines())
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def split_named(name: str) -> str | None:
+    if name and name.lower() not in _SPLIT_NAMES:
+        raise NewscapError(f"`split` must be train, val or test, not {name[:40]!r}")
+    return _SPLIT_NAMES.get(name.lower())
+
+
+def local_file(folder: Path, name: str) -> Path | None:
+    return folder / name.replace("\\", "/") if name else None

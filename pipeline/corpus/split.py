@@ -79,12 +79,8 @@ def split_corpus(corpus: Path, out: Path, settings: SplitSettings) -> None:
     rows = []
     for row in photos.rows("photo_id", "article_id", "given_split"):
         side = row["given_split"] if settings.by == "given" else _draw(groups[row["article_id"]], settings)
-        if not side:
-            raise NewscapError(
-                f"split.by is given, but article {row['article_id']!r} has a photo with no `split`: "
-                "give every photo one, or set split.by to article"
-            )
-        rows.append({**row, "split": side})
+        if side:  # GoodNews's own split leaves some photos out
+            rows.append({**row, "split": side})
 
     counts = Counter(row["split"] for row in rows)
     for name in SPLITS:
@@ -96,8 +92,11 @@ def split_corpus(corpus: Path, out: Path, settings: SplitSettings) -> None:
         "by": settings.by,
         "photos": {name: counts[name] for name in SPLITS},
         "leaked_test_photos": leaked,
+        "photos_in_no_split": len(photos) - len(rows),
     }
     write_table(out, SPLIT, rows, details)
     say("Photos: " + ", ".join(f"{counts[name]:,} {name}" for name in SPLITS))
+    if len(rows) < len(photos):
+        say(f"{len(photos) - len(rows):,} photos have no `split` in the source, and are left out.")
     if leaked:
         say(f"{leaked:,} test photos belong to an article whose text or photo is also in training.")

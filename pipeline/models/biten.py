@@ -15,6 +15,7 @@ from pipeline.models.shared.recurrent import (
     Step,
     Tensors,
     new_embedding,
+    region_projection,
 )
 from pipeline.models.shared.template_model import (
     BaselineSettings,
@@ -30,6 +31,7 @@ OWN_SLOTS = 54  # later sentences share one more slot
 
 class BitenSettings(BaselineSettings):
     sentence_vectors: SentenceVectors = "avg"
+    region_width: int | None = Field(default=None, ge=1, le=8192)
     attention_width: int = Field(default=512, ge=1, le=8192)
 
 
@@ -40,16 +42,18 @@ class BitenSystem(TemplateSystem):
 class Network(RecurrentNetwork):
     def __init__(self, settings: BitenSettings, words: int, photo_width: int, sentence_width: int) -> None:
         super().__init__(settings, new_embedding(words, settings.embedding), words)
+        self.regions, photo_width = region_projection(photo_width, settings.region_width)
         self.initial = nn.Linear(photo_width, settings.width)
         self.region_attention = AdditiveAttention(settings.width, photo_width, settings.attention_width)
         self.sentence_attention = AdditiveAttention(settings.width, sentence_width, settings.attention_width)
         self.lstm = LstmStack(settings.embedding + photo_width + sentence_width, settings.width, 1, settings.dropout)
 
     def encode(self, inputs: Tensors) -> tuple[Tensors, State]:
-        memory = {name: inputs[name] for name in ("regions", "sentences", "visible")}
-        memory["region_keys"] = self.region_attention.key(inputs["regions"])
+        regions = self.regions(inputs["regions"])
+        memory = {"regions": regions, "sentences": inputs["sentences"], "visible": inputs["visible"]}
+        memory["region_keys"] = self.region_attention.key(regions)
         memory["sentence_keys"] = self.sentence_attention.key(inputs["sentences"])
-        return memory, self.lstm.start(self.initial(inputs["regions"].mean(dim=1)))
+        return memory, self.lstm.start(self.initial(regions.mean(dim=1)))
 
     def advance(self, word: Tensor, memory: Tensors, state: State) -> Step:
         region, _ = self.region_attention(state[-2], memory["region_keys"], memory["regions"])

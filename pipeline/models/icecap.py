@@ -9,7 +9,15 @@ from torch import Tensor, nn
 
 from pipeline.core.tables import Row
 from pipeline.decoding.insertion import Candidate
-from pipeline.models.shared.recurrent import AdditiveAttention, LstmStack, RecurrentNetwork, State, Step, Tensors
+from pipeline.models.shared.recurrent import (
+    AdditiveAttention,
+    LstmStack,
+    RecurrentNetwork,
+    State,
+    Step,
+    Tensors,
+    region_projection,
+)
 from pipeline.models.shared.template_model import Reading, TemplateModel, TemplateSettings, TemplateSystem
 from pipeline.text.lexicon import PLACEHOLDERS, Lexicon, Sentence
 from pipeline.text.normalise import uncased
@@ -23,6 +31,7 @@ class IcecapSettings(TemplateSettings):
     context: str = Field(pattern="^retrieve/.+$")
     context_tokens: int = Field(default=200, ge=1, le=10_000)
     encoder_width: int = Field(default=256, ge=1, le=8192)
+    region_width: int | None = Field(default=None, ge=1, le=8192)
     attention_width: int = Field(default=512, ge=1, le=8192)
     decoder_layers: int = Field(default=4, ge=1, le=100)
     gamma: float = Field(default=0.2, ge=0)  # 0 drops the match layer: ICECAP-M
@@ -62,6 +71,7 @@ class Network(RecurrentNetwork):
         if settings.serial_numbers:
             self.serials = nn.Embedding(SERIALS, lexicon.width)
             nn.init.uniform_(self.serials.weight, -0.1, 0.1)
+        self.regions, photo_width = region_projection(photo_width, settings.region_width)
         self.encoder = BiLstm(lexicon.width, settings.encoder_width)
         self.initial = nn.Linear(photo_width + lexicon.width * settings.global_article, width)
         self.word_attention = AdditiveAttention(width, local_width, settings.attention_width)
@@ -73,7 +83,7 @@ class Network(RecurrentNetwork):
             self.match = AdditiveAttention(width, local_width, settings.attention_width)
 
     def encode(self, inputs: Tensors) -> tuple[Tensors, State]:
-        regions, visible = inputs["regions"], inputs["context"] != PAD
+        regions, visible = self.regions(inputs["regions"]), inputs["context"] != PAD
         words = self.embedding(inputs["context"])
         if self.settings.serial_numbers:
             words = words + self.serials(inputs["serials"])

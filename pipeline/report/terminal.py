@@ -47,6 +47,10 @@ def format_table(report: dict[str, Any]) -> str:
         lines.append(f"No {TITLES.get(metric, metric)}{which}: {reason}")
     for kind, reasons in corpus["dropped"].items():
         lines += [f"Dropped {kind}, {reason}: {count:,}" for reason, count in reasons.items()]
+    if unused := split["photos_in_no_split"]:
+        lines.append(f"Dropped photos, in no split of the source's: {unused:,}")
+    if corpus["failed"]:
+        lines.append(f"Addresses that the crawl could not use: {corpus['failed']:,} of {corpus['addresses']:,}")
     if leaked := split["leaked_test_photos"]:
         lines.append(f"Test photos whose article shares its text or a photo with training: {leaked:,}")
     return "\n".join(lines)

@@ -1,12 +1,11 @@
-"""Invented articles, written as an ordinary `jsonl` corpus.
+"""Invented articles, written as a small web site with a sitemap.
 
 An article tells of three scenes, each with a person and a town. A photo shows one of the scenes, and
 its caption names that scene's person and town. So the text alone cannot say which scene is meant, and
 the photo alone cannot give the names.
 """
 
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from pydantic import Field
 from pipeline.core.files import write_text
 from pipeline.core.settings import Section, Seed
 from pipeline.corpus.demo import drawings
+from pipeline.corpus.demo.server import SITE, SITE_FOLDER
 from pipeline.corpus.source import SYNTHETIC_MARK
 
 
@@ -78,8 +78,8 @@ class _Newsroom:
     def _person(self, surname: str) -> str:
         return f"{self._random.choice(_FIRST_NAMES.split())} {surname}"
 
-    def story(self) -> tuple[str, str, dict[Scene, str]]:
-        """A headline, a body, and the caption that each of its scenes would have."""
+    def story(self) -> tuple[str, list[str], dict[Scene, str]]:
+        """A headline, its sentences, and the caption that each of its scenes would have."""
         random = self._random
         sentences, captions = [], {}
         for scene in random.sample(SCENES, SCENES_PER_ARTICLE):
@@ -90,24 +90,51 @@ class _Newsroom:
             sentences.append(f"{witness}{person} {random.choice(scene.reported)} the {scene.subject} in {town}.")
             captions[scene] = f"{person} {scene.captioned} the {scene.subject} in {town}."
         sentences.insert(random.randint(1, len(sentences)), random.choice(_ASIDES))
-        return random.choice(_HEADLINES), "\n\n".join(sentences), captions
+        return random.choice(_HEADLINES), sentences, captions
+
+
+class Story(NamedTuple):
+    name: str
+    headline: str
+    sentences: list[str]
+    photos: dict[str, str]  # file -> caption
+
+
+def write_photos(folder: Path, settings: DemoSettings) -> Iterator[Story]:
+    """Draws each story's photos into `folder`, and yields the story."""
+    random = Random(settings.seed)
+    newsroom = _Newsroom(random)
+    folder.mkdir(parents=True)
+    for number in range(settings.articles):
+        headline, sentences, captions = newsroom.story()
+        story = Story(f"story-{number:05d}", headline, sentences, {})
+        for index, scene in enumerate(random.sample(list(captions), 1 + (random.random() < SECOND_PHOTO_SHARE))):
+            story.photos[file := f"{story.name}-{index}.jpg"] = captions[scene]
+            drawings.draw(scene.drawing, random).save(folder / file, quality=85)
+        yield story
+
+
+def _page(story: Story) -> str:
+    figures = "".join(
+        f'<figure><img src="photos/{file}"><figcaption>{caption} Photograph: Newscap Demo</figcaption></figure>\n'
+        for file, caption in story.photos.items()
+    )
+    paragraphs = "".join(f"<p>{sentence}</p>\n" for sentence in story.sentences)
+    return (
+        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{story.headline}</title></head><body>\n'
+        f'<nav><a href="/">The Synthetic Courier</a></nav>\n<article><h1>{story.headline}</h1>\n{figures}{paragraphs}'
+        "</article>\n<footer>Every person, town and photo here is invented.</footer>\n</body></html>\n"
+    )
 
 
 def write_newsroom(out: Path, settings: DemoSettings) -> None:
-    random = Random(settings.seed)
-    newsroom = _Newsroom(random)
-    (out / "photos").mkdir()
-    with (out / "articles.jsonl").open("w", encoding="utf-8", newline="\n") as manifest:
-        for number in range(settings.articles):
-            article_id = f"story-{number:05d}"
-            headline, body, captions = newsroom.story()
-            images = []
-            for index, scene in enumerate(random.sample(list(captions), 1 + (random.random() < SECOND_PHOTO_SHARE))):
-                file = f"photos/{article_id}-{index}.jpg"
-                drawings.draw(scene.drawing, random).save(out / file, quality=85)
-                images.append({"file": file, "caption": captions[scene], "credit": "newscap demo"})
-            print(
-                json.dumps({"id": article_id, "headline": headline, "body": body, "images": images}),
-                file=manifest,
-            )
+    site, entries = out / SITE_FOLDER, []
+    for story in write_photos(site / "photos", settings):
+        (site / f"{story.name}.html").write_bytes(_page(story).encode())
+        entries.append(f"<url><loc>{SITE}/{story.name}.html</loc></url>\n")
+    write_text(site / "robots.txt", "User-agent: *\nAllow: /\n")
+    write_text(
+        out / "sitemap.xml",
+        f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n{"".join(entries)}</urlset>\n',
+    )
     write_text(out / SYNTHETIC_MARK, "This corpus is synthetic: its people, towns and photos are invented.\n")

@@ -53,6 +53,11 @@ def new_embedding(words: int, width: int) -> nn.Embedding:
     return embedding
 
 
+def region_projection(photo_width: int, width: int | None) -> tuple[nn.Module, int]:
+    """The layer, if any, and its width. In a small model, 2,048-wide regions are most of the work."""
+    return (nn.Linear(photo_width, width), width) if width else (nn.Identity(), photo_width)
+
+
 class AdditiveAttention(nn.Module):
     """ICECAP's equations 2 to 4. The keys are projected once, not at every step."""
 

@@ -1,0 +1,52 @@
+"""The `newscap` command. Each command imports what it needs, so that `--help` is quick."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeline.core.errors import NewscapError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback()
+def about() -> None:
+    """Captions for news photos. Training and evaluation run through `dvc repro`."""
+
+
+@app.command()
+def check(
+    path: Annotated[Path, typer.Argument(help="A corpus's folder, or its manifest.", exists=True)],
+    format_name: Annotated[
+        str,
+        typer.Option("--format", help="jsonl, csv, urls, goodnews, nytimes800k, visualnews or breakingnews."),
+    ] = "auto",
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--column", metavar="NAME=TITLE", help="A csv column with another title, as in body=Story."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the audit as JSON.")] = False,
+) -> None:
+    """Read a corpus, with no network and no training, and say what it holds."""
+    from pipeline.corpus.audit import audit_lines, check_corpus
+    from pipeline.corpus.settings import CorpusSettings
+
+    where = {"path": str(path)} if path.is_dir() else {"path": str(path.parent), "manifest": path.name}
+    titles = {name: title for name, _, title in (column.partition("=") for column in columns or [])}
+    summary, drops = check_corpus(
+        CorpusSettings.parse({**where, "format": format_name.lower(), "columns": titles}, "corpus")
+    )
+    if as_json:
+        print(json.dumps(summary, indent=2))
+    else:
+        print("\n".join([f"{path}, read as {summary['format']}", *audit_lines(summary), *drops.lines()]))
+
+
+def main() -> None:
+    try:
+        app(prog_name="newscap")
+    except (NewscapError, OSError) as error:
+        sys.exit(f"Error: {error}")

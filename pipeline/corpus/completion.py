@@ -1,0 +1,113 @@
+"""Completing one article from the web: its text, its photos, or both."""
+
+import io
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from pipeline.core.errors import NewscapError
+from pipeline.core.tables import Row
+from pipeline.corpus.photos import StoredPhoto, store_photo
+from pipeline.corpus.source import one_line, tidy
+from pipeline.crawl.cache import Response
+from pipeline.crawl.fetcher import Fetcher
+from pipeline.crawl.listings import is_listing, listed_urls, unzipped
+from pipeline.text.normalise import WORD, uncased
+
+if TYPE_CHECKING:
+    from pipeline.crawl.extraction.article import Article
+
+MAX_PAGE_PHOTOS = 100
+_RECOGNISABLE_WORDS = 30  # different words; a shorter source text may be a teaser in other words
+
+
+class Failure(NamedTuple):
+    kind: str  # page or photo
+    id: str
+    url: str
+    reason: str
+
+
+@dataclass
+class Completed:
+    article: Row
+    images: list[Row] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    asked: int = 0
+    recovered_words: int = 0
+    listed: list[str] | None = None  # the address was a sitemap or a feed
+
+
+def needs_page(article: Row, fetch: str) -> bool:
+    incomplete = not article["body"] or not article["photos"]
+    return bool(article["url"]) and (fetch == "all" or (fetch == "missing" and incomplete))
+
+
+def _read_page(response: Response, article: Row) -> "Article | list[str]":
+    from pipeline.crawl.extraction.article import extract_article  # a corpus that is all local never needs it
+
+    content = unzipped(response.body)
+    if is_listing(content) and not article["body"] and not article["photos"]:
+        return listed_urls(content, response.url)
+    page = extract_article(content, response.url, charset=response.charset)
+    had, found = uncased(article["body"]).split(), uncased(page.body).split()
+    if 2 * len(found) < len(had):
+        raise NewscapError("far shorter than the source's text")
+    # A dead link often redirects to another page, which may well be longer.
+    if len(set(had)) >= _RECOGNISABLE_WORDS and 2 * len(set(had) & set(found)) < len(set(had)):
+        raise NewscapError("not the source's article")
+    return page
+
+
+def _take_page(done: Completed, page: "Article") -> None:
+    article = done.article
+    article["headline"] = article["headline"] or one_line(tidy(page.headline))
+    if (gain := len(page.body.split()) - len(article["body"].split())) > 0:
+        article["body"], done.recovered_words = tidy(page.body), gain
+    if not article["photos"]:
+        captioned = [image for image in page.images if WORD.search(image.caption)][:MAX_PAGE_PHOTOS]
+        article["photos"] = [
+            {
+                "photo_id": f"{article['article_id']}_{position}",
+                "url": tidy(image.url),
+                "caption": one_line(tidy(image.caption)),
+                "credit": tidy(image.credit),
+                "given_split": article["split"],
+                "digest": None,
+            }
+            for position, image in enumerate(captioned)
+        ]
+
+
+def _read_photo(response: Response, side: int) -> StoredPhoto:
+    if response.body.lstrip()[:1] == b"<":
+        raise NewscapError("a page in place of the photo")
+    return store_photo(io.BytesIO(response.body), side)
+
+
+def complete(article: Row, fetcher: Fetcher, fetch: str, photo_side: int) -> Completed:
+    done = Completed(article)
+    if needs_page(article, fetch):
+        done.asked += 1
+        try:
+            page = fetcher.fetch(article["url"], partial(_read_page, article=article))
+        except NewscapError as error:
+            done.failures.append(Failure("page", article["article_id"], article["url"], str(error)))
+        else:
+            if isinstance(page, list):
+                done.listed = page
+            else:
+                _take_page(done, page)
+    if fetch == "none" or not (article["headline"] or article["body"]):
+        return done
+    for photo in article["photos"]:
+        if not photo["digest"]:
+            done.asked += 1
+            try:
+                stored = fetcher.fetch(photo["url"], partial(_read_photo, side=photo_side))
+            except NewscapError as error:
+                done.failures.append(Failure("photo", photo["photo_id"], photo["url"], str(error)))
+            else:
+                photo["digest"] = stored.digest
+                done.images.append({"photo_id": photo["photo_id"], "jpeg": stored.jpeg})
+    return done

@@ -1,0 +1,160 @@
+"""From what `ingest` read to the finished corpus, fetching whatever is missing."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from functools import partial
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from pipeline.core.errors import NewscapError
+from pipeline.core.files import write_text
+from pipeline.core.parallel import in_threads
+from pipeline.core.progress import say, track
+from pipeline.core.records import ARTICLES, CORPUS, CORPUS_SUMMARY, IMAGES, PHOTOS
+from pipeline.core.settings import Runtime
+from pipeline.core.tables import Row, Table, TableWriter
+from pipeline.corpus.audit import Audit, audit_lines
+from pipeline.corpus.completion import Completed, Failure, complete, needs_page
+from pipeline.corpus.drops import Drops
+from pipeline.corpus.formats.urls import url_article
+from pipeline.corpus.ingest import SOURCE, has_text, sampled, source_row
+from pipeline.crawl.addresses import host_of
+from pipeline.crawl.cache import ResponseCache
+from pipeline.crawl.fetcher import Fetcher
+from pipeline.crawl.settings import CrawlSettings
+
+FAILURES_FILE = "failures.jsonl"
+MAX_LISTING_DEPTH = 3  # a sitemap index, its sitemaps, and one to spare
+HOPELESS_FAILURES = 200  # so many with no success, and waiting for the end would waste days
+
+
+def _first_request(article: Row, fetch: str) -> str | None:
+    if needs_page(article, fetch):
+        return article["url"]
+    pending = (photo["url"] for photo in article["photos"] if not photo["digest"])
+    return None if fetch == "none" else next(pending, None)
+
+
+def _across_hosts(requests: Iterable[tuple[str, str]]) -> list[str]:
+    """The keys of (key, address) pairs with their hosts in turn, so that no thread waits on another's host."""
+    by_host = defaultdict(list)
+    for key, url in requests:
+        by_host[host_of(url)].append(key)
+    return [key for key in chain.from_iterable(zip_longest(*by_host.values())) if key is not None]
+
+
+def _completed(
+    source: Table, settings: CrawlSettings, runtime: Runtime, cache: Path
+) -> Generator[Completed, None, None]:
+    """In an order that depends on the source alone: first what needs no request."""
+    requests, named_hosts, seen = [], set(), set()
+    for article in source.rows():
+        seen.add(article["article_id"])
+        if url := _first_request(article, settings.fetch):
+            requests.append((article["article_id"], url))
+            named_hosts |= {host_of(each["url"]) for each in [article, *article["photos"]]}
+        else:
+            yield Completed(article)
+
+    fetcher = Fetcher(settings, runtime, ResponseCache(cache), named_hosts)
+    work = partial(complete, fetcher=fetcher, fetch=settings.fetch, photo_side=source.details["photo_side"])
+    articles: Iterable[Row] = map(source.__getitem__, _across_hosts(requests))
+    total = len(requests)
+    for depth in range(MAX_LISTING_DEPTH + 1):
+        listed: dict[str, Row] = {}
+        with closing(in_threads(work, articles, runtime.connections)) as results:
+            try:
+                for done in track(results, "Crawling", total):
+                    if done.listed is None:
+                        yield done
+                    elif depth == MAX_LISTING_DEPTH or not done.listed:
+                        reason = "sitemaps nested too deeply" if done.listed else "empty sitemap or feed"
+                        done.failures.append(Failure("page", done.article["article_id"], done.article["url"], reason))
+                        yield done
+                    else:
+                        found = (url_article(url, "") for url in done.listed)
+                        listed |= {each.id: source_row(each) for each in found if each.id not in seen}
+            except BaseException:
+                fetcher.stop()  # before the threads are waited for
+                raise
+        chosen = sampled(listed, source.details["sample"])
+        seen |= chosen
+        order = _across_hosts((key, row["url"]) for key, row in listed.items() if key in chosen)
+        articles, total = [listed[key] for key in order], len(order)
+
+
+class _CorpusWriter:
+    def __init__(self, ingested: Path, out: Path, drops: Drops) -> None:
+        self.audit, self.drops = Audit(), drops
+        self.recovered = Counter(completed_articles=0, recovered_words=0)
+        self._articles, self._photos = TableWriter(out / "articles", ARTICLES), TableWriter(out / "photos", PHOTOS)
+        self._images = TableWriter(out / "images", IMAGES)
+        # The same bytes as ingest's, which DVC's cache then holds once.
+        self._images.take_shards(ingested / "images")
+
+    def add(self, done: Completed) -> None:
+        article = done.article
+        reasons = {failure.id: failure.reason for failure in done.failures}
+        readable = has_text(article["headline"], article["body"])
+        photos = [photo for photo in article["photos"] if photo["digest"] and readable]
+        for photo in article["photos"]:
+            if photo not in photos:
+                reason = reasons.get(photo["photo_id"], "not on disk, and crawl.fetch is none")
+                self.drops.add(
+                    "photos", photo["photo_id"], reason if readable else "its article is dropped", photo["url"]
+                )
+        if not photos:
+            usual = "no text" if not readable else "no usable photo" if article["photos"] else "no captioned photo"
+            reason = usual if readable and article["photos"] else reasons.get(article["article_id"], usual)
+            self.drops.add("articles", article["article_id"], reason, article["url"] or article["article_id"])
+            return
+        self.audit.add(article, photos)
+        self.recovered.update(completed_articles=int(done.recovered_words > 0), recovered_words=done.recovered_words)
+        self._articles.add(article)
+        for photo in photos:
+            self._photos.add({**photo, "article_id": article["article_id"]})
+        for image in done.images:
+            self._images.add(image)
+
+    def finish(self) -> None:
+        for table in (self._articles, self._photos, self._images):
+            table.finish()
+
+
+def _list_failures(failures: list[Failure], path: Path) -> list[str]:
+    write_text(path, "".join(json.dumps(failure._asdict()) + "\n" for failure in failures))
+    counts = Counter((failure.kind, failure.reason) for failure in failures)
+    return [f"  {kind}s failed, {reason}: {count:,}" for (kind, reason), count in counts.most_common()]
+
+
+def crawl(ingested: Path, out: Path, settings: CrawlSettings, runtime: Runtime, cache: Path) -> None:
+    source = Table(ingested / "articles", SOURCE)
+    corpus = _CorpusWriter(ingested, out, Drops(earlier=source.details["dropped"]))
+    failures: list[Failure] = []
+    asked = 0
+    with closing(_completed(source, settings, runtime, cache)) as results:
+        for done in results:
+            corpus.add(done)
+            failures += done.failures
+            asked += done.asked
+            if len(failures) == asked >= HOPELESS_FAILURES and settings.max_failure_share < 1:
+                break
+
+    summary = corpus.audit.summary() | corpus.recovered
+    if len(failures) > settings.max_failure_share * asked:
+        # DVC keeps no output of a failed stage.
+        lines = _list_failures(failures, cache / FAILURES_FILE)
+        advice = (
+            f"They are listed in {cache / FAILURES_FILE}. Raise crawl.attempt to ask for them again, "
+            "or crawl.max_failure_share to go on without them."
+        )
+        raise NewscapError("\n".join([f"{len(failures):,} of {asked:,} addresses failed", *lines, advice]))
+    if not summary["photos"]:
+        raise NewscapError("\n".join(["the corpus has no usable photo with a caption", *corpus.drops.lines()]))
+    corpus.finish()
+    lines = _list_failures(failures, out / FAILURES_FILE)
+    requests = {"addresses": asked, "failed": len(failures)}
+    CORPUS.write(out / CORPUS_SUMMARY, {**source.details, **summary, **requests, "dropped": corpus.drops.counts})
+    say("\n".join([*audit_lines(summary), *corpus.drops.lines(), *lines]))

@@ -1,0 +1,128 @@
+"""One reader per corpus format, and finding which file of a folder to read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.core.errors import NewscapError
+from pipeline.corpus.formats import breakingnews, goodnews
+from pipeline.corpus.formats.jsonl import read_jsonl
+from pipeline.corpus.formats.nytimes800k import read_nytimes800k
+from pipeline.corpus.formats.sheet import read_csv
+from pipeline.corpus.formats.urls import read_urls
+from pipeline.corpus.formats.visualnews import read_visualnews
+from pipeline.corpus.settings import CorpusSettings
+from pipeline.corpus.source import SourceArticle
+
+# In order of precedence, where a folder holds files of several kinds.
+EXPECTED = {
+    "goodnews": " or ".join(goodnews.MANIFESTS),
+    "visualnews": "data.json",
+    "breakingnews": f"data/MONTH/DAY/{breakingnews.DAY_FILE}",
+    "nytimes800k": "mongoexport's .json or .jsonl file",
+    "jsonl": "a .jsonl file",
+    "csv": "a .csv or .tsv file",
+    "urls": "a .txt list, a sitemap or a feed",
+}
+_NOTES = ("readme", "licen", "synthetic", "robots", "notes", "~$", ".")
+
+
+@dataclass(frozen=True)
+class Source:
+    format: str
+    manifest: Path
+    settings: CorpusSettings
+
+    def articles(self) -> Iterator[SourceArticle]:
+        root = Path(self.settings.path)
+        match self.format:
+            case "goodnews":
+                return goodnews.read_goodnews(self.manifest, root)
+            case "visualnews":
+                return read_visualnews(self.manifest)
+            case "breakingnews":
+                return breakingnews.read_breakingnews(self.manifest)
+            case "nytimes800k":
+                return read_nytimes800k(self.manifest, root)
+            case "csv":
+                return read_csv(self.manifest, self.settings.columns)
+            case "urls":
+                return read_urls(self.manifest)
+        return read_jsonl(self.manifest)
+
+
+def _formats_of(path: Path) -> list[str]:
+    """What the file may hold, the likeliest first."""
+    name = path.name.lower()
+    if name in goodnews.MANIFESTS:
+        return ["goodnews"]
+    if name == breakingnews.DAY_FILE:
+        return ["breakingnews"]
+    if name.endswith((".csv", ".tsv", ".tab", ".txt")):
+        with path.open("rb") as file:
+            head = file.read(4096).replace(b"\0", b"").lower()
+        # A sheet has a caption column; a bare list of addresses has none, whatever it is called.
+        first_url = head.find(b"http")
+        is_list = b"caption" not in head[: max(first_url, 0) or None] and (name.endswith(".txt") or _only_urls(head))
+        return ["urls", "csv"] if is_list else ["csv", "urls"]
+    if name.endswith((".json", ".jsonl", ".ndjson")):
+        with path.open("rb") as file:
+            head = file.read(2**20).replace(b"\0", b"")
+        if b'"parsed_section"' in head:
+            return ["nytimes800k", "jsonl"]
+        if name == "data.json" and head.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"["):
+            return ["visualnews"]
+        return ["jsonl", "nytimes800k"] if not name.endswith(".json") or b'"body"' in head.partition(b"\n")[0] else []
+    return ["urls"] if name.endswith((".xml", ".xml.gz", ".rss", ".atom")) else []
+
+
+def _only_urls(head: bytes) -> bool:
+    rows = [row for line in head.splitlines()[1:-1] if (row := line.strip(b'",; '))]
+    return (
+        b"http" in head
+        and all(row.startswith(b"http") and b" " not in row for row in rows)
+        and b"," not in head.partition(b"\n")[0]
+    )
+
+
+def find_source(settings: CorpusSettings) -> Source:
+    folder, asked = Path(settings.path), settings.format
+    if folder.is_file():
+        raise NewscapError(
+            f"corpus.path: give the corpus's folder, so that DVC sees its photos too, "
+            f"and set corpus.manifest to {folder.name}"
+        )
+    if not folder.is_dir():
+        raise NewscapError(f"corpus.path: there is no folder {folder}; set it to your corpus's folder")
+    if settings.manifest:
+        manifest = folder / settings.manifest
+        if not manifest.is_file():
+            raise NewscapError(f"corpus.manifest: there is no file {settings.manifest} in {folder}")
+        formats = _formats_of(manifest) if asked == "auto" else [asked]
+        if not formats:
+            raise NewscapError(
+                f"corpus.format: cannot tell the format of {manifest}; choose from {', '.join(EXPECTED)}"
+            )
+        return Source(formats[0], manifest, settings)
+
+    entries = sorted(path for path in folder.iterdir() if not path.name.lower().startswith(_NOTES))
+    files = {path: formats for path in entries if path.is_file() and (formats := _formats_of(path))}
+    has_days = bool(breakingnews.day_files(folder))
+    for name in EXPECTED if asked == "auto" else [asked]:
+        if name == "breakingnews" and has_days:
+            return Source(name, folder, settings)
+        likely = [path for path, formats in files.items() if formats[0] == name]
+        fitting = likely or [path for path, formats in files.items() if name == asked and name in formats]
+        if len(fitting) == 1 or (fitting and name == "goodnews"):  # GoodNews's two names are one file
+            return Source(name, fitting[-1], settings)
+        if fitting:
+            names = ", ".join(path.name for path in fitting[:8])
+            raise NewscapError(f"corpus.manifest: {folder} has several {name} files ({names}); name the one to read")
+
+    expected = EXPECTED[asked] if asked != "auto" else "a .jsonl, .csv, .tsv, .txt or .xml file, or a published corpus"
+    found = ", ".join(
+        path.name + "/" * path.is_dir() for path in [*files, *(path for path in entries if path not in files)][:8]
+    )
+    likelier = next((formats[0] for formats in files.values()), "breakingnews" if has_days else None)
+    hint = f"; is its format {likelier}?" if likelier else ""
+    raise NewscapError(f"corpus.path: expected {expected} in {folder}, and found {found or 'nothing'}{hint}")

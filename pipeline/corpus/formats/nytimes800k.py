@@ -1,0 +1,38 @@
+"""NYTimes800k (Tran et al., 2020): its `articles` collection, as `mongoexport` writes it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pipeline.corpus.formats.reading import Fields, at, json_lines, photo_folder, published
+from pipeline.corpus.source import SourceArticle, SourcePhoto, split_named
+
+_PHOTO = re.compile(r".+\.jpg")
+
+
+def read_nytimes800k(manifest: Path, root: Path) -> Iterator[SourceArticle]:
+    folder = photo_folder(root, _PHOTO) or root / "images"
+    for place, value in json_lines(manifest):
+        with at(place):
+            fields = Fields(value, "an NYTimes800k article")
+            fields.require("_id")
+            key = fields.get("_id")
+            split = split_named(fields.text("split"))
+            parts = [Fields(part, "each of `parsed_section`") for part in fields.items("parsed_section")]
+            photos = [
+                SourcePhoto(folder / f"{part.text('hash')}.jpg", part.text("url"), part.text("text"), split=split)
+                for part in parts
+                if part.text("type") == "caption"
+            ]
+            foreign = fields.text("language") not in ("", "en")
+            article = SourceArticle(
+                id=Fields(key, "`_id`").text("$oid") if isinstance(key, dict) else fields.text("_id"),
+                place=place,
+                url=fields.text("web_url"),
+                headline=fields.headline(),
+                body="\n\n".join(part.text("text") for part in parts if part.text("type") == "paragraph"),
+                split=split,
+                photos=list(map(published, photos)),
+                unusable="not in English" if foreign else None if photos else "no `images` listed",
+            )
+        yield article

@@ -1,0 +1,168 @@
+"""What the readers share: lines of text, JSON values, and captions as publishers wrote them."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import ijson
+from bs4 import UnicodeDammit
+
+from pipeline.core.errors import NewscapError, first_line
+from pipeline.corpus.source import SURROGATE, SourcePhoto, one_line, tidy
+from pipeline.crawl.extraction.captions import html_to_text, split_credit
+
+MAX_LINE_CHARACTERS = 10_000_000
+_SAMPLE_BYTES = 2**24
+_JSON_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except NewscapError as error:
+        raise NewscapError(f"{place}: {error}") from None
+
+
+def _encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        sample = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)
+    # To a line's end and an even length, so that no character is cut in two.
+    guess = UnicodeDammit(sample + b"\0" * (len(sample) % 2), user_encodings=["utf-8", "windows-1252"])
+    return guess.original_encoding or "utf-8"
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    """With their line ends, as the csv module wants them."""
+    encoding = _encoding(path)
+    # Bytes that do not decode come through as surrogates, so that the error can name their line.
+    with path.open(encoding=encoding, errors="surrogateescape", newline="") as file:
+        number = 0
+        try:
+            while line := file.readline(MAX_LINE_CHARACTERS + 1):
+                number += 1
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise NewscapError(f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
+                if SURROGATE.search(line) or "\0" in line or _is_mojibake(line, encoding):
+                    raise UnicodeError
+                yield line.removeprefix("\ufeff")  # joining files leaves their byte-order marks on later lines
+        except UnicodeError:
+            raise NewscapError(
+                f"{path}, line {max(number, 1)}: not text, or not in the encoding of the other lines; "
+                "save the file as UTF-8"
+            ) from None
+
+
+def _is_mojibake(line: str, encoding: str) -> bool:
+    if line.isascii() or encoding.startswith("utf"):
+        return False
+    return "\ufffd" not in line.encode(encoding).decode(errors="replace")
+
+
+def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each line's place and value."""
+    for number, line in enumerate(text_lines(path), start=1):
+        if not line.strip():
+            continue
+        place = f"{path}, line {number}"
+        try:
+            # Some writers leave tabs unescaped; a number stays as typed, so that id 1.10 is not 1.1.
+            value = json.loads(
+                line.strip(), strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None
+            )
+        except json.JSONDecodeError as error:
+            raise NewscapError(
+                f"{place}: not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno}); "
+                "each line must hold one whole article, as a JSON object"
+            ) from None
+        except RecursionError:
+            raise NewscapError(f"{place}: the JSON is nested too deeply") from None
+        yield place, value
+
+
+def json_members(path: Path, kind: type[dict] | type[list]) -> Iterator[Any]:
+    """The (key, value) pairs or the items of a JSON file that may not fit in memory."""
+    with path.open("rb") as file:
+        start = re.match(rb"(?:\xef\xbb\xbf)?\s*", file.read(4096))
+        file.seek(start.end() if start else 0)
+        if (found := file.peek(1)[:1]) != (b"{" if kind is dict else b"["):
+            raise NewscapError(f"{path}: expected {_JSON_NAMES[kind]} of JSON, but it starts with {found!r}")
+        try:
+            yield from ijson.kvitems(file, "") if kind is dict else ijson.items(file, "item")
+        except (ijson.JSONError, UnicodeError) as error:
+            raise NewscapError(f"{path}: not valid JSON before byte {file.tell():,} ({first_line(error)})") from None
+
+
+class Fields:
+    """A JSON object, with keys in any letter case. Where two differ only so, the lower-case one counts."""
+
+    def __init__(self, value: Any, what: str) -> None:
+        if not isinstance(value, dict):
+            raise NewscapError(f"{what} must be a JSON object, not {_kind(value)}")
+        self._what, self.values = what, value
+        self._folded = {key.strip().lower(): entry for key, entry in value.items()} | value
+
+    def get(self, key: str) -> Any:
+        return self._folded.get(key)
+
+    def require(self, *keys: str) -> None:
+        for key in keys:
+            if self.get(key) is None or (key == "id" and not self.text(key)):
+                raise NewscapError(
+                    f"{self._what} has no `{key}`; its keys are {', '.join(islice(self.values, 12)) or 'none'}"
+                )
+
+    def text(self, key: str) -> str:
+        value = self.get(key)
+        if isinstance(value, dict | list | bool):
+            raise NewscapError(f"`{key}` must be text, not {_kind(value)}")
+        return "" if value is None else tidy(str(value))
+
+    def items(self, key: str) -> list[Any]:
+        if not isinstance(value := self.get(key), list | None):
+            raise NewscapError(f"`{key}` must be a list, not {_kind(value)}")
+        return value or []
+
+    def headline(self) -> str:
+        """The Times's API nests it under `main`, which may be missing."""
+        nested = self.get("headline")
+        text = (
+            Fields(nested, "`headline`").text("main")
+            if isinstance(nested, dict)
+            else self.text("headline")
+            if nested
+            else ""
+        )
+        return plain_line(text)
+
+
+def _kind(value: Any) -> str:
+    return _JSON_NAMES.get(type(value), "a number")
+
+
+def plain_line(markup: str) -> str:
+    return one_line(tidy(html_to_text(markup)))
+
+
+def published(photo: SourcePhoto) -> SourcePhoto:
+    """With its caption freed of markup and of a trailing credit."""
+    # Exports often keep the caption's own wrapper, which `html_to_text` would drop with its text.
+    unwrapped = re.sub(r"""</?fig(?:ure|caption)\b[^<>]*>|\sclass=(?:"[^"]*"|'[^']*')""", " ", photo.caption)
+    caption, credit = split_credit(plain_line(unwrapped))
+    return replace(photo, caption=caption, credit=photo.credit or credit)
+
+
+def photo_folder(root: Path, name: re.Pattern[str]) -> Path | None:
+    """The first folder at or below `root` that holds a file so named."""
+    for folder, subfolders, files in os.walk(root, followlinks=True):
+        depth = len(Path(folder).relative_to(root).parts)
+        subfolders[:] = sorted(child for child in subfolders if not child.startswith(".") and depth < 3)
+        if any(map(name.fullmatch, files)):
+            return Path(folder)
+    return None

@@ -1,0 +1,31 @@
+"""Fetch the text and photos that the source lacks, and write the finished corpus."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pipeline.core.files import new_folder
+from pipeline.corpus.crawl import crawl
+from pipeline.corpus.demo.server import SITE_FOLDER, serve
+from pipeline.corpus.settings import CorpusSettings
+from pipeline.corpus.source import SYNTHETIC_MARK
+from pipeline.crawl.settings import CrawlSettings
+from stages.common import DATA, Params, resumable_state, run
+
+
+def main(params: Params) -> None:
+    settings, runtime = params.section("crawl", CrawlSettings), params.runtime
+    folder = Path(params.section("corpus", CorpusSettings).path)
+    with new_folder(DATA / "corpus") as out:
+        if not ((folder / SYNTHETIC_MARK).exists() and (folder / SITE_FOLDER).is_dir()):
+            crawl(DATA / "ingest", out, settings, runtime, resumable_state() / "crawl")
+            return
+        # The demo's own server needs no proxy and no politeness, and its pages change with the demo's seed.
+        os.environ["no_proxy"] = "127.0.0.1"
+        with serve(folder / SITE_FOLDER) as prefix, TemporaryDirectory() as cache:
+            unthrottled = runtime.model_copy(update={"requests_per_second": 1e6, "connections": 2})
+            crawl(DATA / "ingest", out, settings.model_copy(update={"prefix": prefix}), unthrottled, Path(cache))
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,135 @@
+import gzip
+
+import pytest
+
+from pipeline.core.errors import NewscapError
+from pipeline.corpus.formats.sheet import read_csv
+from pipeline.corpus.formats.urls import read_urls
+
+HEADER = "headline,body,image,caption\n"
+ROWS = (
+    'Café opens,"One\n\n""Two""",a.jpg,Zoë smiles\n'
+    "Rain,Wet,http://x.example/b.jpg,A storm\n"
+    'Café opens,"One\n\n""Two""",c.jpg,Cups\n'
+)
+SHEET = HEADER + ROWS
+
+
+def save(path, content):
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def sheet(folder, content, **columns):
+    return [
+        (
+            each.headline,
+            each.body,
+            [(photo.file.name if photo.file else photo.url, photo.caption) for photo in each.photos],
+        )
+        for each in read_csv(save(folder / "c.csv", content), columns)
+    ]
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        SHEET,
+        *(SHEET.replace(",", separator) for separator in (";", "\t", "|", ", ")),
+        SHEET.replace("\n", "\r\n").encode("utf-8-sig"),
+        SHEET.replace("\n", "\r"),
+        SHEET.encode("cp1252"),
+        SHEET.replace(",", "\t").encode("utf-16"),
+        "sep=;\n" + SHEET.replace(",", ";"),
+        "Photo desk export, with caption\n\n,,,\n" + SHEET + ",,,\n\n",
+        " Headline ,BODY,Image,Caption,,\n" + ROWS,
+        SHEET.replace("Rain", HEADER + "Rain"),
+        SHEET.replace(
+            '"One\n\n""Two"""', '"<p>One</p><figure><figcaption>Cups</figcaption></figure><p>&quot;Two&quot;</p>"'
+        ),
+        SHEET.replace("A storm", "<figcaption>A <b>storm</b></figcaption> (AP Photo/Li Wu)"),
+    ],
+)
+def test_ordinary_sheets_read_the_same(tmp_path, variant):
+    assert sheet(tmp_path, variant) == [
+        ("Café opens", 'One\n\n"Two"', [("a.jpg", "Zoë smiles"), ("c.jpg", "Cups")]),
+        ("Rain", "Wet", [("http://x.example/b.jpg", "A storm")]),
+    ]
+
+
+def test_other_titles_and_an_article_id_whose_text_stands_once(tmp_path):
+    content = "Article ID,Story,File,caption,Split\n7,,a.jpg,One,\n7,Text,b.jpg,Two,Test\n"
+    assert sheet(tmp_path, content, body="story", image="File") == [("", "Text", [("a.jpg", "One"), ("b.jpg", "Two")])]
+    (article,) = read_csv(tmp_path / "c.csv", {"body": "story", "image": "File"})
+    assert (article.id, [photo.split for photo in article.photos]) == ("7", ["test", "test"])
+
+
+def test_tab_separated_text_may_be_unquoted(tmp_path):
+    content = 'body\timage\tcaption\n"No," he said.\ta.jpg\t"Bob" waves\n'
+    assert sheet(tmp_path, content) == [("", '"No," he said.', [("a.jpg", '"Bob" waves')])]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            "title,text,image,caption\n",
+            "line 1: the header lacks body, and has title, text, image, caption; corpus.col",
+        ),
+        (SHEET + "A,b, c,d.jpg,E\n", "line 9: more cells"),
+        (SHEET + 'A,"never closed,d.jpg,E\n', "line 9: a quoted cell is not closed"),
+        ("body,image,caption,Caption\n", "two columns are named caption"),
+        ("article_id,body,image,caption\n1,A,a,x\n1,B,b,y\n", "line 3: article '1' has another body at .*line 2"),
+        ("body,image,caption,split\nA,a,x,later\n", "line 2: `split` must be"),
+        (b"PK\x03\x04\x00\x00 a workbook", "line 1: not text"),
+    ],
+)
+def test_a_bad_sheet_names_the_line_and_the_cause(tmp_path, content, message):
+    with pytest.raises(NewscapError, match=message):
+        sheet(tmp_path, content)
+
+
+A, B = "https://paper.example/a,1.html?x=1&y=2", "https://paper.example/b"
+ESCAPED = A.replace("&", "&amp;")
+SITEMAP = (
+    '<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:image="urn:image">'
+    f"<url><image:image><image:loc>{B}.jpg</image:loc></image:image><loc>{ESCAPED}</loc></url>"
+    f"<url><loc>\n {B} </loc></url></urlset>"
+)
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        f"{A}\n{B}",
+        f"\ufeff# to crawl\r\n\r\n  {A}  \r\n{B}#top\r\n{B} # again\r\n",
+        f"{A}\n{B}\n".encode("utf-16"),
+        f'Our stories\nurl\n"{A}"\n{B};;\n',
+        f"- {A}\tfirst\n- {B}\tsecond\n",
+        f"{A.replace('https://paper', 'HTTPS://Paper')}\npaper.example/b\n",
+        SITEMAP,
+        "\ufeff\n" + SITEMAP.replace("&amp;", "&"),
+        gzip.compress(SITEMAP.encode(), mtime=0),
+        SITEMAP.encode("utf-16"),
+        f"<rss><channel><link>{B}/home</link><item><link><![CDATA[{A}]]></link></item>"
+        f"<item><guid>{B}</guid></item></channel></rss>",
+        f'<feed xmlns="http://www.w3.org/2005/Atom" xml:base="{B}"><entry><link rel="edit" href="/e"/><link href="{ESCAPED}"/>'
+        '</entry><entry><link rel="alternate" hreflang="en" href="/b"/></entry></feed>',
+    ],
+    ids=range(12),
+)
+def test_ordinary_lists_read_the_same(tmp_path, variant):
+    assert [article.url for article in read_urls(save(tmp_path / "urls", variant))] == [A, B]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"{A}\nsee below\n", "line 2: expected an http"),
+        (f"{A}\n{A} {B}\n", "line 2: several addresses"),
+        ("<urlset>\n<url></urlset>", "line 2: not a well-formed"),
+    ],
+)
+def test_a_bad_list_names_the_line(tmp_path, content, message):
+    with pytest.raises(NewscapError, match=message):
+        list(read_urls(save(tmp_path / "urls", content)))
