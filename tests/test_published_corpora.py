@@ -124,7 +124,8 @@ def test_visualnews(tmp_path):
 
 def test_breakingnews(tmp_path):
     xml = (
-        '<articles><article id="1"><p>One <img file="a.jpg"><caption>A dog. Photograph: Li Wu/PA</caption></img>day.</p>'
+        '<articles><article id="1"><p>One '
+        '<img file="a.jpg"><caption>A dog. Photograph: Li Wu/PA</caption></img>day.</p>'
         '<img file="b.jpg"/><p>Two.</p></article></articles>'
     )
     files = {f"data/01/{day}/articles_stripped.xml.gz": gzip.compress(xml.encode()) for day in ("01", "02")}

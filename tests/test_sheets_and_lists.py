@@ -113,7 +113,8 @@ SITEMAP = (
         SITEMAP.encode("utf-16"),
         f"<rss><channel><link>{B}/home</link><item><link><![CDATA[{A}]]></link></item>"
         f"<item><guid>{B}</guid></item></channel></rss>",
-        f'<feed xmlns="http://www.w3.org/2005/Atom" xml:base="{B}"><entry><link rel="edit" href="/e"/><link href="{ESCAPED}"/>'
+        f'<feed xmlns="http://www.w3.org/2005/Atom" xml:base="{B}">'
+        f'<entry><link rel="edit" href="/e"/><link href="{ESCAPED}"/>'
         '</entry><entry><link rel="alternate" hreflang="en" href="/b"/></entry></feed>',
     ],
     ids=range(12),
