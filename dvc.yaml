@@ -198,6 +198,7 @@ stages:
       # The model's folder holds digests of the model's own inputs, and so stands for them here.
       deps:
         - models/${item.model}
+        - data/corpus/corpus.json
         - data/split
         - data/annotate
         - data/casing
@@ -218,14 +219,29 @@ stages:
     cmd: python -m stages.report
     deps:
       - results
-      - data/corpus/corpus.json
+      - data/corpus
+      - data/annotate
       - stages/report.py
       - stages/common.py
       - pipeline/core
-      - pipeline/evaluation/scores.py
+      - pipeline/text
+      - pipeline/crawl
+      - pipeline/corpus
+      - pipeline/evaluation
       - pipeline/report
-    params: [systems]
+    params: [systems, report]
     outs:
+      - reports/index.html # it holds photos, so DVC keeps it and git does not
       - reports/scores.json: {cache: false}
+      - reports/results.md: {cache: false}
+      - reports/results.csv: {cache: false}
+      - reports/results.tex: {cache: false}
+      - reports/curves: {cache: false}
     metrics:
       - metrics.json: {cache: false}
+
+plots:
+  - reports/curves:
+      x: epoch
+      y: [train_loss, val_loss]
+      y_label: loss

@@ -190,7 +190,6 @@ systems:
   transformer_text: {model: transformer_text, beam: 5, length_penalty: 1.0, max_pieces: 30}
   transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 30}
   multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 30}
-  multimodal_shuffled: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 30, shuffle_photos: true}
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: avoid, repeat_names: false}
   icecap: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false}
 
@@ -198,6 +197,10 @@ evaluate:
   protocol: uncased
   meteor: true
   spice: true
+
+report:
+  against: null
+  gallery: 12
 
 runtime:
   workers: null

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pipeline.crawl.extraction.article import extract_article
+    from pipeline.evaluation.standalone import score
 
 __version__ = "0.1.0"
-__all__ = ["extract_article"]
+__all__ = ["extract_article", "score"]
 
-_HOMES = {"extract_article": "pipeline.crawl.extraction.article"}
+_HOMES = {"extract_article": "pipeline.crawl.extraction.article", "score": "pipeline.evaluation.standalone"}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,9 +7,11 @@ from typing import Annotated
 
 import typer
 
+from newscap import rate
 from pipeline.core.errors import NewscapError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(rate.app, name="rate")
 
 
 @app.callback()
@@ -43,6 +45,32 @@ def check(
         print(json.dumps(summary, indent=2))
     else:
         print("\n".join([f"{path}, read as {summary['format']}", *audit_lines(summary), *drops.lines()]))
+
+
+@app.command()
+def score(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help="JSON Lines or CSV with `caption` and `reference`, or COCO results.", exists=True, dir_okay=False
+        ),
+    ],
+    annotations: Annotated[Path | None, typer.Option(help="COCO annotations.", exists=True, dir_okay=False)] = None,
+    against: Annotated[
+        Path | None, typer.Option(help="Another system's file, for the paired test.", exists=True, dir_okay=False)
+    ] = None,
+    protocol: Annotated[str, typer.Option(help="uncased, cased or coco.")] = "uncased",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+) -> None:
+    """Score anyone's captions, with intervals."""
+    from pipeline.evaluation.outputs import aligned, read_outputs
+    from pipeline.evaluation.standalone import score_outputs
+    from pipeline.report.terminal import format_scores
+
+    outputs = read_outputs(file, annotations)
+    others = aligned(outputs, read_outputs(against, annotations)) if against else None
+    result = {**score_outputs(outputs, protocol.lower(), others), "file": str(file)}
+    print(json.dumps(result, indent=2) if as_json else format_scores(result))
 
 
 def main() -> None:

@@ -294,6 +294,10 @@ evaluate:
   meteor: true
   spice: true
 
+report:
+  against: null
+  gallery: 12
+
 runtime:
   workers: null
   device: auto

@@ -48,11 +48,6 @@ vocab:
   vectors: spacy
 
 features:
-  imagenet:
-    backbone: resnet18
-    weights: hf:timm/resnet18.a1_in1k
-    crop: 224
-    grid: 1
   grid:
     backbone: resnet50
     weights: hf:timm/resnet50.a1_in1k
@@ -96,7 +91,7 @@ models:
     batch_tokens: 4096
     accumulate: 1
     clip_norm: null
-    epochs: 6
+    epochs: 5
     patience: 2
     precision: 32-true
   transformer_image:
@@ -104,7 +99,7 @@ models:
     variant: image
     text: bpe
     context: split
-    photos: [features/imagenet]
+    photos: [features/grid]
     photo_keys: pooled
     width: 128
     heads: 4
@@ -119,7 +114,7 @@ models:
     batch_tokens: 512
     accumulate: 1
     clip_norm: null
-    epochs: 6
+    epochs: 5
     patience: 2
     precision: 32-true
   multimodal:
@@ -127,7 +122,7 @@ models:
     variant: multimodal
     text: bpe
     context: split
-    photos: [features/imagenet]
+    photos: [features/grid]
     photo_keys: pooled
     width: 128
     heads: 4
@@ -143,7 +138,7 @@ models:
     batch_tokens: 4096
     accumulate: 1
     clip_norm: null
-    epochs: 6
+    epochs: 5
     patience: 2
     precision: 32-true
   biten_avg:
@@ -154,13 +149,14 @@ models:
     sentence_vectors: avg
     embedding: 192
     width: 192
+    region_width: 64
     attention_width: 64
     dropout: 0.3
-    learning_rate: 0.002
+    learning_rate: 0.003
     batch_photos: 32
     clip_norm: 5.0
-    epochs: 8
-    patience: 3
+    epochs: 5
+    patience: null
     keep_best: template_cider
     precision: 32-true
   icecap:
@@ -170,19 +166,20 @@ models:
     photos: [features/grid]
     top_sentences: 10
     context_tokens: 200
-    gamma: 0.2
+    gamma: 1.0
     serial_numbers: true
     global_article: true
     encoder_width: 64
     width: 192
+    region_width: 64
     attention_width: 64
     decoder_layers: 1
     dropout: 0.3
-    learning_rate: 0.002
+    learning_rate: 0.003
     batch_photos: 32
     clip_norm: 5.0
-    epochs: 8
-    patience: 3
+    epochs: 5
+    patience: null
     keep_best: template_cider
     precision: 32-true
   icecap_m:
@@ -197,14 +194,15 @@ models:
     global_article: true
     encoder_width: 64
     width: 192
+    region_width: 64
     attention_width: 64
     decoder_layers: 1
     dropout: 0.3
-    learning_rate: 0.002
+    learning_rate: 0.003
     batch_photos: 32
     clip_norm: 5.0
-    epochs: 8
-    patience: 3
+    epochs: 5
+    patience: null
     keep_best: template_cider
     precision: 32-true
 
@@ -214,16 +212,19 @@ systems:
   transformer_text: {model: transformer_text, beam: 5, length_penalty: 1.0, max_pieces: 40}
   transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 40}
   multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 40}
-  multimodal_shuffled: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 40, shuffle_photos: true}
-  biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: avoid, repeat_names: false}
-  icecap: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false}
-  icecap_m: {model: icecap_m, insertion: wattins, beam: 1, placeholders: avoid, repeat_names: false}
-  icecap_r: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false, sentences: random, repeats: 3}
+  biten_avg_attins: {model: biten_avg, insertion: attins, beam: 5, placeholders: avoid, repeat_names: false}
+  icecap: {model: icecap, insertion: match, beam: 5, placeholders: avoid, repeat_names: false}
+  icecap_m: {model: icecap_m, insertion: wattins, beam: 5, placeholders: avoid, repeat_names: false}
+  icecap_r: {model: icecap, insertion: match, beam: 5, placeholders: avoid, repeat_names: false, sentences: random, repeats: 3}
 
 evaluate:
   protocol: uncased
   meteor: true
   spice: true
+
+report:
+  against: null
+  gallery: 12
 
 runtime:
   workers: null

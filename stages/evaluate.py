@@ -14,9 +14,10 @@ def main(params: Params, name: str) -> None:
     with evaluation, new_folder(RESULTS / name) as out:
         model = load_model(MODELS / entry["model"], params.runtime)
         system = model.System.parse(entry, f"systems.{name}")
-        caption = partial(model.caption_items, system=system, data=DATA, cache_mb=params.runtime.cache_mb)
+        predict = partial(model.predict, system=system, data=DATA, cache_mb=params.runtime.cache_mb)
         seeds = range(params.seed, params.seed + system.repeats)
-        evaluation.run(caption, seeds, out, {"system": system.model_dump(), **model.facts()})
+        try_shuffled = bool(model.settings.features) and not system.shuffle_photos
+        evaluation.run(predict, seeds, try_shuffled, out, {"system": system.model_dump(), **model.facts(system.model)})
 
 
 if __name__ == "__main__":

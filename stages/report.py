@@ -1,18 +1,28 @@
-"""Gather the scores, and print them."""
+"""Gather the scores, write the reports, and print the table."""
 
 from pathlib import Path
 
-from pipeline.report.results import gather, prune, write_report
+from pipeline.core.files import new_folder
+from pipeline.report.index import write_index
+from pipeline.report.results import ReportSettings, gather, prune, write_scores
+from pipeline.report.tables import write_curves, write_tables
 from pipeline.report.terminal import format_table
 from stages.common import DATA, RESULTS, Params, run
 
+REPORTS = Path("reports")
+
 
 def main(params: Params) -> None:
-    systems = list(params.entries("systems"))
+    systems, settings = list(params.entries("systems")), params.section("report", ReportSettings)
     prune(RESULTS, systems)
-    report = gather(DATA / "corpus", RESULTS, systems)
-    write_report(report, Path("metrics.json"), Path("reports") / "scores.json")
+    report = gather(DATA / "corpus", RESULTS, systems, settings)
+    write_scores(report, Path("metrics.json"), REPORTS / "scores.json")
+    write_tables(report, REPORTS)
+    with new_folder(REPORTS / "curves") as curves:
+        write_curves(report, curves)
+    write_index(report, DATA, RESULTS, settings.gallery, REPORTS / "index.html")
     print(format_table(report))
+    print(f"Intervals, diagnostics and examples: {REPORTS / 'index.html'}")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from pipeline.crawl.settings import CrawlSettings
 from pipeline.evaluation.evaluate import EvaluateSettings
 from pipeline.evaluation.java import obstacle
 from pipeline.models import parse_model
+from pipeline.report.results import ReportSettings
 from pipeline.retrieval.vse import RetrieverSettings
 from pipeline.text.annotate import AnnotateSettings
 from pipeline.text.bpe import BpeSettings
@@ -36,7 +37,7 @@ _PLAIN_SECTIONS: dict[str, type[Section]] = {
     "bpe": BpeSettings,
 }
 _ENTRY_SECTIONS = ("demo", "features", "retrieve", "models", "systems")
-_SECTIONS = ["seed", "corpus", "annotate", "vocab", "evaluate", "runtime", *_PLAIN_SECTIONS, *_ENTRY_SECTIONS]
+_SECTIONS = ["seed", "corpus", "annotate", "vocab", "evaluate", "report", "runtime", *_PLAIN_SECTIONS, *_ENTRY_SECTIONS]
 _ENTRY_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")  # it becomes a folder and part of a command
 _BREAK_RUN_CACHE = ("size", "nfiles")  # DVC leaves keys so named out of a run's identity
 
@@ -156,6 +157,9 @@ def _check_entries(params: Params, faults: Faults) -> None:
                 _check_exists(model.context, retrievers, f"models.{name}.context")
 
     systems = _entries(params, "systems", faults)
+    with faults.noting():
+        if against := params.section("report", ReportSettings).against:
+            _check_exists(against, list(map(str, systems)), "report.against")
     if not systems:
         faults.append("systems: name at least one system to evaluate")
     for name, values in systems.items():

@@ -46,7 +46,5 @@ def test_the_example_family_trains_and_captions(yang, tmp_path, monkeypatch):
     family, settings = parse_model(entry, "gru")
     train_model(family, settings, data=yang.data, out=tmp_path / "out", checkpoints=tmp_path, seed=1, runtime=Runtime())
     items, system = split_items(yang.data / "split", "test"), family.System(model="gru")
-    captions = load_model(tmp_path / "out", Runtime()).caption_items(
-        items, 1, system=system, data=yang.data, cache_mb=9
-    )
-    assert len(captions) == len(items) and all(captions)
+    captions = load_model(tmp_path / "out", Runtime()).predict(items, 1, system=system, data=yang.data, cache_mb=9)
+    assert len(captions) == len(items) and all(row["caption"] for row in captions)

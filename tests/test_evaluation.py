@@ -10,14 +10,19 @@ import pytest
 from pipeline.core.records import Item, shuffle_photos
 from pipeline.evaluation import java
 from pipeline.evaluation.java import JavaTool, JavaToolError
-from pipeline.evaluation.names import coverage, find_names, name_scores
-from pipeline.evaluation.overlap import overlap_scores
+from pipeline.evaluation.names import Name, coverage, coverage_share, find_names, name_scores, template_of
 from pipeline.evaluation.protocols import normalise
+from pipeline.evaluation.scoring import Pairs, normalised, score_pairs
 from pipeline.text.normalise import uncased
 from tests.test_annotate import annotated
 
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="no Java")
 REFERENCES = ["a b c d e", "f g h i j"]
+
+
+def overlap_scores(captions, references):
+    nameless = [set()] * len(captions)
+    return score_pairs(Pairs(captions, [[text] for text in references]), nameless, nameless)[0]
 
 
 def test_overlap_scores_of_cases_worked_by_hand():
@@ -46,7 +51,7 @@ def test_the_coco_protocol_shifts_no_row():
 
 @needs_java
 def test_meteor_survives_empty_and_foreign_captions():
-    pairs = [["a dog runs", "a dog runs"], ["", "a cat sits"], ["東京 москва", "東京 москва"]]
+    pairs = [["a dog runs", ["a dog runs"]], ["", ["a cat sits"]], ["東京 москва", ["東京 москва"]]]
     with JavaTool("meteor", 5) as meteor:
         score, perfect = meteor.ask([pairs, pairs[:1]])
         assert 0.5 < score < 0.9  # two are perfect and one is empty
@@ -68,19 +73,19 @@ def fake_java(tmp_path, monkeypatch):
 
 def test_without_java_the_reason_is_given(fake_java):
     with JavaTool("meteor", 1) as meteor, pytest.raises(JavaToolError, match="needs Java"):
-        meteor.ask([[["a", "a"]]])
+        meteor.ask([[["a", ["a"]]]])
 
 
 def test_a_crashed_java_does_not_hang(fake_java):
     fake_java("raise SystemExit(1)")
     with JavaTool("meteor", 1) as meteor, pytest.raises(JavaToolError, match="failed in Java"):
-        meteor.ask([[["a", "a"]]])
+        meteor.ask([[["a", ["a"]]]])
 
 
 def test_a_hung_java_is_ended(fake_java, tmp_path):
     fake_java(f"import os, time\nopen({str(tmp_path / 'pid')!r}, 'w').write(str(os.getpid()))\ntime.sleep(600)")
     with JavaTool("meteor", 0.05) as meteor, pytest.raises(JavaToolError, match="no answer"):
-        meteor.ask([[["a", "a"]]])
+        meteor.ask([[["a", ["a"]]]])
     pid = int((tmp_path / "pid").read_text())
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
@@ -93,7 +98,7 @@ def test_spice_without_corenlp_starts_nothing(fake_java, tmp_path, monkeypatch):
     monkeypatch.setattr(java.corenlp, "SPICEDIR", str(tmp_path))
     monkeypatch.setattr(java.subprocess, "Popen", None)
     with JavaTool("spice", 1) as spice, pytest.raises(JavaToolError, match="needs Stanford CoreNLP"):
-        spice.ask([[["a", "a"]]])
+        spice.ask([[["a", ["a"]]]])
 
 
 def test_names_are_found_whatever_the_captions_case():
@@ -107,6 +112,17 @@ def test_names_are_found_whatever_the_captions_case():
 def test_an_unfilled_placeholder_is_no_name():
     article = annotated("He joined GPE in New York.")
     assert find_names([("<GPE> <PERSON>", article)], {}, "en_core_web_md") == [[]]
+    assert len(normalised(["<WORK_OF_ART>"], [["of"]], "uncased", 1).captions[0].split()) == 1
+
+
+def test_the_s_of_an_abbreviation_is_no_possessive():
+    ((name,),) = find_names([("he flew to the u s", annotated("It rained."))], {"u": "U"}, "en_core_web_md")
+    assert name.text == "u s"
+
+
+def test_a_template_has_each_names_type():
+    names = [Name("Ann Lee", "PERSON"), Name("Lee", "WORK_OF_ART")]
+    assert template_of("Ann Lee's “Lee”, in <GPE>", names) == "PERSON s WORKOFART in GPE"
 
 
 def test_name_scores_of_a_case_worked_by_hand():
@@ -114,13 +130,14 @@ def test_name_scores_of_a_case_worked_by_hand():
     assert name_scores(found, wanted).values == pytest.approx(
         {"entity_precision": 100 / 4, "entity_recall": 100 / 3, "entity_f1": 200 / 7}
     )
-    assert coverage(["ann lee and bob in rome", "annabel smiles", "carl"], wanted).values == {"coverage_ne": 50}
+    shares = list(map(coverage_share, ["ann lee and bob in rome", "annabel smiles", "carl"], wanted))
+    assert coverage(shares).values == {"coverage_ne": 50}
 
 
 def test_undefined_name_scores_are_absent():
     silent = name_scores([set()], [{"ann"}])
     assert list(silent.absent) == ["entity_precision"] and silent.values["entity_f1"] == 0
-    assert (name_scores([{"x"}], [set()]) | coverage(["x"], [set()])).values == {}
+    assert (name_scores([{"x"}], [set()]) | coverage([None])).values == {}
 
 
 def test_shuffling_shows_every_photo_once_and_never_to_its_own_caption():

@@ -122,13 +122,14 @@ def test_the_context_is_the_top_sentences_in_article_order_and_cut(icecap):
         "words": [[]] * 3,
         "names": ["Ann", "Rome", "Bo"],
         "serials": [1, 500, 2],
+        "first_sentence": 1,
     }
     caption = {"tokens": [PERSON], "names": ["Bo"], "template": ""}
     built = fresh.model.example(article, [2, 0, 1], np.zeros((4, 512)), caption)
     assert built.arrays["context"].tolist() == [PERSON, 30, 32, PLACE]
     assert built.arrays["serials"].tolist() == [1, 0, 0, 139]
     assert built.candidates == [(PERSON, "Ann", 0), (PLACE, "Rome", 3)]
-    assert not built.arrays["matches"].any()
+    assert not built.arrays["matches"].any() and built.retrieved == [3, 1]
 
 
 def test_biten_gives_sentences_after_the_54th_one_slot(icecap):

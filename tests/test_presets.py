@@ -12,15 +12,16 @@ from pipeline.core.settings import Runtime
 from pipeline.core.tables import folder_digest
 from pipeline.corpus.demo.newsroom import DemoSettings, write_photos
 from pipeline.corpus.demo.server import SITE
-from pipeline.evaluation.overlap import overlap_scores
 from pipeline.models import load_model
 from pipeline.report.results import prune
 from pipeline.report.terminal import format_table
 from pipeline.text.normalise import cased
+from pipeline.text.templates import PLACEHOLDER
 from stages import crawl as crawl_stage
 from stages.common import Params
 from tests.corpora import rows
 from tests.projects import ROOT
+from tests.test_evaluation import overlap_scores
 
 
 def read_json(path):
@@ -52,7 +53,10 @@ def test_icecap_r_is_the_mean_of_three_seeds(icecap):
         [json.loads(line) for line in (icecap.folder / "results" / "icecap_r" / name).read_text().splitlines()]
         for name in ("test.jsonl", "test-2.jsonl", "test-3.jsonl")
     ]
-    scores = [overlap_scores(*([cased(row[key]) for row in run] for key in ("caption", "reference"))) for run in runs]
+    scores = [
+        overlap_scores(*([cased(PLACEHOLDER.sub("x", row[key])) for row in run] for key in ("caption", "reference")))
+        for run in runs
+    ]
     saved = read_json(icecap.folder / "results" / "icecap_r" / "scores.json")["scores"]
     assert saved["bleu1"] == pytest.approx(sum(score.values["bleu1"] for score in scores) / 3)
 
@@ -86,7 +90,7 @@ def test_a_copied_model_gives_the_saved_captions(yang, tmp_path):
     folder = shutil.copytree(yang.folder / "models" / "multimodal", tmp_path / "anywhere")
     model = load_model(folder, Runtime(device="cpu"))
     system, items = model.System(**yang.params["systems"]["multimodal"]), split_items(yang.data / "split", "test")
-    captions = model.caption_items(items, 1, system=system, data=yang.data, cache_mb=64)
+    captions = [row["caption"] for row in model.predict(items, 1, system=system, data=yang.data, cache_mb=64)]
     assert captions == [row["caption"] for row in predictions(yang, "multimodal")]
 
     (folder / "model.json").write_text(json.dumps(read_json(folder / "model.json") | {"version": 99}))

@@ -29,7 +29,10 @@ IMAGES = TableSpec(
     group_rows=16,
     compressed=False,
 )
-SPLIT = TableSpec(Format("split", 1), pa.schema(dict.fromkeys(["photo_id", "article_id", "split"], pa.string())))
+SPLIT = TableSpec(
+    Format("split", 1),
+    pa.schema({**dict.fromkeys(["photo_id", "article_id", "split"], pa.string()), "leaked": pa.bool_()}),
+)
 CORPUS = Format("corpus", 1)
 CORPUS_SUMMARY = "corpus.json"
 

@@ -12,7 +12,7 @@ from pipeline.text.normalise import uncased
 
 _TELLING_WORDS = 5  # a shorter caption is often just a name, which the body rightly holds
 
-_LABELS = {
+LABELS = {
     "articles": "Usable articles",
     "photos": "Usable photos",
     "pages_to_fetch": "Pages left to the crawl",
@@ -69,7 +69,7 @@ class Audit:
 
 
 def audit_lines(summary: dict[str, Any]) -> list[str]:
-    return [f"{label:<42}{summary[key]:>12,}" for key, label in _LABELS.items() if summary.get(key) is not None]
+    return [f"{label:<42}{summary[key]:>12,}" for key, label in LABELS.items() if summary.get(key) is not None]
 
 
 def check_corpus(settings: CorpusSettings) -> tuple[dict[str, Any], Drops]:

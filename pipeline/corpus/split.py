@@ -87,7 +87,9 @@ def split_corpus(corpus: Path, out: Path, settings: SplitSettings) -> None:
         if not counts[name]:
             raise NewscapError(f"the {name} split is empty: {_advice(settings, name, groups)}")
     trained = {groups[row["article_id"]] for row in rows if row["split"] == "train"}
-    leaked = sum(row["split"] == "test" and groups[row["article_id"]] in trained for row in rows)
+    for row in rows:
+        row["leaked"] = row["split"] != "train" and groups[row["article_id"]] in trained
+    leaked = sum(row["leaked"] for row in rows if row["split"] == "test")
     details = {
         "by": settings.by,
         "photos": {name: counts[name] for name in SPLITS},

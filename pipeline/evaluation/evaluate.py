@@ -1,34 +1,39 @@
 """Captioning the held-out photos with one system, and scoring the result."""
 
-import json
-from collections.abc import Callable
+import typing
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import fmean
 from typing import Any, Self
 
-from pipeline.core.files import write_text
-from pipeline.core.records import SPLIT, Item, split_items
+import numpy as np
+from safetensors.numpy import save_file
+
+from pipeline.core.records import CORPUS, CORPUS_SUMMARY, SPLIT, Item, shuffle_photos, split_items
 from pipeline.core.settings import Section
 from pipeline.core.tables import Row, Table
-from pipeline.evaluation.java import JavaTool, JavaToolError
-from pipeline.evaluation.names import coverage, find_names, name_scores
-from pipeline.evaluation.overlap import cider, overlap_scores
-from pipeline.evaluation.protocols import Protocol, normalise
-from pipeline.evaluation.scores import RESULTS, SCORES_FILE, Scores, mean_scores
-from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, entity_texts
+from pipeline.evaluation.diagnostics import breakdowns, name_diagnostics
+from pipeline.evaluation.java import JavaTool
+from pipeline.evaluation.names import coverage
+from pipeline.evaluation.overlap import cider_by_photo, cider_scores
+from pipeline.evaluation.predictions import add_names, name_sets, write_predictions
+from pipeline.evaluation.protocols import Protocol
+from pipeline.evaluation.scores import PARTS_FILE, RESULTS, SCORES_FILE, Scores, mean_scores
+from pipeline.evaluation.scoring import Pairs, java_score, normalised, score_pairs
+from pipeline.text.annotate import CAPTION_ANNOTATIONS
 from pipeline.text.casing import read_usual_case
-from pipeline.text.normalise import cased, uncased
 
 JAVA_METRICS = ("meteor", "spice")
-
-Captioner = Callable[[list[Item], int], list[str]]  # takes a seed too
 
 
 class EvaluateSettings(Section):
     protocol: Protocol = "uncased"
     meteor: bool = True
     spice: bool = True
+
+
+class Captioner(typing.Protocol):
+    def __call__(self, items: list[Item], seed: int) -> list[Row]:
+        """For each item its `caption`, and whatever else is worth saving."""
 
 
 class Evaluation:
@@ -49,63 +54,58 @@ class Evaluation:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def run(self, caption: Captioner, seeds: range, out: Path, about: dict[str, Any]) -> None:
+    def run(self, caption: Captioner, seeds: range, try_shuffled: bool, out: Path, about: dict[str, Any]) -> None:
         """Writes the predictions and scores. Every score but `val_cider` is on the test split."""
-        runs, pairs = [], []
+        protocol, usual_case = self.settings.protocol, read_usual_case(self.data / "casing")
+        val_items, test_items = (split_items(self.data / "split", split) for split in ("val", "test"))
+        runs, pairs, parts, scored = [], [], [], []
         for repeat, seed in enumerate(seeds, start=1):
-            val, test = self._predict(caption, "val", seed), self._predict(caption, "test", seed)
-            captions, references = self._normalised(test)
-            scores = cider(*self._normalised(val), name="val_cider") | overlap_scores(captions, references)
-            runs.append(scores | self._name_scores(test))
-            pairs.append(list(zip(captions, references, strict=True)))
+            val, test = self._predict(caption, val_items, seed), self._predict(caption, test_items, seed)
+            add_names(test, self.data / "annotate", usual_case, protocol)
+            pairs.append(self._pairs(test))
+            names = (name_sets(test, side, protocol) for side in ("names", "reference_names"))
+            scores, by_photo = score_pairs(pairs[-1], *names)
+            scores |= coverage([row["coverage"] for row in test]) | name_diagnostics(test)
+            if try_shuffled:
+                scores |= self._cider(self._predict(caption, shuffle_photos(test_items, seed), seed), "shuffled_cider")
+            scored.append(self._cider(val, "val_cider") | scores)
+            runs.append(test)
+            parts.append(by_photo)
             for split, rows in (("val", val), ("test", test)):
-                name = f"{split}-{repeat}.jsonl" if repeat > 1 else f"{split}.jsonl"
-                write_text(out / name, "".join(json.dumps(row) + "\n" for row in rows))
-        scores = mean_scores(runs)
-        for metric in JAVA_METRICS:
-            scores |= _java_score(metric, self._tools.get(metric), pairs)
-        setting = {"protocol": self.settings.protocol, "split": Table(self.data / "split", SPLIT).details}
-        RESULTS.write(out / SCORES_FILE, {**about, **setting, "scores": scores.values, "absent": scores.absent})
+                write_predictions(out / (f"{split}-{repeat}.jsonl" if repeat > 1 else f"{split}.jsonl"), rows)
 
-    def _predict(self, caption: Captioner, split: str, seed: int) -> list[Row]:
-        items = split_items(self.data / "split", split)
+        scores = mean_scores(scored)
+        for metric in JAVA_METRICS:
+            tool = self._tools.get(metric)
+            scores |= (
+                java_score(metric, tool, pairs) if tool else Scores(absent={metric: f"evaluate.{metric} is false"})
+            )
+        split_table, stacked = Table(self.data / "split", SPLIT), np.stack(parts, axis=1)
+        leaked = {row["photo_id"] for row in split_table.rows() if row["leaked"]}
+        corpus = CORPUS.read(self.data / "corpus" / CORPUS_SUMMARY)
+        save_file({"parts": stacked}, out / PARTS_FILE)
+        content = {
+            "protocol": protocol,
+            "split": {"scored": "test", **split_table.details},
+            "corpus": {key: corpus[key] for key in ("name", "synthetic", "articles", "photos")},
+            "scores": scores.values,
+            "absent": scores.absent,
+            **breakdowns(runs, stacked, leaked, set(scores.absent)),
+        }
+        RESULTS.write(out / SCORES_FILE, content | about)
+
+    def _predict(self, caption: Captioner, items: list[Item], seed: int) -> list[Row]:
         references = Table(self.data / "annotate" / "captions", CAPTION_ANNOTATIONS)
         return [
-            {
-                "photo_id": item.photo_id,
-                "article_id": item.article_id,
-                "caption": text,
-                "reference": references[item.photo_id]["caption"]["text"],
-            }
-            for item, text in zip(items, caption(items, seed), strict=True)
+            {"photo_id": item.photo_id, "article_id": item.article_id, **output}
+            | {"reference": references[item.photo_id]["caption"]["text"]}
+            for item, output in zip(items, caption(items, seed), strict=True)
         ]
 
-    def _normalised(self, rows: list[Row]) -> tuple[list[str], list[str]]:
-        texts = [row[column] for row in rows for column in ("caption", "reference")]
-        normalised = normalise(texts, self.settings.protocol, self.java_minutes)
-        return normalised[0::2], normalised[1::2]
+    def _pairs(self, rows: list[Row]) -> Pairs:
+        captions, references = [row["caption"] for row in rows], [[row["reference"]] for row in rows]
+        return normalised(captions, references, self.settings.protocol, self.java_minutes)
 
-    def _name_scores(self, rows: list[Row]) -> Scores:
-        """Also adds the names to the rows."""
-        articles = Table(self.data / "annotate" / "articles", ARTICLE_ANNOTATIONS)
-        texts = ((row[column], articles[row["article_id"]]) for row in rows for column in ("caption", "reference"))
-        names = find_names(texts, read_usual_case(self.data / "casing"), articles.details["model"])
-        found, wanted = names[0::2], names[1::2]
-        for row, own, reference in zip(rows, found, wanted, strict=True):
-            row["names"] = [name._asdict() for name in own]
-            row["reference_names"] = [name._asdict() for name in reference]
-        form = cased if self.settings.protocol == "cased" else uncased
-        own_sets, wanted_sets = ([{form(name.text) for name in each} for each in side] for side in (found, wanted))
-        # As in the paper, coverage takes its names from the reference as it was written.
-        annotated = Table(self.data / "annotate" / "captions", CAPTION_ANNOTATIONS)
-        written = [set(map(form, entity_texts(annotated[row["photo_id"]]["caption"]))) for row in rows]
-        return name_scores(own_sets, wanted_sets) | coverage([form(row["caption"]) for row in rows], written)
-
-
-def _java_score(metric: str, tool: JavaTool | None, runs: list[list[tuple[str, str]]]) -> Scores:
-    if not tool:
-        return Scores(absent={metric: f"evaluate.{metric} is false"})
-    try:
-        return Scores({metric: 100 * fmean(tool.ask(runs))})
-    except JavaToolError as error:
-        return Scores(absent={metric: str(error)})
+    def _cider(self, rows: list[Row], name: str) -> Scores:
+        pairs = self._pairs(rows)
+        return cider_scores(cider_by_photo(pairs.captions, pairs.references), name)

@@ -13,9 +13,9 @@ from typing import Any
 
 
 def _scorer(scorer: Any) -> Callable[[Any], Any]:
-    def score(pairs: list[list[str]]) -> float:
+    def score(pairs: list[list[Any]]) -> float:
         captions = {row: [caption] for row, (caption, _) in enumerate(pairs)}
-        references = {row: [reference] for row, (_, reference) in enumerate(pairs)}
+        references = {row: each for row, (_, each) in enumerate(pairs)}
         return float(scorer.compute_score(references, captions)[0])
 
     return lambda runs: [score(pairs) for pairs in runs]

@@ -35,7 +35,11 @@ def find_names(
         written.append(words(PLACEHOLDER.sub(" ", caption)))  # an unfilled placeholder is no name
         forms = case.restore([word.lower() for word in written[-1]])
         # "Smith s" was "Smith's", and is one name rather than the start of a longer one.
-        restored.append(" ".join("'s" if form == "s" else form for form in forms))
+        # After a single letter it is the S of "U.S." instead.
+        for index in range(1, len(forms)):
+            if forms[index] == "s":
+                forms[index] = "'s" if len(forms[index - 1]) > 1 else "S"
+        restored.append(" ".join(forms))
     passages = annotate_passages(restored, spacy_model)
     return [_names(passage, own_words) for passage, own_words in zip(passages, written, strict=True)]
 
@@ -60,11 +64,21 @@ def name_scores(found: list[set[str]], wanted: list[set[str]]) -> Scores:
     return Scores({"entity_precision": 100 * right / generated, **values})
 
 
-def coverage(captions: list[str], wanted: list[set[str]]) -> Scores:
+def coverage_share(caption: str, names: set[str]) -> float | None:
     """Yang and Okazaki's Coverage_NE (section 3.5): the share of a reference's names whose words the output holds."""
-    shares = [
-        fmean(f" {name} " in f" {caption} " for name in names)
-        for caption, names in zip(captions, wanted, strict=True)
-        if names
-    ]
-    return Scores({"coverage_ne": 100 * fmean(shares)}) if shares else Scores(absent={"coverage_ne": _NO_NAMES})
+    return fmean(f" {name} " in f" {caption} " for name in names) if names else None
+
+
+def coverage(shares: list[float | None]) -> Scores:
+    known = [share for share in shares if share is not None]
+    return Scores({"coverage_ne": 100 * fmean(known)}) if known else Scores(absent={"coverage_ne": _NO_NAMES})
+
+
+def template_of(caption: str, names: list[Name]) -> str:
+    """The caption's words, with each of its names, which are in order, replaced by its type."""
+    done, rest = "", f" {' '.join(words(PLACEHOLDER.sub(lambda found: found[0].replace('_', ''), caption)))} "
+    for name in names:
+        before, found, after = rest.partition(f" {name.text} ")
+        if found:
+            done, rest = f"{done}{before} {name.label.replace('_', '')}", f" {after}"
+    return (done + rest).strip()

@@ -1,26 +1,24 @@
-"""BLEU, ROUGE-L and CIDEr of normalised captions, by pycocoevalcap, times 100."""
+"""CIDEr of normalised captions, by pycocoevalcap, times 100."""
 
-from pycocoevalcap.bleu.bleu import Bleu
+import numpy as np
 from pycocoevalcap.cider.cider import Cider
-from pycocoevalcap.rouge.rouge import Rouge
 
 from pipeline.evaluation.scores import Scores
 
 
-def _by_row(texts: list[str]) -> dict[int, list[str]]:
-    return {row: [text] for row, text in enumerate(texts)}
+def cider_by_photo(captions: list[str], references: list[list[str]]) -> np.ndarray | None:
+    # Its weights are inverse document frequencies, which are all 0 where the references are all alike.
+    if len({frozenset(each) for each in references}) < 2:
+        return None
+    outputs = {row: [caption] for row, caption in enumerate(captions)}
+    return 100 * Cider().compute_score(dict(enumerate(references)), outputs)[1]
+
+
+def cider_scores(by_photo: np.ndarray | None, name: str = "cider") -> Scores:
+    if by_photo is None:
+        return Scores(absent={name: "needs at least two different references"})
+    return Scores({name: float(by_photo.mean())})
 
 
 def cider(captions: list[str], references: list[str], name: str = "cider") -> Scores:
-    # Its weights are inverse document frequencies, which are all 0 otherwise.
-    if len(set(references)) < 2:
-        return Scores(absent={name: "needs at least two different references"})
-    return Scores({name: 100 * float(Cider().compute_score(_by_row(references), _by_row(captions))[0])})
-
-
-def overlap_scores(captions: list[str], references: list[str]) -> Scores:
-    truth, outputs = _by_row(references), _by_row(captions)
-    bleus, _ = Bleu(4).compute_score(truth, outputs, verbose=0)
-    values = {f"bleu{order}": 100 * bleu for order, bleu in enumerate(bleus, start=1)}
-    values["rouge_l"] = 100 * float(Rouge().compute_score(truth, outputs)[0])
-    return Scores(values) | cider(captions, references)
+    return cider_scores(cider_by_photo(captions, [[reference] for reference in references]), name)

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import TypeVar
 
 from pipeline.core.files import Format
 
 RESULTS = Format("results", 1)  # covers the predictions beside the file too
 SCORES_FILE = "scores.json"
+PARTS_FILE = "parts.safetensors"  # [test photos, runs, statistics.COLUMNS]
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,9 @@ class Scores:
 
     def __or__(self, other: "Scores") -> "Scores":
         return Scores(self.values | other.values, self.absent | other.absent)
+
+    def only_present(self, by_metric: dict[str, T]) -> dict[str, T]:
+        return {metric: value for metric, value in by_metric.items() if metric in self.values}
 
 
 def mean_scores(runs: list[Scores]) -> Scores:

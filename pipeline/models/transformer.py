@@ -195,8 +195,8 @@ class Transformer(Learner[Example]):
             targets=sum(len(example.caption) + 1 for example in examples),
         )
 
-    def optimiser(self) -> torch.optim.Optimizer:
-        return torch.optim.Adam(self.network.parameters(), betas=(0.9, 0.98), eps=1e-8, fused=True)
+    def optimiser(self, fused: bool = True) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.network.parameters(), betas=(0.9, 0.98), eps=1e-8, fused=fused)
 
     def learning_rate(self, step: int) -> float:
         peak, warmup = self.settings.learning_rate, self.settings.warmup_steps

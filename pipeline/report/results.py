@@ -1,15 +1,27 @@
-"""Gathering every system's scores into metrics.json and reports/scores.json."""
+"""Gathering every system's scores, with intervals and paired tests."""
 
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+from safetensors.numpy import load_file
+
 from pipeline.core.files import Format, remove, write_json
 from pipeline.core.records import CORPUS, CORPUS_SUMMARY
-from pipeline.evaluation.scores import RESULTS, SCORES_FILE
+from pipeline.core.settings import Section
+from pipeline.evaluation.predictions import read_predictions
+from pipeline.evaluation.scores import PARTS_FILE, RESULTS, SCORES_FILE, Scores
+from pipeline.evaluation.statistics import by_article, intervals, paired_test
 
 REPORT = Format("report", 1)
 # Few, so that `dvc exp show` stays readable.
 HEADLINE_METRICS = ("val_cider", "cider", "bleu4", "meteor", "rouge_l", "entity_f1")
+_SHARED = ("format", "version", "protocol", "split", "corpus", "retrieval", "curves")
+
+
+class ReportSettings(Section):
+    against: str | None = None
+    gallery: int = Field(default=12, ge=0, le=500)
 
 
 def prune(results: Path, systems: list[str]) -> None:
@@ -19,32 +31,48 @@ def prune(results: Path, systems: list[str]) -> None:
             remove(scores.parent)
 
 
-def gather(corpus: Path, results: Path, systems: list[str]) -> dict[str, Any]:
-    summary = CORPUS.read(corpus / CORPUS_SUMMARY)
+def rounded(value: Any, digits: int) -> Any:
+    if isinstance(value, dict):
+        return {key: rounded(entry, digits) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [rounded(entry, digits) for entry in value]
+    return round(value, digits) if isinstance(value, float) else value
+
+
+def gather(corpus: Path, results: Path, systems: list[str], settings: ReportSettings) -> dict[str, Any]:
     saved = {name: RESULTS.read(results / name / SCORES_FILE) for name in systems}
-    first = saved[systems[0]]
-    return {
-        "corpus": {key: value for key, value in summary.items() if key not in ("format", "version")},
-        "split": first["split"],
-        "protocol": first["protocol"],
-        "retrieval": {
-            name: recall for result in saved.values() for name, recall in result.get("retrieval", {}).items()
-        },
-        "systems": {
-            name: {"scores": _rounded(result["scores"], 6), "absent": result["absent"]}
-            for name, result in saved.items()
-        },
+    # By val, so that the test split has no say in what is compared.
+    against = settings.against or max(systems, key=lambda name: saved[name]["scores"].get("val_cider", 0))
+    articles = [row["article_id"] for row in read_predictions(results / against / "test.jsonl")]
+    sums = {name: by_article(load_file(results / name / PARTS_FILE)["parts"], articles) for name in systems}
+
+    def entry(name: str) -> dict[str, Any]:
+        present = Scores(saved[name]["scores"]).only_present
+        return {
+            **{key: value for key, value in saved[name].items() if key not in _SHARED},
+            "intervals": present(intervals(sums[name])),
+            "against": {} if name == against else present(paired_test(sums[name], sums[against])),
+        }
+
+    def merged(key: str) -> dict[str, Any]:
+        return {name: value for result in saved.values() for name, value in result.get(key, {}).items()}
+
+    report = {
+        "corpus": {key: value for key, value in CORPUS.read(corpus / CORPUS_SUMMARY).items() if key not in _SHARED},
+        "split": saved[against]["split"],
+        "protocol": saved[against]["protocol"],
+        "against": against,
+        "systems": {name: entry(name) for name in systems},
+        "retrieval": merged("retrieval"),
+        "curves": merged("curves"),
     }
+    return rounded(report, 7)
 
 
-def _rounded(scores: dict[str, float], digits: int) -> dict[str, float]:
-    return {metric: round(value, digits) for metric, value in scores.items()}
-
-
-def write_report(report: dict[str, Any], metrics_file: Path, scores_file: Path) -> None:
-    REPORT.write(scores_file, report)
+def write_scores(report: dict[str, Any], metrics_file: Path, scores_file: Path) -> None:
+    REPORT.write(scores_file, {key: value for key, value in report.items() if key != "curves"})
     metrics = {
-        name: _rounded({key: system["scores"][key] for key in HEADLINE_METRICS if key in system["scores"]}, 2)
+        name: {key: system["scores"][key] for key in HEADLINE_METRICS if key in system["scores"]}
         for name, system in report["systems"].items()
     }
-    write_json(metrics_file, metrics)
+    write_json(metrics_file, rounded(metrics, 2))

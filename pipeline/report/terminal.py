@@ -1,18 +1,10 @@
-"""The results table, for a terminal."""
+"""Tables for a terminal."""
 
 from typing import Any
 
 import pandas as pd
 
-TITLES = {
-    "val_cider": "val CIDEr",
-    "cider": "CIDEr",
-    "bleu4": "BLEU-4",
-    "meteor": "METEOR",
-    "rouge_l": "ROUGE-L",
-    "spice": "SPICE",
-    "entity_f1": "Entity F1",
-}
+from pipeline.report.tables import TITLES, p_value, setting, with_interval
 
 
 def format_recall(name: str, split: str, recall: dict[str, Any]) -> str:
@@ -25,19 +17,46 @@ def format_recall(name: str, split: str, recall: dict[str, Any]) -> str:
     return f"Retriever {name}: recall in percent on {split}\n{table}"
 
 
+def format_scores(result: dict[str, Any]) -> str:
+    """Of `newscap score`."""
+    rows = {}
+    for metric, value in result.items():
+        if isinstance(value, float):
+            rows[metric] = {"score [95% interval]": with_interval(value, result["intervals"].get(metric))}
+            if test := result.get("against", {}).get(metric):
+                rows[metric] |= {"difference": with_interval(test["difference"], test["interval"]), "p": p_value(test)}
+    heading = f"{result['file']}: {result['photos']:,} photos, {result['protocol']} protocol, scores x 100"
+    absent = (f"No {metric}: {reason}" for metric, reason in result["absent"].items())
+    return "\n".join([heading, pd.DataFrame(rows).T.to_string(na_rep=""), *absent])
+
+
+def format_ratings(result: dict[str, Any]) -> str:
+    rows = {
+        name: {criterion: with_interval(rated["mean"], rated["interval"]) for criterion, rated in criteria.items()}
+        for name, criteria in result["systems"].items()
+    }
+    rows["agreement (alpha)"] = {
+        criterion: with_interval(alpha, None) for criterion, alpha in result["agreement"].items()
+    }
+    heading = f"Mean ratings with 95% intervals. Sheets: {result['raters']}"
+    return f"{heading}\n{pd.DataFrame(rows).T.to_string(na_rep='-')}"
+
+
 def format_table(report: dict[str, Any]) -> str:
-    corpus, split, systems = report["corpus"], report["split"], report["systems"]
+    systems = report["systems"]
     scores = pd.DataFrame([system["scores"] for system in systems.values()], index=list(systems))
     table = scores.reindex(columns=list(TITLES)).dropna(axis="columns", how="all").rename(columns=TITLES)
-    lines = [
-        f"{corpus['name']}: {split['photos']['test']:,} test photos, {report['protocol']} protocol, scores x 100",
-        *(["SYNTHETIC corpus: these scores say nothing about real news."] if corpus["synthetic"] else []),
-        "",
-        table.to_string(float_format="{:.2f}".format, na_rep="-"),
-        "",
-    ]
-    for name, recall in report["retrieval"].items():
-        lines += [format_recall(name, "test", recall["test"]), ""]
+    table["p"] = [p_value(system["against"].get("cider")) for system in systems.values()]
+    recalls = (format_recall(name, "test", recall["test"]) for name, recall in report["retrieval"].items())
+    legend = f"p: the paired test of CIDEr against {report['against']}"
+    text = table.to_string(float_format="{:.2f}".format, na_rep="-")
+    return "\n\n".join([*recalls, f"{setting(report)}\n{text}", "\n".join([legend, *notes(report)])])
+
+
+def notes(report: dict[str, Any]) -> list[str]:
+    """What is absent from the scores, and from the corpus."""
+    corpus, split, systems = report["corpus"], report["split"], report["systems"]
+    lines = []
     absences: dict[tuple[str, str], list[str]] = {}
     for name, system in systems.items():
         for absence in system["absent"].items():
@@ -53,4 +72,4 @@ def format_table(report: dict[str, Any]) -> str:
         lines.append(f"Addresses that the crawl could not use: {corpus['failed']:,} of {corpus['addresses']:,}")
     if leaked := split["leaked_test_photos"]:
         lines.append(f"Test photos whose article shares its text or a photo with training: {leaked:,}")
-    return "\n".join(lines)
+    return lines

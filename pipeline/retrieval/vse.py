@@ -114,7 +114,7 @@ class Retriever(Task):
         return retriever
 
     def collate(self, examples: list[Pair]) -> NamedBatch:
-        return NamedBatch(stack(examples), len(examples))
+        return NamedBatch(stack(examples), targets=1)  # VSE++ steps and clips on the batch's sum, not its mean
 
     def start_epoch(self, epoch: int) -> None:
         self._epoch = epoch

@@ -35,6 +35,7 @@ ARTICLE_TEMPLATES = TableSpec(
             "words": pa.list_(_IDS),  # per sentence: the words that have a vector, those of names too
             "names": _NAMES,  # one per placeholder
             "serials": _IDS,
+            "first_sentence": pa.int8(),  # 0 if it is the headline, else 1
         }
     ),
     group_rows=16,
@@ -116,6 +117,7 @@ class Lexicon:
             ],
             "names": [name.text for name in names],
             "serials": serial_numbers(names),
+            "first_sentence": int(len(sentences) == len(article["sentences"])),
         }
 
     def encode_caption(self, row: Row) -> Row:

@@ -60,7 +60,8 @@ def resume(path: Path, parts: dict[str, Stateful]) -> Progress:
     except Exception as error:  # an unpickler raises many types on a damaged file
         raise NewscapError(f"the checkpoint {path} is damaged: delete it to train from the start") from error
     for name, part in parts.items():
-        part.load_state_dict(saved[name])
+        if saved[name]:  # a CPU has no loss scale to hand on
+            part.load_state_dict(saved[name])
     progress = Progress(**saved["progress"])
     say(f"Resuming from step {progress.step:,}, in epoch {len(progress.history) + 1}.")
     return progress

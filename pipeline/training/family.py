@@ -94,7 +94,7 @@ class Model(ABC, Generic[ExampleT]):
     def restore(self, runtime: Runtime) -> None:
         """Load what `fit` saved."""
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self, name: str) -> dict[str, Any]:
         """Measurements that are saved with the scores of each system that uses the model."""
         return {}
 
@@ -105,13 +105,21 @@ class Model(ABC, Generic[ExampleT]):
     @abstractmethod
     def caption(self, examples: list[ExampleT], system: Any) -> list[str]: ...
 
-    def caption_items(self, items: list[Item], seed: int, *, system: Any, data: Path, cache_mb: float) -> list[str]:
-        """In batches of like length, returned in the order given."""
+    def evidence(self, example: ExampleT) -> dict[str, Any]:
+        """What is saved beside an example's caption."""
+        return {}
+
+    def predict(
+        self, items: list[Item], seed: int, *, system: Any, data: Path, cache_mb: float
+    ) -> list[dict[str, Any]]:
+        """Each item's `caption` and evidence. Decoded in batches of like length, returned in the order given."""
         examples = self.examples(data, cache_mb, system, seed)
         if system.shuffle_photos:
             items = shuffle_photos(items, seed)
         batches = list(chunks(sorted(items, key=examples.cost), _DECODING_BATCH))
-        captions: dict[Item, str] = {}
+        outputs = {}
         for batch in track(batches, "Captioning", len(batches)):
-            captions.update(zip(batch, self.caption([examples[item] for item in batch], system), strict=True))
-        return [captions[item] for item in items]
+            inputs = [examples[item] for item in batch]
+            for item, example, caption in zip(batch, inputs, self.caption(inputs, system), strict=True):
+                outputs[item] = {"caption": caption, **self.evidence(example)}
+        return [outputs[item] for item in items]

@@ -45,6 +45,9 @@ class Learner(Model[ExampleT], Task):
     def fit(self, run: Run) -> None:
         fit_and_save(self, self.examples(run.data, run.runtime.cache_mb), self.settings, run, self.folder)
 
+    def facts(self, name: str) -> dict[str, Any]:
+        return {"curves": {name: HISTORY.read(self.folder / HISTORY_FILE)}}
+
     def restore(self, runtime: Runtime) -> None:
         self.network.load_state_dict(load_file(self.folder / WEIGHTS_FILE))
         self.network.eval().to(choose_device(runtime.device))

@@ -76,8 +76,8 @@ class Task(ABC):
     def learning_rate(self, step: int) -> float:
         """For the update that follows `step` earlier ones."""
 
-    def optimiser(self) -> torch.optim.Optimizer:
-        return torch.optim.Adam(self.network.parameters(), fused=True)
+    def optimiser(self, fused: bool = True) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.network.parameters(), fused=fused)
 
     def start_epoch(self, epoch: int) -> None:  # noqa: B027
         """Also called when a run resumes within the epoch."""
@@ -92,7 +92,8 @@ class Trainer:
         self._task, self._examples, self._settings, self._run = task, examples, settings, run
         device = choose_device(run.runtime.device)
         self._fabric = Fabric(accelerator=device.type, devices=1, precision=settings.precision)
-        optimiser = task.optimiser()
+        # Fabric cannot clip scaled gradients that a fused optimiser would unscale itself.
+        optimiser = task.optimiser(fused=not (settings.clip_norm and settings.precision == "16-mixed"))
         self._network, self._optimiser = self._fabric.setup(task.network, optimiser)
         self._parts: dict[str, Stateful] = {
             "network": task.network,

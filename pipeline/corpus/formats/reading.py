@@ -86,6 +86,18 @@ def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
         yield place, value
 
 
+def json_document(path: Path) -> Any:
+    """A whole JSON file. Its numbers stay as typed, as in `json_lines`."""
+    try:
+        return json.loads(
+            path.read_bytes(), strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None
+        )
+    except json.JSONDecodeError as error:
+        raise NewscapError(f"{path}, line {error.lineno}: not valid JSON ({error.msg.removesuffix(' at')})") from None
+    except (UnicodeError, RecursionError):
+        raise NewscapError(f"{path}: not UTF-8 JSON, or nested too deeply") from None
+
+
 def json_members(path: Path, kind: type[dict] | type[list]) -> Iterator[Any]:
     """The (key, value) pairs or the items of a JSON file that may not fit in memory."""
     with path.open("rb") as file:
@@ -110,6 +122,9 @@ class Fields:
 
     def get(self, key: str) -> Any:
         return self._folded.get(key)
+
+    def has(self, key: str) -> bool:
+        return key in self._folded
 
     def require(self, *keys: str) -> None:
         for key in keys:

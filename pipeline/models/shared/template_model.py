@@ -32,7 +32,7 @@ from pipeline.text.templates import detokenise
 from pipeline.text.tokens import START, UNKNOWN
 from pipeline.training.arrays import NamedBatch, ids, stack
 from pipeline.training.family import NO_INPUT, Examples
-from pipeline.training.learner import Learner
+from pipeline.training.learner import HISTORY, HISTORY_FILE, Learner
 from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbones
 
 
@@ -79,6 +79,7 @@ class Example(NamedTuple):
     candidates: list[Candidate]
     sentences: list[Sentence]  # those that the model reads
     template: str  # the reference's
+    retrieved: list[int] | None  # the best first; 0 is the headline, 1 the body's first sentence
 
 
 def sentence_candidates(sentences: list[Sentence], last_place: int | None = None) -> list[Candidate]:
@@ -134,23 +135,31 @@ class TemplateModel(Learner[Example]):
         if settings.context != NO_INPUT:
             copy(data / settings.context / "retriever", folder / "retriever")
 
-    def facts(self) -> Row:
-        if self.settings.context == NO_INPUT:
-            return {}
-        recall = RECALL.read(self.folder / "retriever" / RECALL_FILE)["splits"]
-        return {"retrieval": {self.settings.context.removeprefix("retrieve/"): recall}}
+    def facts(self, name: str) -> Row:
+        facts = super().facts(name)
+        if self.settings.context != NO_INPUT:
+            retriever, folder = self.settings.context.removeprefix("retrieve/"), self.folder / "retriever"
+            facts["retrieval"] = {retriever: RECALL.read(folder / RECALL_FILE)["splits"]}
+            facts["curves"][f"retrieve.{retriever}"] = HISTORY.read(folder / HISTORY_FILE)
+        return facts
+
+    def evidence(self, example: Example) -> Row:
+        return {} if example.retrieved is None else {"sentences": example.retrieved}
 
     def examples(self, data: Path, cache_mb: float, system: TemplateSystem | None = None, seed: int = 0) -> Corpus:
         return Corpus(self, data, cache_mb, system.sentences if system else "retrieved", seed)
 
     def example(self, article: Row, ranking: list[int] | None, regions: np.ndarray, caption: Row) -> Example:
         sentences = chosen = sentences_of(article)
+        retrieved = None
         if ranking is not None:
-            chosen = [sentences[index] for index in sorted(ranking[: self.settings.top_sentences])]
+            top = ranking[: self.settings.top_sentences]
+            chosen = [sentences[index] for index in sorted(top)]
+            retrieved = [index + article["first_sentence"] for index in top]
         reading = self.read(sentences, chosen, caption)
         tokens = [token if token < self.lexicon.outputs else UNKNOWN for token in caption["tokens"]]
         arrays = {**reading.arrays, "regions": regions, "caption": framed(tokens, self.settings)}
-        return Example(arrays, reading.candidates, chosen, caption["template"])
+        return Example(arrays, reading.candidates, chosen, caption["template"], retrieved)
 
     def collate(self, examples: list[Example]) -> NamedBatch:
         return training_batch([example.arrays for example in examples])

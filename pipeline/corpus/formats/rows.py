@@ -1,0 +1,108 @@
+"""The rows of a CSV or TSV file, as a spreadsheet or a database saves it."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pipeline.core.errors import NewscapError
+from pipeline.corpus.formats.reading import MAX_LINE_CHARACTERS, text_lines
+from pipeline.corpus.source import tidy
+
+SEPARATORS = ",;\t|"
+HEADER_LINES = 50  # a title or notes may stand above the header
+
+csv.field_size_limit(MAX_LINE_CHARACTERS)
+
+
+def _key(title: str) -> str:
+    return re.sub(r"[\W_]+", "", title.casefold())
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    separator: str
+    titles: list[str]
+    positions: dict[str, int]
+
+
+class _QuotingError(NewscapError):
+    pass
+
+
+class Sheet:
+    """`titles` maps each column that may be read to its title, in any case or spacing."""
+
+    def __init__(self, path: Path, titles: Mapping[str, str], needed: Collection[str], advice: str = "") -> None:
+        self._path = path
+        keys = {column: _key(title) for column, title in titles.items()}
+        self._header = header = max(
+            self._candidates(keys),
+            key=lambda each: (set(needed) <= set(each.positions), len(each.positions), -each.line, len(each.titles)),
+        )
+        self.columns = set(header.positions)
+        self.require(*needed, titles=titles, advice=advice)
+        for column, position in header.positions.items():
+            if list(map(_key, header.titles)).count(keys[column]) > 1:
+                raise NewscapError(f"{path}, line {header.line}: two columns are named {header.titles[position]}")
+
+        self._quoting: Any = csv.QUOTE_MINIMAL
+        if header.separator == "\t":
+            try:
+                deque(self.rows(), maxlen=0)
+            except _QuotingError:  # databases write tab-separated text unquoted, and a cell may open with a quote
+                self._quoting = csv.QUOTE_NONE
+
+    def require(self, *columns: str, titles: Mapping[str, str], advice: str) -> None:
+        if absent := [titles[column] for column in dict.fromkeys(columns) if column not in self.columns]:
+            found = ", ".join(self._header.titles)[:200] or "nothing"
+            raise NewscapError(
+                f"{self._path}, line {self._header.line}: the header lacks {', '.join(absent)}, and has {found}{advice}"
+            )
+
+    def _candidates(self, keys: Mapping[str, str]) -> Iterator[_Header]:
+        yield _Header(1, ",", [], {})
+        for number, line in enumerate(islice(text_lines(self._path), HEADER_LINES), start=1):
+            for separator in SEPARATORS:
+                titles = [
+                    title.strip() for title in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                ]
+                found = list(map(_key, titles))
+                yield _Header(
+                    number,
+                    separator,
+                    titles,
+                    {column: found.index(key) for column, key in keys.items() if key in found},
+                )
+
+    def rows(self) -> Iterator[tuple[str, dict[str, str]]]:
+        """Each row's place, and its cells in the columns that the header has."""
+        header = self._header
+        lines = islice(text_lines(self._path), header.line, None)
+        # Between tabs a space is no padding, and a quote after it opens nothing.
+        padded = header.separator != "\t"
+        reader = csv.reader(
+            lines, delimiter=header.separator, skipinitialspace=padded, strict=True, quoting=self._quoting
+        )
+        keys = list(map(_key, header.titles))
+        while True:
+            place = f"{self._path}, line {header.line + reader.line_num + 1}"
+            try:
+                cells = next(reader, None)
+            except csv.Error:
+                raise _QuotingError(f'{place}: a quoted cell is not closed, or holds a " that is not doubled') from None
+            if cells is None:
+                return
+            if any(cell.strip() for cell in cells[len(keys) :]):
+                raise NewscapError(
+                    f"{place}: more cells than the header has; is a cell with {header.separator!r} unquoted?"
+                )
+            cells = [*cells, *[""] * len(keys)][: len(keys)]
+            row = {column: tidy(cells[position]) for column, position in header.positions.items()}
+            if any(row.values()) and any(_key(cell[:100]) != key for cell, key in zip(cells, keys, strict=True)):
+                yield place, row

@@ -1,0 +1,112 @@
+"""Reading anyone's captions and references: JSON Lines, a sheet, or COCO's two files."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pipeline.core.errors import NewscapError
+from pipeline.corpus.formats.reading import Fields, at, json_document, json_lines, text_lines
+from pipeline.corpus.formats.rows import Sheet
+from pipeline.corpus.source import tidy
+
+_ID_KEYS = ("photo_id", "image_id", "id")
+_COLUMNS = ("caption", "reference", "article_id", "article", *_ID_KEYS)
+
+
+@dataclass(frozen=True)
+class Output:
+    caption: str
+    references: list[str]
+    place: str
+    id: str = ""
+    article_id: str = ""
+    article: str = ""
+    names: tuple[list[str], list[str]] | None = None  # the output's and the reference's, as `evaluate` saved them
+
+
+def _texts(value: Any) -> list[str]:
+    texts = value if isinstance(value, list) else [value]
+    if not texts or not all(isinstance(text, str) for text in texts):
+        raise NewscapError("`reference` must be text, or a list of texts")
+    return list(map(tidy, texts))
+
+
+def _saved_names(fields: Fields) -> tuple[list[str], list[str]] | None:
+    if fields.get("reference_template") is None:
+        return None
+    own, wanted = (
+        [Fields(name, "a name").text("text") for name in fields.items(key)] for key in ("names", "reference_names")
+    )
+    return own, wanted
+
+
+def _output(value: Any, place: str, annotated: dict[str, list[str]] | None) -> Output:
+    with at(place):
+        fields = Fields(value, "the row")
+        if not fields.has("caption"):
+            fields.require("caption")
+        key = next(filter(None, map(fields.text, _ID_KEYS)), "")
+        if annotated is not None:
+            if key not in annotated:
+                raise NewscapError(f"the annotations have no caption for image_id {key or 'null'}")
+            references = annotated[key]
+        elif fields.has("image_id") and not fields.has("reference") and not fields.has("references"):
+            raise NewscapError("no `reference`; give a COCO results file its annotations with --annotations")
+        else:
+            plural = fields.has("references")
+            fields.require("references" if plural else "reference")
+            references = _texts(fields.get("references" if plural else "reference"))
+        article_id, article = fields.text("article_id"), fields.text("article")
+        return Output(fields.text("caption"), references, place, key, article_id, article, _saved_names(fields))
+
+
+def _annotations(path: Path) -> dict[str, list[str]]:
+    captions = defaultdict(list)
+    document = json_document(path)
+    with at(str(path)):
+        fields = Fields(document, "a COCO annotation file")
+        fields.require("annotations")
+        for value in fields.items("annotations"):
+            annotation = Fields(value, "an annotation")
+            annotation.require("image_id", "caption")
+            captions[annotation.text("image_id")].append(annotation.text("caption"))
+    return captions
+
+
+def read_outputs(path: Path, annotations: Path | None = None) -> list[Output]:
+    annotated = _annotations(annotations) if annotations else None
+    start = next(filter(None, map(str.strip, text_lines(path))), "")[:1]
+    if start == "{":
+        rows: Any = json_lines(path)
+    elif start == "[":
+        rows = ((f"{path}, item {number}", value) for number, value in enumerate(json_document(path), start=1))
+    else:
+        needed = ("caption",) if annotations else ("caption", "reference")
+        rows = Sheet(path, {column: column for column in _COLUMNS}, needed).rows()
+    outputs = [_output(value, place, annotated) for place, value in rows]
+    places: dict[str, str] = {}
+    for output in outputs:
+        if output.id and places.setdefault(output.id, output.place) != output.place:
+            raise NewscapError(f"{output.place}: the id {output.id!r} was already used at {places[output.id]}")
+    if not outputs:
+        raise NewscapError(f"{path}: there are no captions to score")
+    return outputs
+
+
+def aligned(outputs: list[Output], others: list[Output]) -> list[Output]:
+    """`others` in the order of `outputs`: by id where all have one, else row by row."""
+    if len(outputs) != len(others):
+        raise NewscapError(
+            f"--against needs the same photos, but the files have {len(outputs):,} and {len(others):,} rows"
+        )
+    if all(each.id for each in [*outputs, *others]):
+        by_id = {other.id: other for other in others}
+        for output in outputs:
+            if output.id not in by_id:
+                raise NewscapError(f"{output.place}: the other file has no id {output.id!r}")
+        others = [by_id[output.id] for output in outputs]
+    for output, other in zip(outputs, others, strict=True):
+        if [text.split() for text in output.references] != [text.split() for text in other.references]:
+            raise NewscapError(f"{other.place}: its reference differs from that at {output.place}")
+    return others

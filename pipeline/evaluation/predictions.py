@@ -1,0 +1,54 @@
+"""A system's saved predictions: a JSON line per photo."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from pipeline.core.files import write_text
+from pipeline.core.tables import Row, Table
+from pipeline.evaluation.names import Name, coverage_share, find_names, template_of
+from pipeline.evaluation.protocols import Protocol
+from pipeline.evaluation.scoring import name_form
+from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, entity_texts
+from pipeline.text.normalise import uncased
+
+
+def write_predictions(path: Path, rows: list[Row]) -> None:
+    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+def read_predictions(path: Path) -> list[Row]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def name_sets(rows: list[Row], key: str, protocol: Protocol) -> list[set[str]]:
+    return [{name_form(name["text"], protocol) for name in row[key]} for row in rows]
+
+
+def _once_each(names: list[Name], protocol: Protocol) -> dict[str, Row]:
+    return {name_form(name.text, protocol): name._asdict() for name in names}
+
+
+def add_names(rows: list[Row], annotations: Path, usual_case: Mapping[str, str], protocol: Protocol) -> None:
+    """Adds to each row the names on both sides, and how each fared."""
+    articles = Table(annotations / "articles", ARTICLE_ANNOTATIONS)
+    captions = Table(annotations / "captions", CAPTION_ANNOTATIONS)
+    texts = ((row[side], articles[row["article_id"]]) for row in rows for side in ("caption", "reference"))
+    names = find_names(texts, usual_case, articles.details["model"])
+    for row, found, wanted in zip(rows, names[0::2], names[1::2], strict=True):
+        article = articles[row["article_id"]]
+        words = " | ".join(f" {uncased(passage['text'])} " for passage in [article["headline"], *article["sentences"]])
+        own, reference = _once_each(found, protocol), _once_each(wanted, protocol)
+        # As in the paper, coverage takes its names from the reference as it was written.
+        written = {name_form(text, protocol) for text in entity_texts(captions[row["photo_id"]]["caption"])}
+        row |= {
+            "names": [
+                {**name, "right": form in reference, "supported": f" {uncased(form)} " in words}
+                for form, name in own.items()
+            ],
+            "reference_names": [{**name, "found": form in own} for form, name in reference.items()],
+            "coverage": coverage_share(name_form(row["caption"], protocol), written),
+            "template": name_form(template_of(row["caption"], found), protocol),
+            "reference_template": name_form(template_of(row["reference"], wanted), protocol),
+            "article_sentences": len(article["sentences"]),
+        }

@@ -1,0 +1,32 @@
+"""reports/index.html."""
+
+from pathlib import Path
+from typing import Any
+
+from pipeline.corpus.audit import LABELS
+from pipeline.report.figures import draw_figures
+from pipeline.report.page import write_page
+from pipeline.report.published import PUBLISHED
+from pipeline.report.samples import draw_samples, marked
+from pipeline.report.tables import TITLES, p_value, setting, shown_metrics
+from pipeline.report.terminal import notes
+
+
+def write_index(report: dict[str, Any], data: Path, results: Path, gallery: int, path: Path) -> None:
+    systems = report["systems"]
+    write_page(
+        path,
+        "index.html",
+        report=report,
+        systems=systems,
+        setting=setting(report),
+        metrics={metric: TITLES[metric] for metric in shown_metrics(report)},
+        widest=max((system["intervals"].get("cider", [0, 0])[1] for system in systems.values()), default=0) or 1,
+        p_value=p_value,
+        notes=notes(report),
+        audit={label: report["corpus"][key] for key, label in LABELS.items() if report["corpus"].get(key) is not None},
+        figures=draw_figures(report),
+        samples=draw_samples(data, results, list(systems), gallery, seed=0),
+        marked=marked,
+        published=PUBLISHED,
+    )
