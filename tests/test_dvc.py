@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from pipeline.core.tables import folder_digest
 from tests.projects import ROOT, commit, make_project, read_yaml, shrunk, write_yaml
 
 
@@ -45,12 +46,26 @@ def test_a_second_run_runs_nothing(project):
     assert ran(output) == set() and "up to date" in output
 
 
+def test_push_and_pull_restore_everything(project, tmp_path):
+    dvc(project, "remote", "add", "--default", "--local", "shelf", tmp_path / "shelf")
+    dvc(project, "push")
+    subprocess.run(["git", "clone", "-q", project, tmp_path / "clone"], check=True)
+    dvc(tmp_path / "clone", "remote", "add", "--default", "shelf", tmp_path / "shelf")
+    dvc(tmp_path / "clone", "pull")
+    for name in ("data", "models", "results", "reports"):
+        assert folder_digest(tmp_path / "clone" / name) == folder_digest(project / name)
+    output = dvc(tmp_path / "clone", "repro")
+    assert ran(output) == set() and "up to date" in output
+
+
 def test_a_learning_rate_reruns_its_model_alone(project):
     output = dvc(project, "exp", "run", "-S", "models.multimodal.learning_rate=1e-6")
     assert ran(output) == {"validate", "train@multimodal", "evaluate@multimodal", "report"}
     changed = json.loads(dvc(project, "metrics", "diff", "--json"))["metrics.json"]
     assert changed["multimodal.rouge_l"]["diff"] < 0
     assert all(name.startswith("multimodal.") for name in changed)
+    dvc(project, "plots", "diff")
+    assert "reports/curves/multimodal.csv" in (project / "dvc_plots" / "index.html").read_text(encoding="utf-8")
 
 
 def test_a_beam_width_retrains_nothing_and_runtime_reruns_nothing(project):
