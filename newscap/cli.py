@@ -44,7 +44,7 @@ def check(
     if as_json:
         print(json.dumps(summary, indent=2))
     else:
-        print("\n".join([f"{path}, read as {summary['format']}", *audit_lines(summary), *drops.lines()]))
+        print("\n".join([f"{summary['manifest']}, read as {summary['format']}", *audit_lines(summary), *drops.lines()]))
 
 
 @app.command()

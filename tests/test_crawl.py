@@ -3,15 +3,20 @@ import json
 import subprocess
 import sys
 import threading
+from concurrent.futures import CancelledError
 
 import pytest
 
+import newscap
 from pipeline.core.errors import NewscapError
 from pipeline.core.records import CORPUS, IMAGES
+from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table, folder_digest
 from pipeline.corpus import crawl
 from pipeline.crawl import fetcher
 from pipeline.crawl.addresses import PRIVATE, is_public
+from pipeline.crawl.cache import ResponseCache
+from pipeline.crawl.settings import CrawlSettings
 from tests.corpora import article, built, jpeg, rows, write_corpus
 from tests.projects import ROOT
 from tests.site import in_turn, page, reply, story
@@ -101,6 +106,27 @@ def test_a_private_host_is_reached_only_if_the_user_named_it(site, tmp_path, mon
     assert failures(crawled(tmp_path, urls, attempt=2)) == {"away": PRIVATE, "Inner.jpg": PRIVATE}
     assert site.hits["/Inner"] == site.hits["/Inner.jpg"] == 0
     assert names(crawled(tmp_path, urls, private_hosts=["LOCALHOST"])) == ["Elm", "Inner", "Linked"]
+
+
+def test_a_page_with_several_addresses_is_kept_once(site, tmp_path):
+    site.routes |= {"/old": reply(301, Location="/gr\xf6\xdfer"), "/gr%F6%DFer": page("Elm")}
+    corpus = crawled(tmp_path, [site.article("Elm"), f"{site.url}/old"])
+    assert CORPUS.read(corpus / "corpus.json")["dropped"]["articles"] == {"same page as another address": 1}
+
+
+def test_a_stray_byte_costs_one_character(site, tmp_path):
+    url = site.article("Elm")
+    site.routes["/Elm"] = reply(body=page("Muñoz", "/Elm.jpg") + b"\xa9", Content_Type="text/html; charset=utf-8")
+    assert names(crawled(tmp_path, [url])) == ["Muñoz"]
+
+
+def test_stopping_cuts_a_stalled_request_and_remembers_no_failure(site, tmp_path):
+    cache, url = ResponseCache(tmp_path), f"{site.url}/stall"
+    stopped = fetcher.Fetcher(CrawlSettings(retries=0), Runtime(requests_per_second=99), cache, {"127.0.0.1"})
+    site.routes["/stall"] = lambda _: (stopped.stop(), site.closing.wait())
+    with pytest.raises(CancelledError):
+        stopped.fetch(url, print)
+    assert cache.get(url) is None
 
 
 def test_what_counts_as_public():
@@ -250,3 +276,10 @@ def test_a_sitemap_index_and_a_feed_are_followed(site, tmp_path):
     }
     corpus = crawled(tmp_path, [f"{site.url}/index.xml", f"{site.url}/feed"])
     assert sorted(names(corpus)) == ["Ash", "Elm", "Oak"] and not failures(corpus)
+
+
+def test_a_caption_that_copies_the_lead_costs_the_caption_and_not_the_lead():
+    found = newscap.extract_article(
+        page("Elm").replace(b"A crowd in Elm.", story("Elm")[0].encode()), "http://x.example/"
+    )
+    assert found.body == "\n\n".join(story("Elm")) and not any(image.caption for image in found.images)

@@ -23,6 +23,7 @@ class Fresh:
         system = workspace.params["systems"][name]
         entry = {**workspace.params["models"][system["model"]], "width": 32, "dropout": 0.0, **changes}
         entry.update({key: 0.0 for key in entry if "dropout" in key})
+        entry.update({key: 32 for key in entry if key == "embedding"})
         family, settings = parse_model(entry, name)
         self.model = family.untrained(settings, workspace.folder / "models" / system["model"], seed=0)
         self.model.network.eval()
@@ -30,7 +31,7 @@ class Fresh:
         self.corpus = self.model.examples(workspace.data, 64)
         self.items = split_items(workspace.data / "split", "train")
 
-    def learn(self, examples, steps=250):
+    def learn(self, examples, steps=150):
         optimiser, batch = self.model.optimiser(), self.model.collate(examples)
         optimiser.param_groups[0]["lr"] = 0.01
         for _ in range(steps):

@@ -40,6 +40,7 @@ def goodnews(site, tmp_path):
         urls[key] = {"1": f"{site.url}/wrong.jpg", "3": f"{site.url}/{name}.jpg"}
         splits |= {f"{key}_0": ("train", "val", "test")[number % 3], f"{key}_3": "train"}
         files[f"resized/{key}_0.jpg"] = jpeg(number)
+    files["examples/fig_1.jpg"] = jpeg(0)
     manifests = {"captioning_dataset.json": articles, "img_urls.json": urls, "img_splits.json": splits}
     return write(tmp_path / "goodnews", files | manifests)
 
@@ -141,9 +142,11 @@ def test_breakingnews(tmp_path):
         (["a.jsonl", "b.jsonl"], {"manifest": "b.jsonl"}, ("jsonl", "b.jsonl")),
         (["a.jsonl", "b.tsv"], {"format": "csv"}, ("csv", "b.tsv")),
         (["README.txt", "sitemap.xml"], {}, ("urls", "sitemap.xml")),
-        (["a.jsonl", "b.jsonl"], {}, r"several jsonl files \(a.jsonl, b.jsonl\)"),
+        (["a.jsonl", "b.jsonl"], {}, r"several manifests \(a.jsonl, b.jsonl\)"),
         (["a.jsonl"], {"manifest": "c.jsonl"}, "no file c.jsonl"),
         (["a.jsonl"], {"format": "goodnews"}, "expected captioning_dataset.json .* found a.jsonl; is its format jsonl"),
+        (["licensed_photos.csv"], {}, ("csv", "licensed_photos.csv")),
+        (["a.xlsx"], {}, "CSV UTF-8"),
         (["photos/a.jpg"], {}, "expected a .jsonl, .* found photos/"),
     ],
 )

@@ -142,14 +142,14 @@ def test_sheets_are_blind_and_shuffled_and_never_overwritten(yang, exported):
         export_sheets(yang.data, yang.folder / "results", folder, [], 6, seed=2)
 
 
-HEADER = "Item;Grammaticality;Faithfulness;Descriptiveness;Overlap\n"
+HEADER = "Item;Grammaticality;Faithfulness;Descriptiveness (1-3);Overlap\n"
 
 
 def test_sheets_that_come_back_are_summarised(exported, tmp_path):
     folder, key = exported
     marks = {"lead": "5;4,0;3;", "headline": "3;1;1;", "multimodal": "1;1;1;"}
     lines = [f"{item};{marks[about['system']]}\n" for item, about in key.items()]
-    (tmp_path / "a.csv").write_text(HEADER + "".join(lines))
+    (tmp_path / "a.csv").write_text(HEADER + "".join(lines) + "Average;3,2;;;\n")
     (tmp_path / "b.csv").write_text(HEADER + "".join(lines[::-1]).replace(";5;", ";4;"))
     result = summarise_sheets(folder, [tmp_path / "a.csv", tmp_path / "b.csv"])
     assert result["systems"]["lead"]["grammaticality"] == {"mean": 4.5, "interval": [4.5, 4.5], "captions": 6}
@@ -171,3 +171,12 @@ def test_a_bad_sheet_is_explained(exported, tmp_path, row, message):
     (tmp_path / "a.csv").write_text(HEADER + row.format(next(iter(exported[1]))))
     with pytest.raises(NewscapError, match=message):
         summarise_sheets(exported[0], [tmp_path / "a.csv"])
+
+
+def test_a_copied_or_missorted_sheet_is_refused(exported, tmp_path):
+    folder, key = exported
+    (tmp_path / "a.csv").write_text(f"item,caption,overlap\n{next(iter(key))},the caption of another row,1\n")
+    with pytest.raises(NewscapError, match="sorted without the others"):
+        summarise_sheets(folder, [tmp_path / "a.csv"])
+    with pytest.raises(NewscapError, match="is a copy of"):
+        summarise_sheets(folder, [tmp_path / "a.csv", shutil.copy(tmp_path / "a.csv", tmp_path / "b.csv")])

@@ -12,6 +12,7 @@ from newscap.cli import app
 from pipeline.core.errors import NewscapError
 from pipeline.evaluation import java
 from pipeline.evaluation.outputs import aligned, read_outputs
+from pipeline.evaluation.predictions import read_predictions
 
 CAPTIONS = ["Angela Merkel speaks in Paris", "", 'Two\r\nlines ||| "quoted"', "東京 の 夜"]
 REFERENCES = ["Angela Merkel speaks in Berlin.", "A cat sits", "Two lines, quoted", "東京 の 朝"]
@@ -77,6 +78,17 @@ def test_saved_predictions_score_as_the_pipeline_did(yang, no_java):
     assert "difference" in score_file(own, "--against", other)
 
 
+def test_saved_names_are_not_trusted_once_a_caption_is_changed(yang, tmp_path, no_java):
+    rows = read_predictions(yang.folder / "results" / "lead" / "test.jsonl")
+    assert any(name["right"] for row in rows for name in row["names"])
+    assert score_file(jsonl(tmp_path / "a", [row | {"caption": "a photo"} for row in rows]), "--json")["entity_f1"] == 0
+
+
+def test_a_sheet_may_have_several_references(tmp_path):
+    (tmp_path / "a.csv").write_text("caption,Reference 1,reference_2\na,b c,d e\nf,g h,\n")
+    assert [output.references for output in read_outputs(tmp_path / "a.csv")] == [["b c", "d e"], ["g h"]]
+
+
 def test_against_pairs_rows_by_id(tmp_path):
     rows = [{"id": n, "caption": f"c{n}", "reference": f"r{n}"} for n in range(3)]
     own = read_outputs(jsonl(tmp_path / "a", rows))
@@ -105,6 +117,9 @@ def test_against_pairs_rows_by_id(tmp_path):
         ('[{"image_id": 1, "caption": "a"}]', "item 1: .*--annotations"),
         ("caption,truth\na,b", "the header lacks reference"),
         ("caption,reference\n", "no captions"),
+        ("caption,reference\na,\n", "line 2: the reference is empty"),
+        ("caption,reference\na,['b c']\n", "line 2: the reference is a list written as text"),
+        ('{"caption": "a", "reference": ["Ann", "Lee", "waves"]}', "line 1: the reference is a list of words"),
     ],
 )
 def test_a_bad_file_is_explained(tmp_path, content, message):

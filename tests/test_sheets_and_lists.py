@@ -64,6 +64,27 @@ def test_other_titles_and_an_article_id_whose_text_stands_once(tmp_path):
     assert (article.id, [photo.split for photo in article.photos]) == ("7", ["test", "test"])
 
 
+def test_a_row_with_no_body_goes_on_with_the_story_above(tmp_path):
+    content = HEADER + "Bridge,Text,a.jpg,One\nBridge,,b.jpg,Two\n,NULL,c.jpg,Three\nRain,,d.jpg,Four\n"
+    assert [(headline, len(photos)) for headline, _, photos in sheet(tmp_path, content)] == [("Bridge", 3), ("Rain", 1)]
+
+
+def test_a_windows_sheet_is_read_with_a_word_of_warning(tmp_path, capsys):
+    assert sheet(tmp_path, (HEADER + "José,CAFÉ’S,a.jpg,One\n").encode("cp1252"))[0][:2] == ("José", "CAFÉ’S")
+    assert "read as windows-1252. If 'José' on line 2" in capsys.readouterr().err
+
+
+def test_photo_paths_as_other_systems_write_them(tmp_path):
+    (tmp_path / "p").mkdir()
+    (photo := tmp_path / "p" / "e\u0301 a.jpg").touch()
+    rows = "".join(
+        f"Text,{image},x,http://x.example/a\n" for image in ("P\\É A.JPG", "p/é%20a.jpg", "/i/1.jpg", "//cdn.example/1")
+    )
+    (article,) = read_csv(save(tmp_path / "c.csv", "body,image,caption,url\n" + rows), {})
+    assert all(each.file.samefile(photo) for each in article.photos[:2])
+    assert [each.url for each in article.photos[2:]] == ["http://x.example/i/1.jpg", "https://cdn.example/1"]
+
+
 def test_tab_separated_text_may_be_unquoted(tmp_path):
     content = 'body\timage\tcaption\n"No," he said.\ta.jpg\t"Bob" waves\n'
     assert sheet(tmp_path, content) == [("", '"No," he said.', [("a.jpg", '"Bob" waves')])]
@@ -74,14 +95,14 @@ def test_tab_separated_text_may_be_unquoted(tmp_path):
     [
         (
             "title,text,image,caption\n",
-            "line 1: the header lacks body, and has title, text, image, caption; corpus.col",
+            "line 1: the header lacks body, and has title, text, image, caption; map other",
         ),
         (SHEET + "A,b, c,d.jpg,E\n", "line 9: more cells"),
         (SHEET + 'A,"never closed,d.jpg,E\n', "line 9: a quoted cell is not closed"),
         ("body,image,caption,Caption\n", "two columns are named caption"),
         ("article_id,body,image,caption\n1,A,a,x\n1,B,b,y\n", "line 3: article '1' has another body at .*line 2"),
         ("body,image,caption,split\nA,a,x,later\n", "line 2: `split` must be"),
-        (b"PK\x03\x04\x00\x00 a workbook", "line 1: not text"),
+        (b"PK\x03\x04\x00\x00 a workbook", "is a workbook"),
     ],
 )
 def test_a_bad_sheet_names_the_line_and_the_cause(tmp_path, content, message):
@@ -107,6 +128,7 @@ SITEMAP = (
         f'Our stories\nurl\n"{A}"\n{B};;\n',
         f"- {A}\tfirst\n- {B}\tsecond\n",
         f"{A.replace('https://paper', 'HTTPS://Paper')}\npaper.example/b\n",
+        f'date,URL\n2024-01-02,"{A}"\n2024-01-03,{B}\n',
         SITEMAP,
         "\ufeff\n" + SITEMAP.replace("&amp;", "&"),
         gzip.compress(SITEMAP.encode(), mtime=0),
@@ -117,7 +139,7 @@ SITEMAP = (
         f'<entry><link rel="edit" href="/e"/><link href="{ESCAPED}"/>'
         '</entry><entry><link rel="alternate" hreflang="en" href="/b"/></entry></feed>',
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_ordinary_lists_read_the_same(tmp_path, variant):
     assert [article.url for article in read_urls(save(tmp_path / "urls", variant))] == [A, B]
@@ -128,6 +150,7 @@ def test_ordinary_lists_read_the_same(tmp_path, variant):
     [
         (f"{A}\nsee below\n", "line 2: expected an http"),
         (f"{A}\n{A} {B}\n", "line 2: several addresses"),
+        (f"{B},Rain falls\n", "line 1: cannot tell where the address ends"),
         ("<urlset>\n<url></urlset>", "line 2: not a well-formed"),
     ],
 )

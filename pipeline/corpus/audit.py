@@ -17,6 +17,7 @@ LABELS = {
     "photos": "Usable photos",
     "pages_to_fetch": "Pages left to the crawl",
     "photos_to_fetch": "Photos left to the crawl",
+    "articles_without_body": "Articles with only a headline",
     "photos_per_article": "Photos per article",
     "single_photo_percent": "Articles with one photo, %",
     "mean_body_words": "Mean words in a body",
@@ -41,6 +42,7 @@ class Audit:
         self._totals.update(
             articles=1,
             photos=len(photos),
+            bodiless=not article["body"],
             single=len(photos) == 1,
             body=len(article["body"].split()),
             headline=len(article["headline"].split()),
@@ -58,6 +60,7 @@ class Audit:
         return {
             "articles": totals["articles"],
             "photos": totals["photos"],
+            "articles_without_body": int(totals["bodiless"]),
             "photos_per_article": mean(totals["photos"], "articles"),
             "single_photo_percent": mean(100 * totals["single"], "articles"),
             "mean_body_words": mean(totals["body"], "articles"),
@@ -83,4 +86,10 @@ def check_corpus(settings: CorpusSettings) -> tuple[dict[str, Any], Drops]:
         pages_to_fetch += bool(article["url"] and not (article["body"] and article["photos"]))
         photos_to_fetch += len(article["photos"]) - len(on_disk)
     pending = {"pages_to_fetch": pages_to_fetch, "photos_to_fetch": photos_to_fetch}
-    return {"format": source.format, **audit.summary(), **pending, "dropped": drops.counts}, drops
+    return {
+        "format": source.format,
+        "manifest": str(source.manifest),
+        **audit.summary(),
+        **pending,
+        "dropped": drops.counts,
+    }, drops

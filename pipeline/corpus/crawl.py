@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from pipeline.core.errors import NewscapError
-from pipeline.core.files import write_text
+from pipeline.core.files import digest, write_text
 from pipeline.core.parallel import in_threads
 from pipeline.core.progress import say, track
 from pipeline.core.records import ARTICLES, CORPUS, CORPUS_SUMMARY, IMAGES, PHOTOS
@@ -90,6 +90,7 @@ class _CorpusWriter:
         self.audit, self.drops = Audit(), drops
         self.recovered = Counter(completed_articles=0, recovered_words=0)
         self._articles, self._photos = TableWriter(out / "articles", ARTICLES), TableWriter(out / "photos", PHOTOS)
+        self._fetched: set[str] = set()
         self._images = TableWriter(out / "images", IMAGES)
         # The same bytes as ingest's, which DVC's cache then holds once.
         self._images.take_shards(ingested / "images")
@@ -110,6 +111,15 @@ class _CorpusWriter:
             reason = usual if readable and article["photos"] else reasons.get(article["article_id"], usual)
             self.drops.add("articles", article["article_id"], reason, article["url"] or article["article_id"])
             return
+        if done.recovered_words:
+            # Redirects and tracking parameters give one page many addresses.
+            content = digest(
+                article["headline"], article["body"], [(each["caption"], each["digest"]) for each in photos]
+            )
+            if content in self._fetched:
+                self.drops.add("articles", article["article_id"], "same page as another address", article["url"])
+                return
+            self._fetched.add(content)
         self.audit.add(article, photos)
         self.recovered.update(completed_articles=int(done.recovered_words > 0), recovered_words=done.recovered_words)
         self._articles.add(article)

@@ -1,6 +1,6 @@
 """Where a corpus is, and how to read it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
@@ -14,6 +14,6 @@ class CorpusSettings(Section):
     format: FormatName = "auto"
     path: str = Field(min_length=1)
     manifest: str | None = None
-    columns: dict[Column, str] = Field(default_factory=dict)
+    columns: dict[Column, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
     sample: PositiveInt | None = None
     photo_side: int = Field(default=256, ge=32, le=1024)

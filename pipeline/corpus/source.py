@@ -1,8 +1,12 @@
 """What every reader of a corpus format yields, and the tidying that they share."""
 
 import re
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
+from urllib.parse import unquote
 
 from pipeline.core.errors import NewscapError
 
@@ -53,5 +57,32 @@ def split_named(name: str) -> str | None:
     return _SPLIT_NAMES.get(name.lower())
 
 
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+@lru_cache(maxsize=64)
+def _listing(folder: Path) -> dict[str, Path | None]:
+    """None where two names differ only loosely."""
+    found: dict[str, Path | None] = {}
+    for path in folder.iterdir():
+        found[_loosely(path.name)] = None if _loosely(path.name) in found else path
+    return found
+
+
 def local_file(folder: Path, name: str) -> Path | None:
-    return folder / name.replace("\\", "/") if name else None
+    """Windows and macOS ignore a name's case and Unicode form, and a CMS writes spaces as %20."""
+    if not name:
+        return None
+    written = folder / name.replace("\\", "/")
+    with suppress(OSError, ValueError):
+        if not written.exists():
+            path = folder
+            for part in Path(unquote(name.replace("\\", "/"))).parts:
+                path = (
+                    path / part
+                    if (path / part).exists()
+                    else _listing(path.resolve()).get(_loosely(part)) or path / part
+                )
+            return path if path.exists() else written
+    return written

@@ -63,10 +63,13 @@ class Fetcher:
         self._robots: dict[str, _Robots] = {}
         self._address_locks = [threading.Lock() for _ in range(4096)]
         self._stopped = threading.Event()
+        self._in_flight: dict[int, transport.Watch] = {}  # each thread's latest request
 
     def stop(self) -> None:
-        """Ends the waits of all threads."""
+        """Ends the waits and the requests of all threads."""
         self._stopped.set()
+        for watch in list(self._in_flight.values()):
+            watch.expire()
 
     def fetch(self, url: str, use: Callable[[Response], T]) -> T:
         """`use` raises NewscapError for a response that is no good, which then counts as a failure."""
@@ -115,9 +118,11 @@ class Fetcher:
         while True:
             with host.slots:
                 self._wait_for_turn(host)
+                watch = self._in_flight[threading.get_ident()] = transport.Watch(settings.timeout_seconds, named)
                 try:
-                    return transport.request(url, self._user_agent, settings.timeout_seconds, max_bytes, named)
+                    return transport.request(url, self._user_agent, max_bytes, watch)
                 except FetchError as error:
+                    self._sleep(0)  # a request that `stop` cut short is no failure to remember
                     if error.transient:  # Retry-After speaks for the whole host
                         host.paused_until = max(host.paused_until, time.monotonic() + error.wait)
                     if not error.transient or retry == settings.retries or error.wait > LONGEST_WAIT:

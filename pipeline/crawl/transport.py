@@ -1,12 +1,14 @@
 """One HTTP request, bounded in time and bytes."""
 
 import socket
+import string
 import threading
 import time
 from contextlib import suppress
 from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import requests
 from requests.adapters import HTTPAdapter
@@ -27,16 +29,16 @@ class Reply(NamedTuple):
     redirect: str | None
 
 
-class _Watch:
+class Watch:
     """Cuts the connection at the deadline: a server that drips bytes never trips a read time-out."""
 
     def __init__(self, seconds: float, allow_private: bool) -> None:
-        self.allow_private, self.expired = allow_private, False
+        self.seconds, self.allow_private, self.expired = seconds, allow_private, False
         self.socket: socket.socket | None = None
-        self.timer = threading.Timer(seconds, self._expire)
+        self.timer = threading.Timer(seconds, self.expire)
         self.timer.daemon = True
 
-    def _expire(self) -> None:
+    def expire(self) -> None:
         self.expired = True
         with suppress(OSError):
             if self.socket:
@@ -115,7 +117,7 @@ def _retry_after(header: str) -> float:
 def _read(response: requests.Response, max_bytes: int) -> Reply:
     status, headers = response.status_code, response.headers
     if status in _REDIRECTS and headers.get("Location"):
-        return Reply(b"", None, headers["Location"].encode("latin-1").decode(errors="replace"))
+        return Reply(b"", None, quote(headers["Location"].encode("latin-1"), safe=string.punctuation))
     if status not in (200, 203):
         raise FetchError(f"HTTP {status}", status in _TRANSIENT, _retry_after(headers.get("Retry-After", "")))
     body = bytearray()
@@ -141,12 +143,14 @@ def _reason(error: Exception) -> FetchError:
     return FetchError("not a valid address or reply")
 
 
-def request(url: str, user_agent: str, seconds: float, max_bytes: int, allow_private: bool) -> Reply:
-    watch = _thread.watch = _Watch(seconds, allow_private)
+def request(url: str, user_agent: str, max_bytes: int, watch: Watch) -> Reply:
+    _thread.watch = watch
     watch.timer.start()
     try:
         headers = {"User-Agent": user_agent}
-        with _session().get(url, headers=headers, timeout=seconds, stream=True, allow_redirects=False) as response:
+        with _session().get(
+            url, headers=headers, timeout=watch.seconds, stream=True, allow_redirects=False
+        ) as response:
             reply = _read(response, max_bytes)
         if not watch.expired:  # else the body may have ended only because the connection was cut
             return reply

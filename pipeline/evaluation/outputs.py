@@ -1,5 +1,6 @@
 """Reading anyone's captions and references: JSON Lines, a sheet, or COCO's two files."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +10,11 @@ from pipeline.core.errors import NewscapError
 from pipeline.corpus.formats.reading import Fields, at, json_document, json_lines, text_lines
 from pipeline.corpus.formats.rows import Sheet
 from pipeline.corpus.source import tidy
+from pipeline.evaluation.predictions import pair_digest
 
 _ID_KEYS = ("photo_id", "image_id", "id")
-_COLUMNS = ("caption", "reference", "article_id", "article", *_ID_KEYS)
+_REFERENCE_KEYS = ("reference", "references", *(f"reference{number}" for number in range(1, 10)))
+_COLUMNS = ("caption", *_REFERENCE_KEYS, "article_id", "article", *_ID_KEYS)
 
 
 @dataclass(frozen=True)
@@ -25,15 +28,22 @@ class Output:
     names: tuple[list[str], list[str]] | None = None  # the output's and the reference's, as `evaluate` saved them
 
 
-def _texts(value: Any) -> list[str]:
-    texts = value if isinstance(value, list) else [value]
+def reference_texts(value: Any) -> list[str]:
+    texts = list(value) if isinstance(value, list | tuple) else [value]
     if not texts or not all(isinstance(text, str) for text in texts):
         raise NewscapError("`reference` must be text, or a list of texts")
-    return list(map(tidy, texts))
+    if not (texts := [tidy(text) for text in texts if text.strip()]):
+        raise NewscapError("the reference is empty")
+    if any(re.fullmatch(r"""\[(['"]).*\1\]""", text, re.DOTALL) for text in texts):
+        raise NewscapError("the reference is a list written as text; use columns reference1, reference2, or JSON Lines")
+    if len(texts) > 2 and all(text.isascii() and " " not in text for text in texts):
+        raise NewscapError("the reference is a list of words; join them, as a list means several references")
+    return texts
 
 
 def _saved_names(fields: Fields) -> tuple[list[str], list[str]] | None:
-    if fields.get("reference_template") is None:
+    """Only while the row's texts are those in which the names were found."""
+    if fields.get("digest") != pair_digest(fields.get("caption"), fields.get("reference")):
         return None
     own, wanted = (
         [Fields(name, "a name").text("text") for name in fields.items(key)] for key in ("names", "reference_names")
@@ -46,17 +56,17 @@ def _output(value: Any, place: str, annotated: dict[str, list[str]] | None) -> O
         fields = Fields(value, "the row")
         if not fields.has("caption"):
             fields.require("caption")
-        key = next(filter(None, map(fields.text, _ID_KEYS)), "")
+        key = next(filter(None, map(fields.text, _ID_KEYS)), "").removesuffix(".0")
         if annotated is not None:
             if key not in annotated:
                 raise NewscapError(f"the annotations have no caption for image_id {key or 'null'}")
             references = annotated[key]
-        elif fields.has("image_id") and not fields.has("reference") and not fields.has("references"):
+        elif given := [value for name in _REFERENCE_KEYS if (value := fields.get(name)) is not None]:
+            references = reference_texts(given[0] if len(given) == 1 else given)
+        elif fields.has("image_id"):
             raise NewscapError("no `reference`; give a COCO results file its annotations with --annotations")
         else:
-            plural = fields.has("references")
-            fields.require("references" if plural else "reference")
-            references = _texts(fields.get("references" if plural else "reference"))
+            fields.require("reference")
         article_id, article = fields.text("article_id"), fields.text("article")
         return Output(fields.text("caption"), references, place, key, article_id, article, _saved_names(fields))
 
@@ -82,8 +92,11 @@ def read_outputs(path: Path, annotations: Path | None = None) -> list[Output]:
     elif start == "[":
         rows = ((f"{path}, item {number}", value) for number, value in enumerate(json_document(path), start=1))
     else:
-        needed = ("caption",) if annotations else ("caption", "reference")
-        rows = Sheet(path, {column: column for column in _COLUMNS}, needed).rows()
+        titles: dict[str, str] = {column: column for column in _COLUMNS}
+        sheet = Sheet(path, titles, ["caption"])
+        if not annotations and sheet.columns.isdisjoint(_REFERENCE_KEYS):
+            sheet.require("reference", titles=titles, advice="")
+        rows = sheet.rows()
     outputs = [_output(value, place, annotated) for place, value in rows]
     places: dict[str, str] = {}
     for output in outputs:

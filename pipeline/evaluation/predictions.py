@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from pipeline.core.files import write_text
+from pipeline.core.files import digest, write_text
 from pipeline.core.tables import Row, Table
 from pipeline.evaluation.names import Name, coverage_share, find_names, template_of
 from pipeline.evaluation.protocols import Protocol
@@ -19,6 +19,10 @@ def write_predictions(path: Path, rows: list[Row]) -> None:
 
 def read_predictions(path: Path) -> list[Row]:
     return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def pair_digest(caption: str, reference: str) -> str:
+    return digest(caption, reference)[:12]
 
 
 def name_sets(rows: list[Row], key: str, protocol: Protocol) -> list[set[str]]:
@@ -50,5 +54,6 @@ def add_names(rows: list[Row], annotations: Path, usual_case: Mapping[str, str],
             "coverage": coverage_share(name_form(row["caption"], protocol), written),
             "template": name_form(template_of(row["caption"], found), protocol),
             "reference_template": name_form(template_of(row["reference"], wanted), protocol),
+            "digest": pair_digest(row["caption"], row["reference"]),
             "article_sentences": len(article["sentences"]),
         }

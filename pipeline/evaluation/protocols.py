@@ -19,4 +19,4 @@ def normalise(texts: list[str], protocol: Protocol, java_minutes: float) -> list
             # It also loses empty rows at the end.
             return [" ".join(line.split()) for line in tokeniser.ask([*lines, "end"])[:-1]]
         except JavaToolError as error:
-            raise JavaToolError(f"evaluate.protocol: coco's tokeniser {error}") from None
+            raise JavaToolError(f"the coco protocol's tokeniser {error}") from None

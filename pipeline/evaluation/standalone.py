@@ -9,10 +9,11 @@ import numpy as np
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Row
+from pipeline.corpus.formats.reading import at
 from pipeline.corpus.source import tidy
 from pipeline.evaluation.java import JavaTool
 from pipeline.evaluation.names import find_names
-from pipeline.evaluation.outputs import Output
+from pipeline.evaluation.outputs import Output, reference_texts
 from pipeline.evaluation.protocols import Protocol
 from pipeline.evaluation.scores import Scores
 from pipeline.evaluation.scoring import Pairs, java_score, name_form, normalised, score_pairs
@@ -102,8 +103,8 @@ def score(
         raise NewscapError(f"expected as many references as captions, and got {len(references)} for {len(captions)}")
     outputs = []
     for index, (caption, reference) in enumerate(zip(captions, references, strict=True)):
-        texts = list(reference) if isinstance(reference, list | tuple) else [reference]
-        if not texts or not all(isinstance(text, str) for text in [caption, *texts]):
-            raise NewscapError(f"item {index}: a caption is text, and a reference is text or a list of texts")
-        outputs.append(Output(tidy(caption), [tidy(str(text)) for text in texts], f"item {index}"))
+        with at(place := f"item {index}"):
+            if not isinstance(caption, str):
+                raise NewscapError("a caption must be text")
+            outputs.append(Output(tidy(caption), reference_texts(reference), place))
     return score_outputs(outputs, protocol)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.errors import NewscapError
-from pipeline.core.files import Format, digest, new_folder
+from pipeline.core.files import Format, digest, file_digest, new_folder
 from pipeline.core.settings import suggestion
 from pipeline.corpus.formats.rows import Sheet
 from pipeline.evaluation.scores import SCORES_FILE
@@ -58,11 +58,14 @@ def export_sheets(data: Path, results: Path, out: Path, systems: list[str], phot
             # Capitals and punctuation would tell the raters which family wrote it.
             item, caption = f"{batch}{len(key) + 1}", uncased(sample.predictions[name]["caption"])
             key[item] = {"system": name, "photo_id": sample.photo_id, "article_id": sample.article["article_id"]}
-            rows.append([item, number, sample.reference, caption, *[""] * len(CRITERIA)])
+            key[item]["caption"] = caption
+            rows.append([item, number, sample.reference, caption, *[""] * (len(CRITERIA) + 1)])
             captions.append((item, caption))
         shown.append((sample, captions))
     with new_folder(out.resolve()) as folder:
-        write_csv(folder / "for-raters" / "sheet.csv", [["item", "photo", "reference", "caption", *CRITERIA], *rows])
+        write_csv(
+            folder / "for-raters" / "sheet.csv", [["item", "photo", "reference", "caption", *CRITERIA, "notes"], *rows]
+        )
         write_page(folder / "for-raters" / "photos.html", "rating.html", criteria=CRITERIA, photos=shown)
         KEY.write(folder / KEY_FILE, {"systems": systems, "items": key})
     return len(key)
@@ -70,16 +73,21 @@ def export_sheets(data: Path, results: Path, out: Path, systems: list[str], phot
 
 def _ratings(path: Path, items: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
     """(item, criterion, rating) for each filled cell."""
-    columns = {column: column for column in ("item", *CRITERIA)}
+    columns = {column: column for column in ("item", "caption", *CRITERIA)}
     seen: dict[str, str] = {}
-    for place, row in Sheet(path, columns, columns).rows():
+    for place, row in Sheet(path, columns, ["item"]).rows():
         item = row["item"].upper()
+        if not row.get("caption") and not any(map(str.isdigit, item)):
+            continue  # a rater's own line of totals
         if item not in items:
             raise NewscapError(f"{place}: the key has no item {row['item'][:40]!r}; is the sheet from another export?")
+        # A short caption may have been turned into a number or a date.
+        if (shown := uncased(row.get("caption", ""))).count(" ") > 2 and shown != items[item]["caption"]:
+            raise NewscapError(f"{place}: {item} had another caption; were some columns sorted without the others?")
         if seen.setdefault(item, place) != place:
             raise NewscapError(f"{place}: {item} is also at {seen[item]}; give each rater's sheet as its own file")
         for criterion, levels in CRITERIA.items():
-            if cell := row[criterion]:
+            if cell := row.get(criterion):
                 whole, _, fraction = cell.replace(",", ".").partition(".")
                 if fraction.strip("0") or whole not in map(str, range(1, len(levels) + 1)):
                     raise NewscapError(
@@ -117,7 +125,11 @@ def summarise_sheets(folder: Path, sheets: list[Path]) -> dict[str, Any]:
     if not (folder / KEY_FILE).is_file():
         raise NewscapError(f"{folder} has no {KEY_FILE}: give the folder that `newscap rate export` wrote")
     key = KEY.read(folder / KEY_FILE)
-    sheets = list({path.resolve(): path for path in sheets}.values())
+    originals: dict[str, Path] = {}
+    for path in sheets:
+        if (content := file_digest(path)) in originals:
+            raise NewscapError(f"{path} is a copy of {originals[content]}: give each rater's sheet once")
+        originals[content] = path
     ratings: dict[str, dict[str, list[int]]] = {criterion: defaultdict(list) for criterion in CRITERIA}
     for path in sheets:
         if not (found := list(_ratings(path, key["items"]))):
@@ -135,4 +147,10 @@ def summarise_sheets(folder: Path, sheets: list[Path]) -> dict[str, Any]:
     agreement = {
         criterion: ordinal_alpha([items[item] for item in sorted(items)]) for criterion, items in ratings.items()
     }
-    return {"raters": len(sheets), "systems": systems, "agreement": agreement}
+    return {
+        "raters": len(sheets),
+        "captions": len(key["items"]),
+        "rated": len({item for items in ratings.values() for item in items}),
+        "systems": systems,
+        "agreement": agreement,
+    }

@@ -38,7 +38,8 @@ def format_ratings(result: dict[str, Any]) -> str:
     rows["agreement (alpha)"] = {
         criterion: with_interval(alpha, None) for criterion, alpha in result["agreement"].items()
     }
-    heading = f"Mean ratings with 95% intervals. Sheets: {result['raters']}"
+    heading = f"Mean ratings with 95% intervals. Sheets: {result['raters']}. "
+    heading += f"Captions rated: {result['rated']:,} of {result['captions']:,}"
     return f"{heading}\n{pd.DataFrame(rows).T.to_string(na_rep='-')}"
 
 

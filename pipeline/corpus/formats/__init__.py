@@ -1,5 +1,6 @@
 """One reader per corpus format, and finding which file of a folder to read."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from pipeline.corpus.formats.urls import read_urls
 from pipeline.corpus.formats.visualnews import read_visualnews
 from pipeline.corpus.settings import CorpusSettings
 from pipeline.corpus.source import SourceArticle
+from pipeline.crawl.listings import is_listing
 
 # In order of precedence, where a folder holds files of several kinds.
 EXPECTED = {
@@ -24,7 +26,7 @@ EXPECTED = {
     "csv": "a .csv or .tsv file",
     "urls": "a .txt list, a sitemap or a feed",
 }
-_NOTES = ("readme", "licen", "synthetic", "robots", "notes", "~$", ".")
+_NOT_A_CORPUS = re.compile(r"[.~].*|(readme|licen[sc]e|synthetic|robots|notes|requirements)\.txt", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,12 @@ class Source:
         return read_jsonl(self.manifest)
 
 
+def _head(path: Path) -> bytes:
+    """The start of a text file, without its comments, and with UTF-16 made to look like ASCII."""
+    with path.open("rb") as file:
+        return re.sub(rb"(?m)^[\xbb-\xff]*#.*\n", b"", file.read(4096).replace(b"\0", b"").lower())
+
+
 def _formats_of(path: Path) -> list[str]:
     """What the file may hold, the likeliest first."""
     name = path.name.lower()
@@ -59,8 +67,7 @@ def _formats_of(path: Path) -> list[str]:
     if name == breakingnews.DAY_FILE:
         return ["breakingnews"]
     if name.endswith((".csv", ".tsv", ".tab", ".txt")):
-        with path.open("rb") as file:
-            head = file.read(4096).replace(b"\0", b"").lower()
+        head = _head(path)
         # A sheet has a caption column; a bare list of addresses has none, whatever it is called.
         first_url = head.find(b"http")
         is_list = b"caption" not in head[: max(first_url, 0) or None] and (name.endswith(".txt") or _only_urls(head))
@@ -85,6 +92,13 @@ def _only_urls(head: bytes) -> bool:
     )
 
 
+def _advice(paths: list[Path]) -> str:
+    endings = {path.suffix.lower() for path in paths}
+    if endings & {".xlsx", ".xls", ".ods", ".numbers"}:
+        return '; save a workbook as "CSV UTF-8"'
+    return "; JSON must have one article on each line, in a .jsonl file" if ".json" in endings else ""
+
+
 def find_source(settings: CorpusSettings) -> Source:
     folder, asked = Path(settings.path), settings.format
     if folder.is_file():
@@ -99,13 +113,16 @@ def find_source(settings: CorpusSettings) -> Source:
         if not manifest.is_file():
             raise NewscapError(f"corpus.manifest: there is no file {settings.manifest} in {folder}")
         formats = _formats_of(manifest) if asked == "auto" else [asked]
+        if not formats and is_listing(_head(manifest)):
+            formats = ["urls"]
         if not formats:
             raise NewscapError(
                 f"corpus.format: cannot tell the format of {manifest}; choose from {', '.join(EXPECTED)}"
+                + _advice([manifest])
             )
         return Source(formats[0], manifest, settings)
 
-    entries = sorted(path for path in folder.iterdir() if not path.name.lower().startswith(_NOTES))
+    entries = sorted(path for path in folder.iterdir() if not _NOT_A_CORPUS.fullmatch(path.name))
     files = {path: formats for path in entries if path.is_file() and (formats := _formats_of(path))}
     has_days = bool(breakingnews.day_files(folder))
     for name in EXPECTED if asked == "auto" else [asked]:
@@ -113,16 +130,18 @@ def find_source(settings: CorpusSettings) -> Source:
             return Source(name, folder, settings)
         likely = [path for path, formats in files.items() if formats[0] == name]
         fitting = likely or [path for path, formats in files.items() if name == asked and name in formats]
+        if fitting and name == "jsonl" and asked == "auto":  # a sheet with captions is as likely the corpus
+            fitting += [path for path, formats in files.items() if formats[0] == "csv" and b"caption" in _head(path)]
         if len(fitting) == 1 or (fitting and name == "goodnews"):  # GoodNews's two names are one file
             return Source(name, fitting[-1], settings)
         if fitting:
             names = ", ".join(path.name for path in fitting[:8])
-            raise NewscapError(f"corpus.manifest: {folder} has several {name} files ({names}); name the one to read")
+            raise NewscapError(f"corpus.manifest: {folder} has several manifests ({names}); name the one to read")
 
     expected = EXPECTED[asked] if asked != "auto" else "a .jsonl, .csv, .tsv, .txt or .xml file, or a published corpus"
     found = ", ".join(
         path.name + "/" * path.is_dir() for path in [*files, *(path for path in entries if path not in files)][:8]
     )
     likelier = next((formats[0] for formats in files.values()), "breakingnews" if has_days else None)
-    hint = f"; is its format {likelier}?" if likelier else ""
+    hint = f"; is its format {likelier}?" if likelier else _advice(entries)
     raise NewscapError(f"corpus.path: expected {expected} in {folder}, and found {found or 'nothing'}{hint}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.corpus.formats.reading import Fields, at, json_lines, photo_folder, published
 from pipeline.corpus.source import SourceArticle, SourcePhoto, split_named
 
-_PHOTO = re.compile(r".+\.jpg")
+_PHOTO = re.compile(r"[0-9a-f]+\.jpg")
 
 
 def read_nytimes800k(manifest: Path, root: Path) -> Iterator[SourceArticle]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,13 @@ import ijson
 from bs4 import UnicodeDammit
 
 from pipeline.core.errors import NewscapError, first_line
+from pipeline.core.progress import say
 from pipeline.corpus.source import SURROGATE, SourcePhoto, one_line, tidy
 from pipeline.crawl.extraction.captions import html_to_text, split_credit
 
 MAX_LINE_CHARACTERS = 10_000_000
 _SAMPLE_BYTES = 2**24
+_MOJIBAKE = re.compile("â€|Ã[¡-¿]")  # UTF-8, read as Windows-1252
 _JSON_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
 
 
@@ -33,14 +36,22 @@ def at(place: str) -> Iterator[None]:
 def _encoding(path: Path) -> str:
     with path.open("rb") as file:
         sample = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)
+    if sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise NewscapError(f'{path} is a workbook or an archive: save the sheet as "CSV UTF-8"')
     # To a line's end and an even length, so that no character is cut in two.
-    guess = UnicodeDammit(sample + b"\0" * (len(sample) % 2), user_encodings=["utf-8", "windows-1252"])
+    guess = UnicodeDammit(sample + b"\0" * (len(sample) % 2) or b" ", user_encodings=["utf-8", "windows-1252"])
     return guess.original_encoding or "utf-8"
+
+
+@cache
+def _say_once(message: str) -> None:
+    say(message)
 
 
 def text_lines(path: Path) -> Iterator[str]:
     """With their line ends, as the csv module wants them."""
     encoding = _encoding(path)
+    guessed, told = not encoding.startswith("utf"), None
     # Bytes that do not decode come through as surrogates, so that the error can name their line.
     with path.open(encoding=encoding, errors="surrogateescape", newline="") as file:
         number = 0
@@ -49,20 +60,18 @@ def text_lines(path: Path) -> Iterator[str]:
                 number += 1
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise NewscapError(f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
-                if SURROGATE.search(line) or "\0" in line or _is_mojibake(line, encoding):
+                if SURROGATE.search(line) or "\0" in line or (guessed and _MOJIBAKE.search(line)):
                     raise UnicodeError
+                if guessed and not told and (told := re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", line)):
+                    _say_once(
+                        f"{path} is read as {encoding}. If {told[0]!r} on line {number} is wrong, save it as UTF-8."
+                    )
                 yield line.removeprefix("\ufeff")  # joining files leaves their byte-order marks on later lines
         except UnicodeError:
             raise NewscapError(
                 f"{path}, line {max(number, 1)}: not text, or not in the encoding of the other lines; "
                 "save the file as UTF-8"
             ) from None
-
-
-def _is_mojibake(line: str, encoding: str) -> bool:
-    if line.isascii() or encoding.startswith("utf"):
-        return False
-    return "\ufffd" not in line.encode(encoding).decode(errors="replace")
 
 
 def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
@@ -79,10 +88,12 @@ def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
         except json.JSONDecodeError as error:
             raise NewscapError(
                 f"{place}: not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno}); "
-                "each line must hold one whole article, as a JSON object"
+                "each line must hold one whole JSON object"
             ) from None
         except RecursionError:
             raise NewscapError(f"{place}: the JSON is nested too deeply") from None
+        if isinstance(value, list):
+            raise NewscapError(f"{place}: must be a JSON object, not a list; write one object on each line")
         yield place, value
 
 
@@ -174,10 +185,11 @@ def published(photo: SourcePhoto) -> SourcePhoto:
 
 
 def photo_folder(root: Path, name: re.Pattern[str]) -> Path | None:
-    """The first folder at or below `root` that holds a file so named."""
+    """The folder at or below `root` that holds the most files so named."""
+    counts: dict[str, int] = {}
     for folder, subfolders, files in os.walk(root, followlinks=True):
         depth = len(Path(folder).relative_to(root).parts)
         subfolders[:] = sorted(child for child in subfolders if not child.startswith(".") and depth < 3)
-        if any(map(name.fullmatch, files)):
-            return Path(folder)
-    return None
+        counts[folder] = sum(bool(name.fullmatch(file)) for file in files)
+    fullest = max(counts, key=counts.__getitem__)
+    return Path(fullest) if counts[fullest] else None

@@ -20,7 +20,8 @@ csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
 def _key(title: str) -> str:
-    return re.sub(r"[\W_]+", "", title.casefold())
+    """A remark in brackets, as in "Overlap (1-5)", is no part of it."""
+    return re.sub(r"(?<=\w) *\([^()]*\)\s*$|[\W_]", "", title.casefold())
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class _Header:
     separator: str
     titles: list[str]
     positions: dict[str, int]
+
+
+class HeaderError(NewscapError):
+    pass
 
 
 class _QuotingError(NewscapError):
@@ -45,7 +50,7 @@ class Sheet:
             self._candidates(keys),
             key=lambda each: (set(needed) <= set(each.positions), len(each.positions), -each.line, len(each.titles)),
         )
-        self.columns = set(header.positions)
+        self.columns, self.width = set(header.positions), len(header.titles)
         self.require(*needed, titles=titles, advice=advice)
         for column, position in header.positions.items():
             if list(map(_key, header.titles)).count(keys[column]) > 1:
@@ -61,7 +66,7 @@ class Sheet:
     def require(self, *columns: str, titles: Mapping[str, str], advice: str) -> None:
         if absent := [titles[column] for column in dict.fromkeys(columns) if column not in self.columns]:
             found = ", ".join(self._header.titles)[:200] or "nothing"
-            raise NewscapError(
+            raise HeaderError(
                 f"{self._path}, line {self._header.line}: the header lacks {', '.join(absent)}, and has {found}{advice}"
             )
 
@@ -103,6 +108,8 @@ class Sheet:
                     f"{place}: more cells than the header has; is a cell with {header.separator!r} unquoted?"
                 )
             cells = [*cells, *[""] * len(keys)][: len(keys)]
-            row = {column: tidy(cells[position]) for column, position in header.positions.items()}
+            row = {
+                column: tidy(cells[position].replace("_x000D_", "")) for column, position in header.positions.items()
+            }
             if any(row.values()) and any(_key(cell[:100]) != key for cell, key in zip(cells, keys, strict=True)):
                 yield place, row

@@ -14,7 +14,8 @@ from pipeline.corpus.settings import Column
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named, tidy
 from pipeline.crawl.extraction.captions import html_to_text
 
-_ADVICE = "; corpus.columns maps other names, as in {body: Story, image: File}"
+_ADVICE = "; map other titles with corpus.columns ({body: Story}), or for `check` with --column body=Story"
+_NO_VALUE = ("NULL", "\\N", "#N/A", "NaN", "nan")  # how databases and spreadsheets write an empty cell
 
 
 @dataclass
@@ -29,16 +30,32 @@ class _Story:
     place: str = ""  # of the row that gives its body
 
 
-def _article_id(row: dict[str, str]) -> str:
-    if row["article_id"]:
-        return row["article_id"]
-    text = (one_line(row["headline"]), one_line(row["body"]))
-    return digest(text if row["body"] or not row["url"] else row["url"])[:16]
+def _with_ids(sheet: Sheet) -> Iterator[tuple[str, str, dict[str, str]]]:
+    """Each row's place, article and cells. A row with no body joins the story that it names, or the one above."""
+    by_url: dict[str, str] = {}
+    above, headline_above = "", ""
+    for place, cells in sheet.rows():
+        row = dict.fromkeys(get_args(Column), "") | {key: text for key, text in cells.items() if text not in _NO_VALUE}
+        headline = one_line(row["headline"])
+        if row["article_id"]:
+            above = row["article_id"]
+        elif row["url"] and not row["body"]:
+            above = by_url.get(row["url"]) or digest(row["url"])[:16]
+        elif row["body"] or not above or headline not in ("", headline_above) or not row["image"]:
+            above = digest(headline, one_line(row["body"]))[:16]
+        by_url[row["url"]] = above
+        headline_above = headline if row["body"] else headline or headline_above
+        yield place, above, row
 
 
 def _photo(row: dict[str, str], folder: Path) -> SourcePhoto:
-    is_url = re.match("https?://", row["image"], re.IGNORECASE)
-    file, url = (None, row["image"]) if is_url else (local_file(folder, row["image"]), "")
+    image, file, url = row["image"], None, ""
+    if re.match("https?://|//", image, re.IGNORECASE):
+        url = f"https:{image}" if image.startswith("//") else image
+    else:
+        file = local_file(folder, image)
+        if image.startswith("/") and (site := re.match("https?://[^/]+", row["url"], re.IGNORECASE)):
+            url = site[0] + image  # a CMS's path on its own site
     return published(SourcePhoto(file, url, row["caption"], row["credit"], split_named(row["split"])))
 
 
@@ -49,14 +66,11 @@ def read_csv(manifest: Path, names: Mapping[Column, str]) -> Iterator[SourceArti
     if "url" not in sheet.columns:
         sheet.require("body", titles=titles, advice=_ADVICE)
 
-    def rows() -> Iterator[tuple[str, dict[str, str]]]:
-        return ((place, dict.fromkeys(titles, "") | row) for place, row in sheet.rows())
-
     stories: dict[str, _Story] = {}
-    for place, row in rows():
-        story = stories.setdefault(_article_id(row), _Story(place=place))
+    for place, article_id, row in _with_ids(sheet):
+        story = stories.setdefault(article_id, _Story(place=place))
         with at(place):
-            if row["image"] or row["caption"]:
+            if row["image"] or (row["caption"] and not row["url"]):
                 story.photos.append(_photo(row, manifest.parent))
             story.split = story.split or split_named(row["split"])
             story.url, story.headline = story.url or row["url"], story.headline or row["headline"]
@@ -66,8 +80,8 @@ def read_csv(manifest: Path, names: Mapping[Column, str]) -> Iterator[SourceArti
             elif body_digest and body_digest != story.body_digest:
                 raise NewscapError(f"article {row['article_id']!r} has another body at {story.place}")
 
-    for place, row in rows():
-        story = stories[article_id := _article_id(row)]
+    for place, article_id, row in _with_ids(sheet):
+        story = stories[article_id]
         if place == story.place:
             photos = [replace(photo, split=photo.split or story.split) for photo in story.photos]
             body = tidy(html_to_text(row["body"]))

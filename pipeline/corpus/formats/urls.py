@@ -8,14 +8,14 @@ from pathlib import Path
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import digest
 from pipeline.corpus.formats.reading import at, text_lines
+from pipeline.corpus.formats.rows import HeaderError, Sheet
 from pipeline.corpus.source import SourceArticle
 from pipeline.crawl.addresses import FetchError, canonical
 from pipeline.crawl.listings import MAX_BYTES, is_listing, listed_urls, unzipped
 
 _QUOTED = re.compile(r"""["'<](https?://[^\s"<>]+)["'>]""", re.IGNORECASE)
-_BARE = re.compile(r"https?://[^\t\r\n]+?(?=\s+(?:#|https?://)|\s*(?:[\t\r\n]|$))", re.IGNORECASE)
+_BARE = re.compile(r"(https?://\S+)( +[^#\s])?", re.IGNORECASE)
 _NO_SCHEME = re.compile(r"(?:www\.[\w.-]+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?=/))\S*", re.IGNORECASE)
-_CELL_END = re.compile(r"[,;|]+$|[,;|]\s.*")
 
 
 def url_article(url: str, place: str) -> SourceArticle:
@@ -29,12 +29,29 @@ def _address(line: str) -> str | None:
     if quoted := _QUOTED.search(line):
         return quoted[1]
     if bare := _BARE.search(line):
-        return _CELL_END.sub("", bare[0])
+        url = bare[1].rstrip(",;|")
+        if bare[2] and url == bare[1] and re.search("[,;|]", url):
+            raise NewscapError("cannot tell where the address ends; with several columns, title that one `url`")
+        return url
     cell = line.strip("\"',; ")
     return f"https://{cell}" if _NO_SCHEME.fullmatch(cell) else None
 
 
+def _sheet(manifest: Path) -> Sheet | None:
+    """The file as a sheet, if it has a column of addresses among others."""
+    for title in ("url", "urls", "link", "address"):
+        with suppress(HeaderError):
+            sheet = Sheet(manifest, {"url": title}, ["url"])
+            return sheet if sheet.width > 1 else None
+    return None
+
+
 def _from_list(manifest: Path) -> Iterator[SourceArticle]:
+    if sheet := _sheet(manifest):
+        for place, row in sheet.rows():
+            cell = row["url"]
+            yield url_article(f"https://{cell}" if _NO_SCHEME.fullmatch(cell) else cell, place)
+        return
     started = False
     for number, raw in enumerate(text_lines(manifest), start=1):
         line, place = raw.strip(), f"{manifest}, line {number}"
@@ -42,7 +59,9 @@ def _from_list(manifest: Path) -> Iterator[SourceArticle]:
             continue
         if len(re.findall(r"(?:^|[\s,;\"])https?://", line, re.IGNORECASE)) > 1:
             raise NewscapError(f"{place}: several addresses; give one on each line")
-        if url := _address(line):
+        with at(place):
+            url = _address(line)
+        if url:
             started = True
             yield url_article(url, place)
         elif started:  # what comes before the first address is a title or a header

@@ -92,6 +92,13 @@ def _stated_body(metadata: Metadata, banned: set[str], photos: list[Photo]) -> s
     return "\n\n".join(line for line in lines if line and letters(line) not in banned and not is_prompt(line))
 
 
+def _lead(story: list[Passage]) -> str | None:
+    """The first paragraph's letters, if it is set just as the next one is, and so is no stray caption."""
+    styles = [(each.block.getparent(), each.block.tag, each.block.get("class")) for each in story[:2]]
+    is_plain = len(styles) == 2 and styles[0] == styles[1] and count_words(story[0].text) >= MIN_WORDS
+    return letters(story[0].text) if is_plain else None
+
+
 def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Article:
     """`charset` is the one in the HTTP header. Raises NewscapError where the page holds no article."""
     tree = parse_page(html, charset)
@@ -122,8 +129,12 @@ def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Art
     passages = read_passages(root)
     heading_lines = [] if heading is None else [passage.text for passage in read_passages(heading)]
     banned = {letters(text) for text in (headline, *heading_lines)}
+    chosen = choose_passages(root, passages, heading, holders)
+    lead = _lead(clean(chosen, headline_place, banned, metadata.url))
+    # Some sites fill an empty caption with the lead. That is no caption, and the lead must stay.
+    photos = [replace(photo, caption="") if letters(photo.caption) == lead else photo for photo in photos]
     banned |= {letters(text) for photo in photos for text in (photo.caption, photo.caption + photo.credit)}
-    story = clean(choose_passages(root, passages, heading, holders), headline_place, banned, metadata.url)
+    story = clean(chosen, headline_place, banned, metadata.url)
     body = "\n\n".join(passage.text for passage in story)
 
     stated_body = _stated_body(metadata, banned, photos)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 
+import requests  # noqa: F401  # it silences urllib3's warning about SOCKS, which trafilatura would set off
 import trafilatura
 from lxml import etree
 from lxml.html import HtmlElement

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sized
 from dataclasses import dataclass
 
-from bs4 import UnicodeDammit
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
+from w3lib.encoding import html_to_unicode
 
 from pipeline.core.errors import NewscapError
 from pipeline.crawl.extraction.captions import BLOCK_TAGS
@@ -71,9 +71,8 @@ def parse_page(html: bytes, charset: str | None) -> HtmlElement:
         raise NewscapError("empty page")
     if html.startswith(_SIGNATURES):
         raise NewscapError("not HTML")
-    # Pages that declare Latin-1 hold Windows' curly quotes, which smart_quotes_to saves.
-    decoded = UnicodeDammit(html, user_encodings=[charset] if charset else [], is_html=True, smart_quotes_to="xml")
-    text = decoded.unicode_markup or ""
+    # As a browser does: a stray byte costs one character, and only a page that declares nothing is guessed at.
+    _, text = html_to_unicode(f"text/html; charset={charset}" if charset else None, html)
     start = text[:4096]
     if "<" not in text or len(_CONTROL.findall(start)) > _BINARY_SHARE * len(start):
         raise NewscapError("not HTML")
