@@ -69,7 +69,7 @@ def test_a_learning_rate_reruns_its_model_alone(project):
 
 
 def test_a_beam_width_retrains_nothing_and_runtime_reruns_nothing(project):
-    output = dvc(project, "exp", "run", "-S", "systems.multimodal.beam=2", "-S", "runtime.cache_mb=9")
+    output = dvc(project, "exp", "run", "-S", "systems.multimodal.beam=2", "-S", "runtime.workers=1")
     assert ran(output) == {"validate", "evaluate@multimodal", "report"}
 
 

@@ -2,6 +2,7 @@ import math
 import os
 import shutil
 import sys
+import time
 from contextlib import suppress
 
 import psutil
@@ -84,7 +85,11 @@ def test_a_crashed_java_does_not_hang(fake_java):
 
 def test_a_hung_java_is_ended(fake_java, tmp_path):
     fake_java(f"import os, time\nopen({str(tmp_path / 'pid')!r}, 'w').write(str(os.getpid()))\ntime.sleep(600)")
-    with JavaTool("meteor", 0.05) as meteor, pytest.raises(JavaToolError, match="no answer"):
+    with JavaTool("meteor", 0.01) as meteor, pytest.raises(JavaToolError, match="no answer"):
+        for _ in range(600):  # until it has started
+            if (tmp_path / "pid").exists():
+                break
+            time.sleep(0.1)
         meteor.ask([[["a", ["a"]]]])
     pid = int((tmp_path / "pid").read_text())
     with suppress(psutil.NoSuchProcess):

@@ -106,20 +106,9 @@ class _CorpusWriter:
                 self.drops.add(
                     "photos", photo["photo_id"], reason if readable else "its article is dropped", photo["url"]
                 )
-        if not photos:
-            usual = "no text" if not readable else "no usable photo" if article["photos"] else "no captioned photo"
-            reason = usual if readable and article["photos"] else reasons.get(article["article_id"], usual)
+        if reason := self._fault(done, photos, reasons.get(article["article_id"])):
             self.drops.add("articles", article["article_id"], reason, article["url"] or article["article_id"])
             return
-        if done.recovered_words:
-            # Redirects and tracking parameters give one page many addresses.
-            content = digest(
-                article["headline"], article["body"], [(each["caption"], each["digest"]) for each in photos]
-            )
-            if content in self._fetched:
-                self.drops.add("articles", article["article_id"], "same page as another address", article["url"])
-                return
-            self._fetched.add(content)
         self.audit.add(article, photos)
         self.recovered.update(completed_articles=int(done.recovered_words > 0), recovered_words=done.recovered_words)
         self._articles.add(article)
@@ -127,6 +116,22 @@ class _CorpusWriter:
             self._photos.add({**photo, "article_id": article["article_id"]})
         for image in done.images:
             self._images.add(image)
+
+    def _fault(self, done: Completed, photos: list[Row], page_failure: str | None) -> str | None:
+        article = done.article
+        if not has_text(article["headline"], article["body"]):
+            return page_failure or "no text"
+        if not article["photos"]:
+            return page_failure or "no captioned photo"
+        if not photos:
+            return "no usable photo"
+        if done.recovered_words:
+            # Redirects and tracking parameters give one page many addresses.
+            pairs = [(photo["caption"], photo["digest"]) for photo in photos]
+            if (content := digest(article["headline"], article["body"], pairs)) in self._fetched:
+                return "same page as another address"
+            self._fetched.add(content)
+        return None
 
     def finish(self) -> None:
         for table in (self._articles, self._photos, self._images):
