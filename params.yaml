@@ -192,6 +192,7 @@ systems:
   multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 30}
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: avoid, repeat_names: false}
   icecap: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false}
+  icecap_r: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false, sentences: random, repeats: 3}
 
 evaluate:
   protocol: uncased

@@ -191,6 +191,21 @@ def test_a_failing_robots_file_forbids_everything(site, tmp_path):
     with pytest.raises(NewscapError, match=r"robots\.txt is unreachable: HTTP 503"):
         crawled(tmp_path, [site.article("Elm")])
     assert site.hits["/Elm"] == 0
+    del site.routes["/robots.txt"]
+    assert names(crawled(tmp_path, [site.article("Elm")])) == ["Elm"]
+
+
+def test_a_dead_link_does_not_stop_a_corpus_that_is_on_disk(site, tmp_path):
+    dead = article("x", images=[{"url": f"{site.url}/gone.jpg", "caption": "Gone"}])
+    corpus = built(write_corpus(tmp_path / "source", [*map(article, range(9)), dead]), tmp_path)
+    assert failures(corpus) == {"gone.jpg": "HTTP 404"}
+
+
+def test_a_failed_retry_keeps_the_page_that_was_cached(site, tmp_path):
+    site.routes["/odd"] = in_turn(reply(body=b"<p>Hello</p>"), reply(404))
+    for attempt in (1, 2):
+        crawled(tmp_path, [site.article("Elm"), f"{site.url}/odd"], attempt=attempt)
+    assert site.hits["/odd"] == 2 and ResponseCache(tmp_path / "cache").get(f"{site.url}/odd").body == b"<p>Hello</p>"
 
 
 def test_nothing_is_fetched_twice_and_failures_are_retried_alone(site, tmp_path):

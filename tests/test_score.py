@@ -84,6 +84,15 @@ def test_saved_names_are_not_trusted_once_a_caption_is_changed(yang, tmp_path, n
     assert score_file(jsonl(tmp_path / "a", [row | {"caption": "a photo"} for row in rows]), "--json")["entity_f1"] == 0
 
 
+def test_the_same_captions_in_another_file_do_not_differ(yang, tmp_path, no_java):
+    saved = yang.folder / "results" / "lead" / "test.jsonl"
+    bare = [{key: row[key] for key in ("caption", "reference")} for row in read_predictions(saved)]
+    tests = score_file(saved, "--against", jsonl(tmp_path / "a", bare), "--json")["against"]
+    assert {metric: test["difference"] for metric, test in tests.items()} == dict.fromkeys(
+        tests, 0
+    ) and "entity_f1" in tests
+
+
 def test_a_sheet_may_have_several_references(tmp_path):
     (tmp_path / "a.csv").write_text("caption,Reference 1,reference_2\na,b c,d e\nf,g h,\n")
     assert [output.references for output in read_outputs(tmp_path / "a.csv")] == [["b c", "d e"], ["g h"]]

@@ -148,22 +148,26 @@ def crawl(ingested: Path, out: Path, settings: CrawlSettings, runtime: Runtime, 
     source = Table(ingested / "articles", SOURCE)
     corpus = _CorpusWriter(ingested, out, Drops(earlier=source.details["dropped"]))
     failures: list[Failure] = []
-    asked = 0
+    asked = local_articles = 0
+    hopeless = False
     with closing(_completed(source, settings, runtime, cache)) as results:
         for done in results:
             corpus.add(done)
             failures += done.failures
             asked += done.asked
-            if len(failures) == asked >= HOPELESS_FAILURES and settings.max_failure_share < 1:
+            local_articles += not done.asked
+            at_stake = 1 - local_articles / len(source)
+            if hopeless := len(failures) == asked >= HOPELESS_FAILURES and at_stake > settings.max_failure_share:
                 break
 
     summary = corpus.audit.summary() | corpus.recovered
-    if len(failures) > settings.max_failure_share * asked:
+    # Photos on disk count as successes, or one dead link would stop a corpus that is otherwise whole.
+    if hopeless or len(failures) > settings.max_failure_share * (asked + len(Table(ingested / "images", IMAGES))):
         # DVC keeps no output of a failed stage.
         lines = _list_failures(failures, cache / FAILURES_FILE)
         advice = (
             f"They are listed in {cache / FAILURES_FILE}. Raise crawl.attempt to ask for them again, "
-            "or crawl.max_failure_share to go on without them."
+            f"or {'set crawl.max_failure_share to 1' if hopeless else 'crawl.max_failure_share'} to go on without them."
         )
         raise NewscapError("\n".join([f"{len(failures):,} of {asked:,} addresses failed", *lines, advice]))
     if not summary["photos"]:

@@ -20,6 +20,10 @@ class FetchError(NewscapError):
         self.transient, self.wait = transient, wait
 
 
+class NotAskedError(FetchError):
+    """The host could not be asked just now. That says nothing of the address, so it is not remembered."""
+
+
 PRIVATE = "leads to a private host that was not named"
 
 

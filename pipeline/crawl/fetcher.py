@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Set
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -15,7 +15,7 @@ from pipeline.core.errors import NewscapError
 from pipeline.core.files import digest
 from pipeline.core.settings import Runtime
 from pipeline.crawl import transport
-from pipeline.crawl.addresses import FetchError, canonical, host_of, refuse_private
+from pipeline.crawl.addresses import FetchError, NotAskedError, canonical, host_of, refuse_private
 from pipeline.crawl.cache import Response, ResponseCache
 from pipeline.crawl.settings import CrawlSettings
 
@@ -86,8 +86,12 @@ class Fetcher:
             try:
                 final, reply = self._follow(address, obey_robots=True)
                 response = Response(url if self._prefix else final, self._terms, reply.body, reply.charset)
+            except NotAskedError:
+                raise
             except FetchError as error:
-                response = Response(url, self._terms, failure=str(error))
+                # A page that was of no use is kept all the same: a better extractor may read it.
+                kept = cached if cached and not cached.failure else Response(url, "", failure=str(error))
+                response = replace(kept, terms=self._terms)
             self._cache.put(address, response)
         return _used(response, use)
 
@@ -135,7 +139,7 @@ class Fetcher:
             self._sleep(0)
             while (wait := max(host.last_start + host.interval, host.paused_until) - time.monotonic()) > 0:
                 if wait > max(LONGEST_WAIT, self._interval):
-                    raise FetchError("the host asks for too long a wait")
+                    raise NotAskedError("the host asks for too long a wait")
                 self._sleep(wait)
             host.last_start = time.monotonic()
 
@@ -151,19 +155,21 @@ class Fetcher:
             if time.monotonic() > robots.expires:
                 self._read_robots(origin, robots)
             if robots.failure:
-                raise FetchError(f"robots.txt is unreachable: {robots.failure}")
+                raise NotAskedError(f"robots.txt is unreachable: {robots.failure}")
             if robots.rules and not robots.rules.can_fetch(url, AGENT):
                 raise FetchError("forbidden by robots.txt")
 
     def _read_robots(self, origin: str, robots: _Robots) -> None:
         """As RFC 9309 has it: a missing file allows everything, and a failing server nothing."""
-        robots.rules = robots.failure = None
+        robots.failure = None
         try:
             body = self._follow(f"{origin}/robots.txt", obey_robots=False)[1].body
             robots.rules = Protego.parse(body[:_ROBOTS_BYTES].decode("utf-8-sig", errors="replace"))
             self._host(origin).interval = max(self._interval, robots.rules.crawl_delay(AGENT) or 0)
         except FetchError as error:
-            if error.transient or str(error).startswith("HTTP 5"):
+            if not error.transient and str(error).startswith(("HTTP 4", "too many redirects")):
+                robots.rules = Protego.parse("")
+            elif not robots.rules:  # else yesterday's still hold
                 robots.failure = str(error)
         robots.expires = time.monotonic() + (_ROBOTS_FAILURE_SECONDS if robots.failure else _ROBOTS_SECONDS)
 

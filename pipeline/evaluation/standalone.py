@@ -1,7 +1,7 @@
 """Scoring captions that come without the pipeline's corpus."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -72,6 +72,12 @@ def _score(outputs: list[Output], protocol: Protocol) -> _Scored:
 def score_outputs(outputs: list[Output], protocol: Any, others: list[Output] | None = None) -> dict[str, Any]:
     if protocol not in get_args(Protocol):
         raise NewscapError(f"the protocol must be one of {', '.join(get_args(Protocol))}, not {protocol!r}")
+    if others and not all(output.names for output in [*outputs, *others]):
+        # Both sides' names must be found in the same way, and from the same articles.
+        outputs = [replace(output, names=None) for output in outputs]
+        others = [
+            replace(own, caption=other.caption, place=other.place) for own, other in zip(outputs, others, strict=True)
+        ]
     with JavaTool("meteor", _MINUTES) as meteor, JavaTool("spice", _MINUTES) as spice:
         own = _score(outputs, protocol)
         scores = own.scores | java_score("meteor", meteor, [own.pairs]) | java_score("spice", spice, [own.pairs])

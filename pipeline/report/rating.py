@@ -1,5 +1,6 @@
 """Yang and Okazaki's human evaluation (section 3.7): blind sheets out, and their summary back."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +18,7 @@ from pipeline.evaluation.statistics import RESAMPLES
 from pipeline.report.page import write_page
 from pipeline.report.samples import draw_samples
 from pipeline.report.tables import write_csv
-from pipeline.text.normalise import uncased
+from pipeline.text.normalise import fold_accents, uncased
 
 KEY = Format("rating key", 1)
 KEY_FILE = "key.json"
@@ -34,6 +35,11 @@ CRITERIA = {
     "descriptiveness": ["Unrelated to the photo", "Describes something related to the photo", "Explains the photo"],
     "overlap": [f"{share} of the reference" for share in ("None", "About 20%", "About 50%", "About 80%", "All")],
 }
+
+
+def _disguised(caption: str) -> str:
+    """Capitals, accents and sentence punctuation would tell the raters which family wrote it."""
+    return " ".join(re.sub(r"""[.,;:](?!\d)|[!?"“”'’]""", " ", fold_accents(caption).lower()).split())
 
 
 def export_sheets(data: Path, results: Path, out: Path, systems: list[str], photos: int, seed: int) -> int:
@@ -55,8 +61,7 @@ def export_sheets(data: Path, results: Path, out: Path, systems: list[str], phot
     for number, sample in enumerate(samples, start=1):
         captions = []
         for name in random.sample(systems, len(systems)):
-            # Capitals and punctuation would tell the raters which family wrote it.
-            item, caption = f"{batch}{len(key) + 1}", uncased(sample.predictions[name]["caption"])
+            item, caption = f"{batch}{len(key) + 1}", _disguised(sample.predictions[name]["caption"])
             key[item] = {"system": name, "photo_id": sample.photo_id, "article_id": sample.article["article_id"]}
             key[item]["caption"] = caption
             rows.append([item, number, sample.reference, caption, *[""] * (len(CRITERIA) + 1)])
@@ -82,7 +87,7 @@ def _ratings(path: Path, items: dict[str, Any]) -> Iterator[tuple[str, str, int]
         if item not in items:
             raise NewscapError(f"{place}: the key has no item {row['item'][:40]!r}; is the sheet from another export?")
         # A short caption may have been turned into a number or a date.
-        if (shown := uncased(row.get("caption", ""))).count(" ") > 2 and shown != items[item]["caption"]:
+        if (shown := uncased(row.get("caption", ""))).count(" ") > 2 and shown != uncased(items[item]["caption"]):
             raise NewscapError(f"{place}: {item} had another caption; were some columns sorted without the others?")
         if seen.setdefault(item, place) != place:
             raise NewscapError(f"{place}: {item} is also at {seen[item]}; give each rater's sheet as its own file")

@@ -127,7 +127,8 @@ def write_tables(report: dict[str, Any], folder: Path) -> None:
 
 
 def write_curves(report: dict[str, Any], folder: Path) -> None:
-    for name, curve in report["curves"].items():
+    # git cannot hold an empty folder, and a clone without it would rerun the report.
+    for name, curve in (report["curves"] or {"none": {"epochs": []}}).items():
         columns = ("epoch", "train_loss", "val_loss")
         write_csv(
             folder / f"{name}.csv", [columns, *([epoch[key] for key in columns] for epoch in curve["epochs"])], mark=""
