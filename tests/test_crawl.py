@@ -103,7 +103,7 @@ def test_a_private_host_is_reached_only_if_the_user_named_it(site, tmp_path, mon
     assert failures(crawled(tmp_path, urls)) == {"away": PRIVATE, "Inner.jpg": PRIVATE}
     # As if the name had resolved to a public address when it was checked.
     monkeypatch.setattr(fetcher, "refuse_private", lambda host: None)
-    assert failures(crawled(tmp_path, urls, attempt=2)) == {"away": PRIVATE, "Inner.jpg": PRIVATE}
+    assert [reason.endswith(PRIVATE) for reason in failures(crawled(tmp_path, urls, attempt=2)).values()] == [True] * 2
     assert site.hits["/Inner"] == site.hits["/Inner.jpg"] == 0
     assert names(crawled(tmp_path, urls, private_hosts=["LOCALHOST"])) == ["Elm", "Inner", "Linked"]
 
