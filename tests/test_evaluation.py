@@ -114,6 +114,12 @@ def test_names_are_found_whatever_the_captions_case():
     assert people_and_places == [["jose mourinho", "new york"]] * 3 + [[]]
 
 
+def test_listed_names_stay_apart():
+    article = annotated("He toured Paris in May. Later he saw Berlin and then Madrid.")
+    (names,) = find_names([("Paris, Berlin, Madrid.", article)], {}, "en_core_web_md")
+    assert [name.text for name in names] == ["Paris", "Berlin", "Madrid"]
+
+
 def test_an_unfilled_placeholder_is_no_name():
     article = annotated("He joined GPE in New York.")
     assert find_names([("<GPE> <PERSON>", article)], {}, "en_core_web_md") == [[]]

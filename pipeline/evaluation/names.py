@@ -8,7 +8,7 @@ from pipeline.core.tables import Row
 from pipeline.evaluation.scores import Scores
 from pipeline.text.annotate import annotate_passages
 from pipeline.text.casing import ArticleCase
-from pipeline.text.normalise import words
+from pipeline.text.normalise import WORD, fold_accents, words
 from pipeline.text.templates import PLACEHOLDER
 
 _NO_NAMES = "no reference holds a name"
@@ -24,31 +24,42 @@ def find_names(
 ) -> list[list[Name]]:
     """The names in each (caption, annotated article).
 
-    Every caption, reference or output, loses its own case and has it restored from the article. So a
-    model that writes in lower case is read exactly as one that does not.
+    Every caption, reference or output, loses its own case and has it restored from the article, so that a
+    model that writes in lower case is read as one that does not. Punctuation stays: it parts listed names.
     """
     written, restored = [], []
     last_article, case = None, None
     for caption, article in captions:
         if case is None or article["article_id"] != last_article:
             last_article, case = article["article_id"], ArticleCase(article, usual_case)
-        written.append(words(PLACEHOLDER.sub(" ", caption)))  # an unfilled placeholder is no name
-        forms = case.restore([word.lower() for word in written[-1]])
-        # "Smith s" was "Smith's", and is one name rather than the start of a longer one.
-        # After a single letter it is the S of "U.S." instead.
-        for index in range(1, len(forms)):
-            if forms[index] == "s":
-                forms[index] = "'s" if len(forms[index - 1]) > 1 else "S"
-        restored.append(" ".join(forms))
+        text = " ".join(fold_accents(PLACEHOLDER.sub(" ", caption)).split())  # an unfilled placeholder is no name
+        written.append(WORD.findall(text))
+        restored.append(_recased(text, case.restore([word.lower() for word in written[-1]])))
     passages = annotate_passages(restored, spacy_model)
     return [_names(passage, own_words) for passage, own_words in zip(passages, written, strict=True)]
 
 
+def _recased(text: str, forms: list[str]) -> str:
+    gaps = WORD.split(text)
+    for index in range(1, len(forms)):
+        if forms[index].lower() == "s":
+            # "Smith s" was "Smith's"; after a single letter it is the S of "U.S.".
+            possessive = len(forms[index - 1]) > 1
+            forms[index] = "s" if possessive else "S"
+            gaps[index] = "'" if possessive and gaps[index] == " " else gaps[index]
+    return "".join(gap + form for gap, form in zip(gaps, [*forms, ""], strict=True))
+
+
 def _names(passage: Row, own_words: list[str]) -> list[Name]:
-    text, names = passage["text"], []
+    spans = [found.span() for found in WORD.finditer(passage["text"])]
+    names = []
     for entity in passage["entities"]:
-        first, last = text.count(" ", 0, entity["start"]), text.count(" ", 0, entity["end"])
-        names.append(Name(" ".join(own_words[first : last + 1]), entity["label"]))
+        inside = (
+            word
+            for word, (start, end) in zip(own_words, spans, strict=False)
+            if start < entity["end"] and end > entity["start"]
+        )
+        names.append(Name(" ".join(inside), entity["label"]))
     return names
 
 
