@@ -106,8 +106,8 @@ class _CorpusWriter:
                 self.drops.add(
                     "photos", photo["photo_id"], reason if readable else "its article is dropped", photo["url"]
                 )
-        if reason := self._fault(done, photos, reasons.get(article["article_id"])):
-            self.drops.add("articles", article["article_id"], reason, article["url"] or article["article_id"])
+        if fault := self._fault(done, photos, reasons.get(article["article_id"])):
+            self.drops.add("articles", article["article_id"], fault, article["url"] or article["article_id"])
             return
         self.audit.add(article, photos)
         self.recovered.update(completed_articles=int(done.recovered_words > 0), recovered_words=done.recovered_words)
