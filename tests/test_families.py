@@ -24,6 +24,8 @@ class Fresh:
         entry = {**workspace.params["models"][system["model"]], "width": 32, "dropout": 0.0, **changes}
         entry.update({key: 0.0 for key in entry if "dropout" in key})
         entry.update({key: 32 for key in entry if key == "embedding"})
+        if name == "lstm_bpe":  # it spells its captions out, in three times as many steps
+            entry["width"] = 128
         family, settings = parse_model(entry, name)
         self.model = family.untrained(settings, workspace.folder / "models" / system["model"], seed=0)
         self.model.network.eval()

@@ -77,8 +77,9 @@ def test_shipped_settings_are_valid(path, tmp_path, monkeypatch):
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, name, value, message):
-    (fault,) = faults_with(tmp_path, {name: value})
+    fault, *others = faults_with(tmp_path, {name: value})
     assert fault.startswith(message)
+    assert [other.replace("icecap_r", "icecap") for other in others] in ([], [fault])  # two systems share that model
 
 
 def test_all_faults_are_told_at_once(tmp_path):
