@@ -10,7 +10,7 @@ repro: install
 
 test: install
 	$(RUN) python -m tests.resources
-	$(RUN) python -m pytest
+	$(RUN) python -m pytest -n 2 --dist loadgroup
 
 lint: install
 	$(RUN) ruff check .

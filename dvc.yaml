@@ -159,6 +159,9 @@ stages:
         - pipeline/core
         - pipeline/text
         - pipeline/vision
+        - pipeline/evaluation/names.py
+        - pipeline/evaluation/scores.py
+        - pipeline/evaluation/support.py
         - pipeline/training
         - pipeline/retrieval
       params: [seed, "retrieve.${key}"]
@@ -170,6 +173,7 @@ stages:
       cmd: python -m stages.train ${key}
       deps:
         - data/split
+        - data/annotate
         - data/casing
         - data/${item.text}
         - data/${item.context}
@@ -181,6 +185,8 @@ stages:
         - pipeline/text
         - pipeline/vision
         - pipeline/decoding
+        - pipeline/evaluation/names.py
+        - pipeline/evaluation/support.py
         - pipeline/evaluation/overlap.py
         - pipeline/evaluation/scores.py
         - pipeline/training

@@ -4,13 +4,18 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pipeline.captioning.captioner import Captioner
     from pipeline.crawl.extraction.article import extract_article
     from pipeline.evaluation.standalone import score
 
 __version__ = "0.1.0"
-__all__ = ["extract_article", "score"]
+__all__ = ["Captioner", "extract_article", "score"]
 
-_HOMES = {"extract_article": "pipeline.crawl.extraction.article", "score": "pipeline.evaluation.standalone"}
+_HOMES = {
+    "Captioner": "pipeline.captioning.captioner",
+    "extract_article": "pipeline.crawl.extraction.article",
+    "score": "pipeline.evaluation.standalone",
+}
 
 
 def __getattr__(name: str) -> Any:

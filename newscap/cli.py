@@ -7,10 +7,13 @@ from typing import Annotated
 
 import typer
 
-from newscap import rate
+from newscap import caption, project, rate
 from pipeline.core.errors import NewscapError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(project.init)
+app.command()(caption.caption)
+app.command()(caption.serve)
 app.add_typer(rate.app, name="rate")
 
 

@@ -1,13 +1,13 @@
 """Find sentences and entities."""
 
-from pipeline.core.files import new_folder
 from pipeline.text.annotate import AnnotateSettings, annotate
-from stages.common import DATA, Params, run
+from stages.common import DATA, Params, resumable_output, run
 
 
 def main(params: Params) -> None:
-    with new_folder(DATA / "annotate") as out:
-        annotate(DATA / "corpus", out, params.section("annotate", AnnotateSettings), params.runtime.workers)
+    settings, runtime = params.section("annotate", AnnotateSettings), params.runtime
+    with resumable_output(DATA / "annotate", settings, DATA / "corpus" / "articles", DATA / "corpus" / "photos") as out:
+        annotate(DATA / "corpus", out, settings, runtime.workers, runtime.cluster())
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """Fit BPE on the training split, and encode the corpus."""
 
-from pipeline.core.files import new_folder
 from pipeline.text.bpe import BpeSettings, build_bpe
-from stages.common import DATA, Params, run
+from stages.common import DATA, Params, resumable_output, run
 
 
 def main(params: Params) -> None:
-    with new_folder(DATA / "bpe") as out:
-        build_bpe(DATA / "preprocess", DATA / "split", out, params.section("bpe", BpeSettings))
+    settings, inputs = params.section("bpe", BpeSettings), (DATA / "preprocess", DATA / "split")
+    with resumable_output(DATA / "bpe", settings, *inputs) as out:
+        build_bpe(*inputs, out, settings)
 
 
 if __name__ == "__main__":

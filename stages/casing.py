@@ -1,13 +1,13 @@
 """Record how the training text usually capitalises each word."""
 
-from pipeline.core.files import new_folder
 from pipeline.text.casing import build_usual_case
-from stages.common import DATA, Params, run
+from stages.common import DATA, Params, resumable_output, run
 
 
 def main(params: Params) -> None:
-    with new_folder(DATA / "casing") as out:
-        build_usual_case(DATA / "annotate", DATA / "split", out)
+    inputs = (DATA / "annotate", DATA / "split")
+    with resumable_output(DATA / "casing", None, *inputs) as out:
+        build_usual_case(*inputs, out)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +11,10 @@ from pydantic import TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from pipeline.core.errors import NewscapError
+from pipeline.core.files import new_folder
+from pipeline.core.parts import keeping_parts
 from pipeline.core.settings import Runtime, Section, Seed, suggestion
+from pipeline.core.tables import folder_digest
 
 PARAMS = Path("params.yaml")
 DATA, MODELS, RESULTS = Path("data"), Path("models"), Path("results")
@@ -21,6 +25,14 @@ SectionT = TypeVar("SectionT", bound=Section)
 def resumable_state() -> Path:
     """Outside the outputs, which DVC deletes before a run; and shared with queued experiments."""
     return Path(os.environ.get("DVC_ROOT", ".")) / ".cache"
+
+
+@contextmanager
+def resumable_output(out: Path, settings: object, *inputs: Path) -> Iterator[Path]:
+    """As `new_folder`. A killed run's finished parts serve the next one with the same settings, inputs and code."""
+    identity = [repr(settings), *map(folder_digest, inputs)]
+    with keeping_parts(resumable_state() / "parts", out.name, identity), new_folder(out) as draft:
+        yield draft
 
 
 class Params:

@@ -2,16 +2,15 @@
 
 from functools import partial
 
-from pipeline.core.files import new_folder
 from pipeline.evaluation.evaluate import EvaluateSettings, Evaluation
 from pipeline.models import load_model
-from stages.common import DATA, MODELS, RESULTS, Params, run
+from stages.common import DATA, MODELS, RESULTS, Params, resumable_output, run
 
 
 def main(params: Params, name: str) -> None:
     entry = params.entry("systems", name)
     evaluation = Evaluation(DATA, params.section("evaluate", EvaluateSettings), params.runtime.java_minutes)
-    with evaluation, new_folder(RESULTS / name) as out:
+    with evaluation, resumable_output(RESULTS / name, entry, MODELS / entry["model"], DATA / "annotate") as out:
         model = load_model(MODELS / entry["model"], params.runtime)
         system = model.System.parse(entry, f"systems.{name}")
         predict = partial(model.predict, system=system, data=DATA, cache_mb=params.runtime.cache_mb)

@@ -1,13 +1,15 @@
 """Clean and truncate the text."""
 
-from pipeline.core.files import new_folder
 from pipeline.text.preprocess import PreprocessSettings, preprocess
-from stages.common import DATA, Params, run
+from stages.common import DATA, Params, resumable_output, run
 
 
 def main(params: Params) -> None:
-    with new_folder(DATA / "preprocess") as out:
-        preprocess(DATA / "corpus", out, params.section("preprocess", PreprocessSettings), params.runtime.workers)
+    settings = params.section("preprocess", PreprocessSettings)
+    with resumable_output(
+        DATA / "preprocess", settings, DATA / "corpus" / "articles", DATA / "corpus" / "photos"
+    ) as out:
+        preprocess(DATA / "corpus", out, settings, params.runtime.workers)
 
 
 if __name__ == "__main__":

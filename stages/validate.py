@@ -1,11 +1,13 @@
 """Check all of params.yaml, before anything long starts."""
 
+import importlib.util
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pipeline.core.cluster import NO_RAY
 from pipeline.core.devices import choose_device
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import write_text
@@ -34,10 +36,20 @@ _PLAIN_SECTIONS: dict[str, type[Section]] = {
     "crawl": CrawlSettings,
     "split": SplitSettings,
     "preprocess": PreprocessSettings,
-    "bpe": BpeSettings,
 }
 _ENTRY_SECTIONS = ("demo", "features", "retrieve", "models", "systems")
-_SECTIONS = ["seed", "corpus", "annotate", "vocab", "evaluate", "report", "runtime", *_PLAIN_SECTIONS, *_ENTRY_SECTIONS]
+_SECTIONS = [
+    "seed",
+    "corpus",
+    "bpe",
+    "annotate",
+    "vocab",
+    "evaluate",
+    "report",
+    "runtime",
+    *_PLAIN_SECTIONS,
+    *_ENTRY_SECTIONS,
+]
 _ENTRY_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")  # it becomes a folder and part of a command
 _BREAK_RUN_CACHE = ("size", "nfiles")  # DVC leaves keys so named out of a run's identity
 
@@ -99,12 +111,17 @@ def _check_sections(params: Params, faults: Faults) -> None:
     with faults.noting():
         _ = params.seed
     with faults.noting():
-        choose_device(params.runtime.device)
+        if not params.runtime.ray_address:  # a cluster's GPUs need not be on this machine
+            choose_device(params.runtime.device, params.runtime.devices)
+        elif not importlib.util.find_spec("ray"):
+            raise NewscapError(NO_RAY)
     with faults.noting():
         _check_corpus(params)
     for name, kind in _PLAIN_SECTIONS.items():
         with faults.noting():
             params.section(name, kind)
+    with faults.noting():
+        params.section("bpe", BpeSettings).check_files()
     with faults.noting():
         check_vectors(params.section("vocab", VocabSettings))
     with faults.noting():
@@ -153,6 +170,8 @@ def _check_entries(params: Params, faults: Faults) -> None:
         with faults.noting():
             family, model = models[name] = parse_model(values, f"models.{name}")
             _check_photos(model, f"models.{name}", features)
+            with faults.noting(f"models.{name}."):
+                model.check_files()
             if model.context.startswith("retrieve/"):
                 _check_exists(model.context, retrievers, f"models.{name}.context")
 

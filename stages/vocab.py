@@ -1,13 +1,13 @@
 """Fit the word vocabulary on the training split, and encode the corpus as templates."""
 
-from pipeline.core.files import new_folder
 from pipeline.text.vocab import VocabSettings, build_vocab
-from stages.common import DATA, Params, run
+from stages.common import DATA, Params, resumable_output, run
 
 
 def main(params: Params) -> None:
-    with new_folder(DATA / "vocab") as out:
-        build_vocab(DATA / "annotate", DATA / "split", out, params.section("vocab", VocabSettings))
+    settings, inputs = params.section("vocab", VocabSettings), (DATA / "annotate", DATA / "split")
+    with resumable_output(DATA / "vocab", settings, *inputs) as out:
+        build_vocab(*inputs, out, settings)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,10 @@ from tests.projects import ROOT, make_project, read_yaml, shrunk
 from tests.resources import SPACY_MODEL
 from tests.site import Site
 
+_MOSTLY_WAITING = ("tests.test_many_devices", "tests.test_ray", "tests.test_web")  # for processes of their own
+
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["OMP_NUM_THREADS"] = "1"  # the models are tiny, and pytest-xdist uses the cores
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])  # for DVC's `python`
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -27,6 +30,18 @@ settings.load_profile("seeded")
 def pytest_sessionstart():
     if not find_model(SPACY_MODEL):
         pytest.exit("Fetch the tests' resources first: python -m tests.resources", returncode=1)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one of pytest-xdist's workers."""
+    for item in items:
+        if "reproduced" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("dvc"))
+        elif item.module.__name__ in _MOSTLY_WAITING:
+            item.add_marker(pytest.mark.xdist_group(item.module.__name__))
+        elif {"yang", "icecap", "finetune", "request"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group("presets"))
 
 
 @dataclass
@@ -123,7 +138,21 @@ def icecap(tmp_path_factory):
     return run_in_process(tmp_path_factory.mktemp("icecap"), params)
 
 
-@pytest.fixture(params=["yang", "icecap"])
+@pytest.fixture(scope="session")
+def finetune(tmp_path_factory):
+    """The finetune preset with a tiny T5, and a tiny BART beside it, run to the end."""
+    from tests.language_models import tiny_bart, tiny_t5
+
+    params = shrunk(read_yaml(ROOT / "presets" / "finetune.yaml"))
+    t5 = params["models"]["pretrained"]
+    t5.update(language_model=tiny_t5(tmp_path_factory.mktemp("t5")), learning_rate=0.01, caption_tokens=24, epochs=2)
+    bart = {"language_model": tiny_bart(tmp_path_factory.mktemp("bart")), "freeze_embeddings": False}
+    params["models"]["bart"] = {**t5, **bart, "context": "split"}
+    params["systems"]["bart"] = {"model": "bart", "samples": 0, "grounded": False}
+    return run_in_process(tmp_path_factory.mktemp("finetune"), params)
+
+
+@pytest.fixture(params=["yang", "icecap", "finetune"])
 def workspace(request):
     return request.getfixturevalue(request.param)
 

@@ -1,11 +1,11 @@
 """Tiny copies of the project."""
 
-import shutil
 import subprocess
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from newscap.project import init
 from tests.resources import RESNET18
 
 ROOT = Path(__file__).parents[1]
@@ -49,14 +49,8 @@ def shrunk(params):
 
 
 def make_project(folder, params):
-    for name in ("pipeline", "stages"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    (folder / ".dvc").mkdir()
-    for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
-        shutil.copyfile(ROOT / name, folder / name)
+    init(folder)
     write_yaml(folder / "params.yaml", params)
-    for command in ("init -q", "config user.name test", "config user.email test@example.com"):
-        subprocess.run(["git", *command.split()], cwd=folder, check=True)
     return folder
 
 

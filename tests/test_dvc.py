@@ -1,20 +1,41 @@
-"""A tiny real `dvc repro`, and what a change of settings reruns."""
+"""A tiny real `dvc repro` in a project that an installed wheel made, and what a change of settings reruns."""
 
 import json
+import os
 import re
 import subprocess
 import sys
+import sysconfig
+import venv
 
 import pytest
 
 from pipeline.core.tables import folder_digest
-from tests.projects import ROOT, commit, make_project, read_yaml, shrunk, write_yaml
+from tests.projects import ROOT, commit, read_yaml, shrunk, write_yaml
 
 
 def dvc(folder, *arguments, fails=False):
-    done = subprocess.run([sys.executable, "-m", "dvc", *arguments], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(["python", "-m", "dvc", *arguments], cwd=folder, capture_output=True, text=True)
     assert bool(done.returncode) == fails, done.stdout + done.stderr
     return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """Puts on PATH a new environment with the wheel in it. It borrows the libraries, and cannot see the checkout."""
+    folder = tmp_path_factory.mktemp("environment")
+    venv.create(folder, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", vars={"base": str(folder), "platbase": str(folder)})
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    pip = [sys.executable, "-m", "pip", "--python", folder, "--disable-pip-version-check"]
+    subprocess.run([*pip, "install", "--no-deps", "--no-index", *folder.glob("*.whl")], check=True)
+    (folder / paths["purelib"] / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", paths["scripts"], prepend=os.pathsep)
+        patch.delenv("PYTHONPATH", raising=False)
+        where = subprocess.check_output(["python", "-P", "-c", "import pipeline; print(pipeline.__file__)"], text=True)
+        assert where.startswith(paths["purelib"])
+        yield
 
 
 def ran(output):
@@ -22,13 +43,15 @@ def ran(output):
 
 
 @pytest.fixture(scope="module")
-def reproduced(tmp_path_factory):
-    params = shrunk(read_yaml(ROOT / "params.yaml"))
+def reproduced(installed, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a project")
+    subprocess.run(["newscap", "init", folder], check=True)
+    params = shrunk(read_yaml(folder / "params.yaml"))
     params["models"] = {name: params["models"][name] for name in ("rules", "multimodal", "icecap")}
     params["systems"] = {name: params["systems"][name] for name in ("headline", "multimodal")}
     params["models"]["multimodal"].update(epochs=8, warmup_steps=2, batch_tokens=400)
     params["runtime"]["workers"] = 2
-    folder = make_project(tmp_path_factory.mktemp("a project"), params)
+    write_yaml(folder / "params.yaml", params)
     assert "SYNTHETIC" in dvc(folder, "repro")
     commit(folder)
     return folder
@@ -39,6 +62,13 @@ def project(reproduced):
     yield reproduced
     subprocess.run(["git", "reset", "-q", "--hard"], cwd=reproduced, check=True)
     dvc(reproduced, "checkout", "--force")
+
+
+def test_the_installed_command_captions_with_the_trained_model(reproduced, tmp_path):
+    page = next((reproduced / "data" / "demo" / "newsroom" / "site").glob("*[0-9].html"))
+    command = ["newscap", "caption", page, "--model", reproduced / "models" / "icecap", "--json"]
+    first = json.loads(subprocess.check_output(command, cwd=tmp_path).splitlines()[0])
+    assert first["caption"] and first["photo"].startswith(str(page.parent))
 
 
 def test_a_second_run_runs_nothing(project):

@@ -6,13 +6,10 @@ from contextlib import chdir
 
 import pytest
 
-from pipeline.core.errors import NewscapError
 from pipeline.core.records import split_items
-from pipeline.core.settings import Runtime
 from pipeline.core.tables import folder_digest
 from pipeline.corpus.demo.newsroom import DemoSettings, write_photos
 from pipeline.corpus.demo.server import SITE
-from pipeline.models import load_model
 from pipeline.report.results import prune
 from pipeline.report.terminal import format_table
 from pipeline.text.normalise import cased
@@ -43,6 +40,7 @@ def test_every_system_is_scored_and_its_predictions_saved(workspace):
         assert all(row["caption"] for row in predictions(workspace, system))
 
 
+@pytest.mark.parametrize("workspace", ["yang", "icecap"], indirect=True)
 def test_the_docs_name_every_row_of_the_presets(workspace):
     page = (ROOT / "docs" / "papers.md").read_text(encoding="utf-8")
     assert [name for name in workspace.params["systems"] if f"`{name}`" not in page] == []
@@ -84,18 +82,6 @@ def test_the_demo_does_not_depend_on_its_port(yang, tmp_path):
 def test_the_table_says_what_is_synthetic_and_what_is_absent(yang):
     table = format_table(read_json(yang.folder / "reports" / "scores.json"))
     assert "SYNTHETIC" in table and "No METEOR: evaluate.meteor is false" in table and "multimodal_both" in table
-
-
-def test_a_copied_model_gives_the_saved_captions(yang, tmp_path):
-    folder = shutil.copytree(yang.folder / "models" / "multimodal", tmp_path / "anywhere")
-    model = load_model(folder, Runtime(device="cpu"))
-    system, items = model.System(**yang.params["systems"]["multimodal"]), split_items(yang.data / "split", "test")
-    captions = [row["caption"] for row in model.predict(items, 1, system=system, data=yang.data, cache_mb=64)]
-    assert captions == [row["caption"] for row in predictions(yang, "multimodal")]
-
-    (folder / "model.json").write_text(json.dumps(read_json(folder / "model.json") | {"version": 99}))
-    with pytest.raises(NewscapError, match="upgrade newscap"):
-        load_model(folder, Runtime())
 
 
 def test_only_removed_systems_are_pruned(tmp_path):

@@ -4,6 +4,8 @@ from random import Random
 import pytest
 import torch
 
+from pipeline.decoding.consensus import Consensus, count_phrases
+from pipeline.decoding.sampling import Sampling
 from pipeline.decoding.search import Search
 
 START, END, WORDS = 0, 1, (2, 3, 4)
@@ -80,3 +82,27 @@ def test_early_poor_endings_do_not_stop_a_good_output():
 def test_an_output_is_neither_empty_nor_endless_nor_banned():
     assert search([0], 3, language=lambda *_: torch.tensor([-1.0, 0, -9, -8, -9]))[0].tokens == [3]
     assert search([0], 1, language=lambda *_: torch.tensor([0, -99.0, -1, -2, -2]))[0].tokens == [2] * 6
+
+
+class Coin:
+    """Token 2 three times in four, else token 3; then the end."""
+
+    def step(self, tokens):
+        first, last = torch.tensor([0, 0, 0.75, 0.25, *[0] * 20]), torch.tensor([0, 1.0, *[0] * 22])
+        return torch.where(tokens[:, None] == 0, first, last).log()
+
+    def select(self, examples, rows):
+        pass
+
+
+def test_draws_follow_the_model_and_obey_the_guard():
+    sampling, cpu = Sampling(0, 1, (0,), count=400, max_tokens=3, temperature=1), torch.device("cpu")
+    free, guarded = sampling.run(Coin(), 2, cpu, lambda example, tokens, _: example == 0 or tokens == [3])
+    assert free.count([2]) + free.count([3]) == 400 and 270 < free.count([2]) < 330
+    assert guarded == [[3]] * 400
+
+
+def test_consensus_prefers_what_the_others_share_if_it_is_rare(tmp_path):
+    count_phrases(["a view of the bay", "a view of the hill"] * 9, tmp_path / "phrases.json")
+    samples = ["a view of the sea", "a view of the town", "Fort Elm gate", "Fort Elm at dusk", "Old Fort Elm gate"]
+    assert Consensus(tmp_path / "phrases.json").ranked(samples)[0] == "Fort Elm gate"

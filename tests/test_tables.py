@@ -5,9 +5,9 @@ from functools import partial
 import pyarrow as pa
 import pytest
 
+from pipeline.core.conversion import Conversion, convert_tables
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import Format, new_file, new_folder
-from pipeline.core.parallel import Conversion, convert_tables
 from pipeline.core.tables import Table, TableSpec, folder_digest, write_table
 
 SPEC = TableSpec(Format("toy", 1), pa.schema({"key": pa.string(), "number": pa.int64()}), shard_rows=7, group_rows=3)

@@ -6,7 +6,7 @@ from stages.validate import find_faults
 from tests.corpora import article, write_corpus
 from tests.projects import PRESETS, ROOT, read_yaml, write_yaml
 
-DEMO = ROOT / "params.yaml"
+DEMO = ROOT / "presets" / "demo.yaml"
 
 
 def faults_with(tmp_path, changes, base=DEMO):

@@ -6,7 +6,7 @@ from pipeline.core.tables import Table
 from pipeline.corpus.split import SplitSettings, split_corpus
 from pipeline.text.annotate import AnnotateSettings, annotate
 from pipeline.text.lexicon import ARTICLE_TEMPLATES, CAPTION_TEMPLATES, RESERVED, Lexicon, sentences_of
-from pipeline.text.templates import Token, detokenise, serial_numbers, tokenise
+from pipeline.text.templates import Name, detokenise, read_template, serial_numbers
 from pipeline.text.vocab import VocabSettings, build_vocab
 from pipeline.text.word_vectors import glove_vectors
 from tests.corpora import article, ingested
@@ -17,16 +17,16 @@ GLOVE = "the 1 0\nboat 0 2\nsails 4 2\nparis 2 2\n"
 def test_templates():
     text = "Ann Lee’s well-known dog (left) isn't in “Rome”, OK?"
     entities = [(0, 7, "PERSON"), (42, 46, "GPE"), (49, 51, "OTHER")]
-    tokens = tokenise(
+    template = read_template(
         {"text": text, "entities": [dict(zip(("start", "end", "label"), e, strict=True)) for e in entities]}
     )
-    assert " ".join(token.template for token in tokens) == "<PERSON> 's well-known dog left isn't in <GPE> , OK ?"
-    assert detokenise(token.text for token in tokens) == "Ann Lee's well-known dog left isn't in Rome, OK?"
+    assert " ".join(template.tokens) == "<PERSON> 's well-known dog left isn't in <GPE> , OK ?"
+    assert detokenise(template.spelt_out) == "Ann Lee's well-known dog left isn't in Rome, OK?"
 
 
 def test_serial_numbers_count_per_type():
     names = [("Ann", "PERSON"), ("Rome", "GPE"), ("Bo", "PERSON"), ("ANN", "PERSON")]
-    assert serial_numbers(Token(*name) for name in names) == [1, 1, 2, 1]
+    assert serial_numbers(Name(*name) for name in names) == [1, 1, 2, 1]
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,30 @@
-"""Choosing the processor."""
+"""Choosing the processor, and setting it up."""
+
+import ctypes
+import platform
 
 import torch
 
 from pipeline.core.errors import NewscapError
 
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from malloc.h
 
-def choose_device(asked: str) -> torch.device:
+
+def choose_device(asked: str, count: int = 1) -> torch.device:
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    if asked == "auto":
-        return torch.device(next(name for name, found in present.items() if found))
-    if not present[asked]:
-        raise NewscapError(f"runtime.device: this machine has no {asked} device; use auto or cpu")
-    return torch.device(asked)
+    kind = next(name for name, found in present.items() if found) if asked == "auto" else asked
+    if not present[kind]:
+        raise NewscapError(f"runtime.device: this machine has no {kind} device; use auto or cpu")
+    if kind != "cpu" and count > (found := torch.get_device_module(kind).device_count()):
+        raise NewscapError(f"runtime.devices: this machine has {found} {kind} devices, not {count}")
+    if kind == "cpu":
+        _keep_freed_memory()
+    return torch.device(kind)
+
+
+def _keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. By default it returns each to the system, and the next tensor faults it in."""
+    if platform.libc_ver()[0] == "glibc":
+        library = ctypes.CDLL(None)
+        library.mallopt(_M_MMAP_MAX, 0)
+        library.mallopt(_M_TRIM_THRESHOLD, 2**30)

@@ -1,33 +1,29 @@
-"""Work on all cores: shards of tables in processes, and smaller jobs in threads."""
+"""Work on all cores: large jobs in processes or on a cluster, and small ones in threads."""
 
 import multiprocessing
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from pipeline.core.cluster import WORKER_MARK, Cluster
 from pipeline.core.errors import NewscapError
-from pipeline.core.progress import track
-from pipeline.core.tables import Row, Shard, Table, TableSpec, read_shard, write_manifest, write_shard
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 
-@dataclass(frozen=True)
-class Conversion:
-    """The making of one table from another. `convert` must be picklable."""
+class Job(NamedTuple):
+    work: Callable[[bytes], bytes]  # picklable
+    file: Path  # what it works on
 
-    source: Table
-    convert: Callable[[list[Row]], list[Row]]
-    target: Path
-    spec: TableSpec
-    details: Row | None = None
+    def run(self) -> bytes:
+        return self.work(self.file.read_bytes())
 
 
 def worker_count(asked: int | None) -> int:
@@ -37,14 +33,14 @@ def worker_count(asked: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int) -> Generator[U, None, None]:
-    """`map`, in order, for work that waits or releases the GIL. It reads only a little ahead."""
+def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int, ahead: int = 32) -> Generator[U, None, None]:
+    """`map`, in order, for work that waits or releases the GIL. It keeps `ahead` items a thread."""
     pool = ThreadPoolExecutor(threads)
     started: deque[Future[U]] = deque()
     try:
         for item in items:
             started.append(pool.submit(work, item))
-            if len(started) >= 32 * threads:
+            if len(started) >= ahead * threads:
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()
@@ -52,35 +48,24 @@ def in_threads(work: Callable[[T], U], items: Iterable[T], threads: int) -> Gene
         pool.shutdown(cancel_futures=True)
 
 
-def convert_tables(conversions: list[Conversion], description: str, workers: int | None) -> None:
-    """The output does not depend on the number of workers."""
-    jobs = [
-        (conversion.convert, shard, conversion.target, conversion.spec, number)
-        for conversion in conversions
-        for number, shard in enumerate(conversion.source.shards)
-    ]
+def run_jobs(jobs: Mapping[T, Job], workers: int | None, cluster: Cluster | None) -> Iterator[tuple[T, bytes]]:
+    """Each job's key and result, as it finishes."""
+    if cluster and jobs:
+        return cluster.run(jobs)
     processes = min(worker_count(workers), len(jobs))
-    if processes <= 1:
-        shards = [_convert_shard(*job) for job in track(jobs, description, len(jobs))]
-    else:
-        shards = _in_processes(jobs, processes, description)
-    for conversion in conversions:
-        count = len(conversion.source.shards)
-        write_manifest(conversion.target, conversion.spec, shards[:count], conversion.details)
-        del shards[:count]
+    return _in_processes(jobs, processes) if processes > 1 else ((key, job.run()) for key, job in jobs.items())
 
 
-def _convert_shard(
-    convert: Callable[[list[Row]], list[Row]], source: Path, target: Path, spec: TableSpec, number: int
-) -> Shard:
-    return write_shard(target, spec, number, convert(read_shard(source)))
-
-
-def _in_processes(jobs: list[tuple], processes: int, description: str) -> list[Shard]:
+def _in_processes(jobs: Mapping[T, Job], processes: int) -> Iterator[tuple[T, bytes]]:
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
+    waiting, running = iter(jobs.items()), dict[Future[bytes], T]()
     try:
-        futures = [pool.submit(_convert_shard, *job) for job in jobs]
-        return [future.result() for future in track(futures, description, len(futures))]
+        while True:
+            running |= {pool.submit(job.run): key for key, job in islice(waiting, 2 * processes - len(running))}
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
     except BrokenProcessPool:
         raise NewscapError("a worker process died, perhaps short of memory: lower runtime.workers") from None
     finally:
@@ -99,4 +84,4 @@ def _exit_with_parent() -> None:
 
 def in_worker() -> bool:
     """Whether other workers share the cores, so that this one should keep to a single thread."""
-    return multiprocessing.parent_process() is not None
+    return multiprocessing.parent_process() is not None or WORKER_MARK in os.environ

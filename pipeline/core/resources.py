@@ -1,6 +1,7 @@
 """Pretrained resources, fetched once into the user's cache."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -29,6 +30,24 @@ def download(url: str) -> Path:
                 f"cannot download {url} ({type(error).__name__}): get the file another way and save it as {path}"
             ) from None
     return path
+
+
+def hub_folder(repository: str, files: list[str], refresh: bool = False) -> Path:
+    """A cached copy is used without asking the hub, so that weights cannot change between runs."""
+    from huggingface_hub import snapshot_download  # slow to import
+
+    try:
+        with suppress(FileNotFoundError):
+            cached = Path(snapshot_download(repository, allow_patterns=files, local_files_only=True))
+            if any(cached.glob(files[-1])) or not refresh:
+                return cached
+        say(f"Downloading {repository} from huggingface.co")
+        return Path(snapshot_download(repository, allow_patterns=files))
+    except Exception as error:  # the client's errors share no base class
+        raise NewscapError(
+            f"cannot get {repository} from huggingface.co ({first_line(error)}): "
+            "check the name and the network, or give the path of a downloaded copy"
+        ) from None
 
 
 def hub_file(repository: str, filename: str) -> Path:

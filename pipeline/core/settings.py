@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 from pydantic_core import ErrorDetails
 
+from pipeline.core.cluster import Cluster
 from pipeline.core.errors import NewscapError
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -49,9 +50,14 @@ class Runtime(Section):
 
     workers: PositiveInt | None = None
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    devices: int = Field(default=1, ge=1, le=64)  # that train one model together
+    ray_address: str | None = Field(default=None, min_length=1)
     cache_mb: PositiveInt = 1024
     checkpoint_minutes: float = Field(default=10, ge=0)
     java_minutes: float = Field(default=30, gt=0)
     connections: int = Field(default=16, ge=1, le=256)
     requests_per_second: float = Field(default=1, gt=0)  # to each host
     contact: str | None = Field(default=None, pattern="^[ -~]{1,200}$")  # for the crawler's User-Agent
+
+    def cluster(self, gpus: int = 0) -> Cluster | None:
+        return Cluster(self.ray_address, gpus) if self.ray_address else None

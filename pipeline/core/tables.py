@@ -37,18 +37,25 @@ def chunks(items: Iterable[T], count: int) -> Iterator[list[T]]:
         yield chunk
 
 
-def write_shard(folder: Path, spec: TableSpec, number: int, rows: list[Row]) -> Shard:
-    path = folder / f"part-{number:05d}.parquet"
-    with new_file(path) as draft:
-        pq.write_table(
-            pa.Table.from_pylist(rows, spec.schema),
-            draft,
-            row_group_size=spec.group_rows,
-            compression="zstd" if spec.compressed else "none",
-            use_dictionary=False,
-            write_statistics=False,
-        )
-    return {"file": path.name, "rows": len(rows), "sha256": file_digest(path)}
+def shard_path(folder: Path, number: int) -> Path:
+    return folder / f"part-{number:05d}.parquet"
+
+
+def shard_bytes(spec: TableSpec, rows: list[Row]) -> bytes:
+    content = pa.BufferOutputStream()
+    pq.write_table(
+        pa.Table.from_pylist(rows, spec.schema),
+        content,
+        row_group_size=spec.group_rows,
+        compression="zstd" if spec.compressed else "none",
+        use_dictionary=False,
+        write_statistics=False,
+    )
+    return content.getvalue().to_pybytes()
+
+
+def describe_shard(path: Path) -> Shard:
+    return {"file": path.name, "rows": pq.read_metadata(path).num_rows, "sha256": file_digest(path)}
 
 
 def write_manifest(folder: Path, spec: TableSpec, shards: Iterable[Shard], details: Row | None = None) -> None:
@@ -84,7 +91,10 @@ class TableWriter:
         write_manifest(self._folder, self._spec, self._shards, details)
 
     def _flush(self) -> None:
-        self._shards.append(write_shard(self._folder, self._spec, len(self._shards), self._rows))
+        path = shard_path(self._folder, len(self._shards))
+        with new_file(path) as draft:
+            draft.write_bytes(shard_bytes(self._spec, self._rows))
+        self._shards.append(describe_shard(path))
         self._rows = []
 
 
@@ -151,6 +161,6 @@ class Table:
         return self._groups[place]
 
 
-def read_shard(path: Path, *columns: str) -> list[Row]:
+def read_shard(path: Path | pa.BufferReader, *columns: str) -> list[Row]:
     with pq.ParquetFile(path) as file:
         return file.read(columns=list(columns) or None, use_threads=False).to_pylist()

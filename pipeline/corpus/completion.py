@@ -79,13 +79,13 @@ def _take_page(done: Completed, page: "Article") -> None:
         ]
 
 
-def _read_photo(response: Response, side: int) -> StoredPhoto:
+def _read_photo(response: Response, side: int, fast_jpeg: bool) -> StoredPhoto:
     if response.body.lstrip()[:1] == b"<":
         raise NewscapError("a page in place of the photo")
-    return store_photo(io.BytesIO(response.body), side)
+    return store_photo(io.BytesIO(response.body), side, fast_jpeg)
 
 
-def complete(article: Row, fetcher: Fetcher, fetch: str, photo_side: int) -> Completed:
+def complete(article: Row, fetcher: Fetcher, fetch: str, photo_side: int, fast_jpeg: bool) -> Completed:
     done = Completed(article)
     if needs_page(article, fetch):
         done.asked += 1
@@ -104,7 +104,7 @@ def complete(article: Row, fetcher: Fetcher, fetch: str, photo_side: int) -> Com
         if not photo["digest"]:
             done.asked += 1
             try:
-                stored = fetcher.fetch(photo["url"], partial(_read_photo, side=photo_side))
+                stored = fetcher.fetch(photo["url"], partial(_read_photo, side=photo_side, fast_jpeg=fast_jpeg))
             except NewscapError as error:
                 done.failures.append(Failure("photo", photo["photo_id"], photo["url"], str(error)))
             else:

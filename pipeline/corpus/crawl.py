@@ -45,6 +45,10 @@ def _across_hosts(requests: Iterable[tuple[str, str]]) -> list[str]:
     return [key for key in chain.from_iterable(zip_longest(*by_host.values())) if key is not None]
 
 
+def _photo_storage(source: Table) -> Row:
+    return {"photo_side": source.details["photo_side"], "fast_jpeg": source.details.get("fast_jpeg", False)}
+
+
 def _completed(
     source: Table, settings: CrawlSettings, runtime: Runtime, cache: Path
 ) -> Generator[Completed, None, None]:
@@ -59,7 +63,7 @@ def _completed(
             yield Completed(article)
 
     fetcher = Fetcher(settings, runtime, ResponseCache(cache), named_hosts)
-    work = partial(complete, fetcher=fetcher, fetch=settings.fetch, photo_side=source.details["photo_side"])
+    work = partial(complete, fetcher=fetcher, fetch=settings.fetch, **_photo_storage(source))
     articles: Iterable[Row] = map(source.__getitem__, _across_hosts(requests))
     total = len(requests)
     for depth in range(MAX_LISTING_DEPTH + 1):
@@ -133,9 +137,10 @@ class _CorpusWriter:
             self._fetched.add(content)
         return None
 
-    def finish(self) -> None:
-        for table in (self._articles, self._photos, self._images):
-            table.finish()
+    def finish(self, photo_storage: Row) -> None:
+        self._articles.finish()
+        self._photos.finish()
+        self._images.finish(photo_storage)  # it reaches each model's folder, for new photos to be treated alike
 
 
 def _list_failures(failures: list[Failure], path: Path) -> list[str]:
@@ -172,7 +177,7 @@ def crawl(ingested: Path, out: Path, settings: CrawlSettings, runtime: Runtime, 
         raise NewscapError("\n".join([f"{len(failures):,} of {asked:,} addresses failed", *lines, advice]))
     if not summary["photos"]:
         raise NewscapError("\n".join(["the corpus has no usable photo with a caption", *corpus.drops.lines()]))
-    corpus.finish()
+    corpus.finish(_photo_storage(source))
     lines = _list_failures(failures, out / FAILURES_FILE)
     requests = {"addresses": asked, "failed": len(failures)}
     CORPUS.write(out / CORPUS_SUMMARY, {**source.details, **summary, **requests, "dropped": corpus.drops.counts})

@@ -1,7 +1,7 @@
 """From the user's corpus to a table of articles and one of the photos that are on disk."""
 
 import heapq
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -10,9 +10,10 @@ import pyarrow as pa
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import Format, digest
 from pipeline.core.parallel import in_threads, worker_count
+from pipeline.core.parts import parts
 from pipeline.core.progress import say, track
 from pipeline.core.records import IMAGES
-from pipeline.core.tables import Row, TableSpec, TableWriter
+from pipeline.core.tables import Row, TableSpec, TableWriter, chunks, read_shard, shard_bytes
 from pipeline.corpus.drops import Drops
 from pipeline.corpus.formats import Source, find_source
 from pipeline.corpus.photos import StoredPhoto, UnusablePhotoError, store_photo
@@ -30,6 +31,15 @@ SOURCE = TableSpec(
     shard_rows=1024,
     group_rows=16,
 )
+
+_LOADED = TableSpec(
+    Format("loaded photos", 1),
+    pa.schema({"jpeg": pa.large_binary(), "digest": pa.string(), "reason": pa.string()}),
+    compressed=False,
+)
+_PART_ARTICLES = 256
+
+_Loaded = StoredPhoto | str | None  # the photo; or the reason for dropping it; or None, if it is left to the crawl
 
 
 def sampled(ids: Collection[str], sample: int | None) -> set[str]:
@@ -61,17 +71,46 @@ def _fault(article: SourceArticle) -> str | None:
     return article.unusable or (None if article.url or has_text(article.headline, article.body) else "no text")
 
 
-def _load(photo: SourcePhoto, side: int) -> StoredPhoto | str | None:
-    """The photo; or the reason for dropping it; or None, if it is left to the crawl."""
+def _load(photo: SourcePhoto, settings: CorpusSettings) -> _Loaded:
     if not WORD.search(photo.caption):
         return "caption is empty"
     try:
         if photo.file:
-            return store_photo(photo.file, side)
+            return store_photo(photo.file, settings.photo_side, settings.fast_jpeg)
         reason = "photo has no `file` or `url`"
     except UnusablePhotoError as error:
         reason = str(error)
     return None if photo.url else reason
+
+
+def _stamp(photo: SourcePhoto) -> list[object]:
+    """Changes if the result of loading the photo could."""
+    try:
+        status = photo.file.stat() if photo.file else None
+    except (OSError, ValueError):
+        status = None
+    return [str(photo.file), photo.url, photo.caption, status and (status.st_size, status.st_mtime_ns)]
+
+
+def _load_all(photos: list[SourcePhoto], settings: CorpusSettings, workers: int | None) -> Iterator[_Loaded]:
+    def load() -> bytes:
+        loaded = in_threads(partial(_load, settings=settings), photos, worker_count(workers))
+        rows = [each._asdict() if isinstance(each, StoredPhoto) else {"reason": each} for each in loaded]
+        return shard_bytes(_LOADED, rows)
+
+    with parts("photos") as done:
+        content = done.content(list(map(_stamp, photos)), load)
+    for row in read_shard(pa.BufferReader(content)):
+        yield StoredPhoto(row["jpeg"], row["digest"]) if row["jpeg"] else row["reason"]
+
+
+def _with_photos(
+    articles: Iterable[SourceArticle], settings: CorpusSettings, workers: int | None
+) -> Iterator[tuple[SourceArticle, list[_Loaded]]]:
+    for part in chunks(articles, _PART_ARTICLES):
+        loaded = _load_all([photo for each in part if not _fault(each) for photo in each.photos], settings, workers)
+        for article in part:
+            yield article, ["its article is dropped" if _fault(article) else next(loaded) for _ in article.photos]
 
 
 def source_row(article: SourceArticle) -> Row:
@@ -82,17 +121,10 @@ def source_row(article: SourceArticle) -> Row:
 
 def read_source(source: Source, drops: Drops, workers: int | None) -> Iterator[tuple[Row, list[Row]]]:
     """Each usable article as a row of SOURCE, with its rows of IMAGES."""
-
-    def load(article: SourceArticle) -> tuple[SourceArticle, list[StoredPhoto | str | None]]:
-        side = source.settings.photo_side
-        return article, [
-            "its article is dropped" if _fault(article) else _load(photo, side) for photo in article.photos
-        ]
-
     chosen = _chosen_ids(source)
     articles = (article for article in source.articles() if article.id in chosen)
     usable = False
-    for article, loaded in track(in_threads(load, articles, worker_count(workers)), "Reading", len(chosen)):
+    for article, loaded in track(_with_photos(articles, source.settings, workers), "Reading", len(chosen)):
         row, images = source_row(article), []
         for position, (photo, stored) in enumerate(zip(article.photos, loaded, strict=True)):
             photo_id = f"{article.id}_{photo.index or position}"
@@ -129,6 +161,7 @@ def ingest(settings: CorpusSettings, out: Path, workers: int | None) -> None:
             "synthetic": (folder / SYNTHETIC_MARK).exists(),
             "sample": settings.sample,
             "photo_side": settings.photo_side,
+            "fast_jpeg": settings.fast_jpeg,
             "dropped": drops.counts,
         }
     )

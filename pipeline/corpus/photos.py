@@ -3,6 +3,7 @@
 import hashlib
 import io
 import warnings
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -28,23 +29,25 @@ class StoredPhoto(NamedTuple):
     digest: str  # of the pixels, so that a copy with other metadata is still the same photo
 
 
-def store_photo(file: Path | BinaryIO, side: int) -> StoredPhoto:
-    picture = _scale_down(_open(file), side)
+def store_photo(file: Path | BinaryIO | Image.Image, side: int, fast_jpeg: bool = False) -> StoredPhoto:
+    picture = _scale_down(_open(file, side if fast_jpeg else None), side)
     jpeg = io.BytesIO()
     picture.info.clear()
     picture.save(jpeg, "JPEG", quality=95, subsampling=0)
     return StoredPhoto(jpeg.getvalue(), hashlib.sha256(picture.tobytes()).hexdigest())
 
 
-def _open(file: Path | BinaryIO) -> Image.Image:
+def _open(file: Path | BinaryIO | Image.Image, least_side: int | None) -> Image.Image:
     try:
         if isinstance(file, Path) and not file.is_file():
             raise UnusablePhotoError("photo file is missing")
-        with Image.open(file, formats=FORMATS) as picture:
+        with nullcontext(file) if isinstance(file, Image.Image) else Image.open(file, formats=FORMATS) as picture:
             if picture.width * picture.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             if max(picture.size) > MAX_ASPECT * min(picture.size):
                 raise UnusablePhotoError(f"photo is over {MAX_ASPECT} times as long as it is wide")
+            if least_side and picture is not file:
+                picture.draft(None, (least_side, least_side))  # a JPEG decodes at up to an eighth of its size
             return _to_rgb(ImageOps.exif_transpose(picture))
     except UnusablePhotoError:
         raise

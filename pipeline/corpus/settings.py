@@ -17,3 +17,4 @@ class CorpusSettings(Section):
     columns: dict[Column, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
     sample: PositiveInt | None = None
     photo_side: int = Field(default=256, ge=32, le=1024)
+    fast_jpeg: bool = False

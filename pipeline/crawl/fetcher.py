@@ -65,6 +65,9 @@ class Fetcher:
         self._stopped = threading.Event()
         self._in_flight: dict[int, transport.Watch] = {}  # each thread's latest request
 
+    def name_host(self, host: str) -> None:
+        self._named_hosts.add(host)
+
     def stop(self) -> None:
         """Ends the waits and the requests of all threads."""
         self._stopped.set()

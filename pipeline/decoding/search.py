@@ -1,10 +1,15 @@
 """Batched beam search. Width 1 is greedy search."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
+
+# Whether an example's output may go on so, or may end so if the flag is set. The tokens are without start and end.
+Guard = Callable[[int, list[int], bool], bool]
+_GUARDED_CHOICES = 32  # of each beam's next tokens, as a guard may refuse most
 
 
 class Stepper(Protocol):
@@ -31,9 +36,16 @@ class Search:
     max_tokens: int
     length_penalty: float = 1.0  # a score is log-probability / length ** length_penalty
 
-    @torch.inference_mode()
     def run(self, stepper: Stepper, examples: int, device: torch.device) -> list[Hypothesis]:
         """Each example's best output, of at least one token. The stepper starts with a row per example."""
+        nothing = Hypothesis([], -torch.inf)
+        return [outputs[0] if outputs else nothing for outputs in self.ranked(stepper, examples, device)]
+
+    @torch.inference_mode()
+    def ranked(
+        self, stepper: Stepper, examples: int, device: torch.device, guard: Guard | None = None
+    ) -> list[list[Hypothesis]]:
+        """All of each example's finished outputs, the best first."""
         finished: list[list[Hypothesis]] = [[] for _ in range(examples)]
         active = list(range(examples))
         prefixes = torch.full((examples, 1), self.start, device=device)  # [rows, length]
@@ -41,12 +53,17 @@ class Search:
 
         for length in range(1, self.max_tokens + 2):
             log_probs = self._allowed(stepper.step(prefixes[:, -1]), length)
-            beams, vocabulary = totals.shape[1], log_probs.shape[1]
-            candidates = (totals.reshape(-1, 1) + log_probs).view(len(active), beams * vocabulary)
+            # No beam gives more than this many of the best, so the rest of its vocabulary can go at once.
+            choices = min(max(2 * self.width, _GUARDED_CHOICES if guard else 0), log_probs.shape[1])
+            log_probs, words = log_probs.topk(choices)
+            beams = totals.shape[1]
+            candidates, words = (totals.reshape(-1, 1) + log_probs).view(len(active), -1), words.view(len(active), -1)
+            if guard:
+                candidates = self._guarded(candidates, words, prefixes.view(len(active), beams, -1), active, guard)
             # At most `width` of these end here, which leaves `width` to go on.
-            best, flat = candidates.topk(min(2 * self.width, beams * vocabulary))
-            rows = flat // vocabulary + beams * torch.arange(len(active), device=device)[:, None]
-            tokens = flat % vocabulary
+            best, flat = candidates.topk(min(2 * self.width, beams * choices))
+            rows = flat // choices + beams * torch.arange(len(active), device=device)[:, None]
+            tokens = words.gather(1, flat)
             ends = tokens == self.end
             scale = length**self.length_penalty
 
@@ -65,14 +82,34 @@ class Search:
             prefixes = torch.cat([prefixes[parents], tokens.gather(1, ranks)[kept].view(-1, 1)], dim=1)
             stepper.select(kept, parents)
 
-        nothing = Hypothesis([], -torch.inf)
-        return [max(outputs, key=lambda output: output.score, default=nothing) for outputs in finished]
+        return [sorted(outputs, key=lambda output: -output.score) for outputs in finished]
 
     def _allowed(self, log_probs: Tensor, length: int) -> Tensor:
-        forbidden = torch.zeros(log_probs.shape[1], dtype=torch.bool, device=log_probs.device)
-        forbidden[list(self.banned) if length <= self.max_tokens else slice(None)] = True
-        forbidden[self.end] = length == 1
-        return log_probs.float().masked_fill(forbidden, -torch.inf)
+        if length > self.max_tokens:
+            is_end = torch.arange(log_probs.shape[1], device=log_probs.device) == self.end
+            return log_probs.float().masked_fill(~is_end, -torch.inf)
+        banned = [token for token in self.banned if token != self.end] + [self.end] * (length == 1)
+        return log_probs.float().index_fill(1, log_probs.new_tensor(banned, dtype=torch.long), -torch.inf)
+
+    def _guarded(self, candidates: Tensor, words: Tensor, prefixes: Tensor, active: list[int], guard: Guard) -> Tensor:
+        """Keeps the best that the guard allows. It is asked no more often than that needs."""
+        kept = torch.zeros(candidates.shape, dtype=torch.bool)
+        choices = candidates.shape[1] // prefixes.shape[1]
+        orders, written, tokens = (
+            candidates.argsort(descending=True).tolist(),
+            prefixes[..., 1:].tolist(),
+            words.tolist(),
+        )
+        for slot, possible in enumerate(candidates.isfinite().sum(dim=1).tolist()):
+            allowed = []
+            for place in orders[slot][:possible]:
+                before, token = written[slot][place // choices], tokens[slot][place]
+                if guard(active[slot], before if token == self.end else [*before, token], token == self.end):
+                    allowed.append(place)
+                    if len(allowed) == 2 * self.width:
+                        break
+            kept[slot, allowed] = True
+        return candidates.masked_fill(~kept.to(candidates.device), -torch.inf)
 
     def _goes_on(self, finished: list[Hypothesis], leader: float) -> bool:
         """Poor outputs that end early must not stop a better one that is still being written."""

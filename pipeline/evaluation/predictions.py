@@ -9,8 +9,8 @@ from pipeline.core.tables import Row, Table
 from pipeline.evaluation.names import Name, coverage_share, find_names, template_of
 from pipeline.evaluation.protocols import Protocol
 from pipeline.evaluation.scoring import name_form
+from pipeline.evaluation.support import Passages
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, entity_texts
-from pipeline.text.normalise import uncased
 
 
 def write_predictions(path: Path, rows: list[Row]) -> None:
@@ -41,13 +41,13 @@ def add_names(rows: list[Row], annotations: Path, usual_case: Mapping[str, str],
     names = find_names(texts, usual_case, articles.details["model"])
     for row, found, wanted in zip(rows, names[0::2], names[1::2], strict=True):
         article = articles[row["article_id"]]
-        words = " | ".join(f" {uncased(passage['text'])} " for passage in [article["headline"], *article["sentences"]])
+        passages = Passages(article)
         own, reference = _once_each(found, protocol), _once_each(wanted, protocol)
         # As in the paper, coverage takes its names from the reference as it was written.
         written = {name_form(text, protocol) for text in entity_texts(captions[row["photo_id"]]["caption"])}
         row |= {
             "names": [
-                {**name, "right": form in reference, "supported": f" {uncased(form)} " in words}
+                {**name, "right": form in reference, "supported": bool(passages.holding(form))}
                 for form, name in own.items()
             ],
             "reference_names": [{**name, "found": form in own} for form, name in reference.items()],

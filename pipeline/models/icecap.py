@@ -43,6 +43,10 @@ class IcecapSettings(TemplateSettings):
 class IcecapSystem(TemplateSystem):
     insertion: Literal["match", "wattins", "ctxins"] = "match"
 
+    @classmethod
+    def defaults_for(cls, model: Any) -> dict[str, Any]:
+        return {} if model.gamma else {"insertion": "wattins"}
+
     def check_model(self, model: Any) -> None:
         if self.insertion == "match" and not model.gamma:
             raise ValueError("insertion: a model with gamma 0 has no match layer; use wattins")

@@ -100,6 +100,10 @@ class LstmBpe(Learner[Example]):
         copy(data / "vocab" / "lexicon", folder / "lexicon")
         gather_backbones(settings.features, data, folder)
 
+    @property
+    def vocabulary(self) -> list[str]:
+        return self.bpe.id_to_piece(list(range(self.bpe.vocab_size())))
+
     def examples(self, data: Path, cache_mb: float, system: Any = None, seed: int = 0) -> Corpus:
         return Corpus(self, data, cache_mb)
 

@@ -15,10 +15,11 @@ class RulesSettings(ModelSettings):
     text: Literal["annotate"]
     context: Literal["split"]
     photos: list[Literal["split"]] = Field(min_length=1, max_length=1)  # type: ignore[assignment]
+    start_from: None = None
 
 
 class RulesSystem(SystemSettings):
-    rule: Literal["lead", "headline"]
+    rule: Literal["lead", "headline"] = "lead"
 
 
 class Articles:

@@ -15,8 +15,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.core.records import Item
 from pipeline.core.settings import Share
-from pipeline.core.tables import Table
-from pipeline.decoding.search import Search
+from pipeline.core.tables import Row, Table
+from pipeline.decoding.search import Guard, Search
 from pipeline.models.shared.attention import (
     Decoder,
     DecoderStepper,
@@ -25,6 +25,8 @@ from pipeline.models.shared.attention import (
     Shape,
     final_norm,
 )
+from pipeline.models.shared.grounding import grounded_captions
+from pipeline.text.annotate import ARTICLE_ANNOTATIONS
 from pipeline.text.bpe import ARTICLE_PIECES, CAPTION_PIECES, MODEL_FILE, gather_bpe, load_bpe
 from pipeline.text.tokens import END, PAD, START, UNKNOWN
 from pipeline.training.family import ModelSettings, SystemSettings
@@ -75,12 +77,14 @@ class TransformerSystem(SystemSettings):
     beam: int = Field(default=5, ge=1, le=100)
     length_penalty: float = Field(default=1.0, ge=0, le=10)
     max_pieces: int = Field(default=100, ge=1, le=MAX_CAPTION_PIECES)
+    grounded: bool = False
 
 
 class Example(NamedTuple):
     article: list[int]
     photo: np.ndarray | None  # [cells, width]
     caption: list[int]
+    annotated: Row | None = None  # the article, for grounded decoding
 
 
 class Batch(NamedTuple):
@@ -139,7 +143,8 @@ class Network(nn.Module):
 
 
 class Corpus:
-    def __init__(self, settings: TransformerSettings, data: Path, cache_mb: float) -> None:
+    def __init__(self, settings: TransformerSettings, data: Path, cache_mb: float, grounded: bool) -> None:
+        self._annotated = Table(data / "annotate" / "articles", ARTICLE_ANNOTATIONS) if grounded else None
         self._reads_text = settings.variant != "image"
         self._articles = Table(data / "bpe" / "articles", ARTICLE_PIECES, cache_mb * 0.45)
         self._captions = Table(data / "bpe" / "captions", CAPTION_PIECES, cache_mb * 0.05)
@@ -155,7 +160,8 @@ class Corpus:
 
     def __getitem__(self, item: Item) -> Example:
         photo = self._photos[item.shown_id] if self._photos else None
-        return Example(self._article(item), photo, self._caption(item))
+        annotated = self._annotated[item.article_id] if self._annotated else None
+        return Example(self._article(item), photo, self._caption(item), annotated)
 
     def cost(self, item: Item) -> int:
         return 1 + max(len(self._article(item)), len(self._caption(item)))
@@ -182,8 +188,12 @@ class Transformer(Learner[Example]):
         gather_bpe(data / "bpe", folder)
         gather_backbones(settings.features, data, folder)
 
-    def examples(self, data: Path, cache_mb: float, system: object = None, seed: int = 0) -> Corpus:
-        return Corpus(self.settings, data, cache_mb)
+    @property
+    def vocabulary(self) -> list[str]:
+        return self.bpe.id_to_piece(list(range(self.bpe.vocab_size())))
+
+    def examples(self, data: Path, cache_mb: float, system: TransformerSystem | None = None, seed: int = 0) -> Corpus:
+        return Corpus(self.settings, data, cache_mb, grounded=bool(system and system.grounded))
 
     def collate(self, examples: list[Example]) -> Batch:
         photos = [torch.from_numpy(example.photo) for example in examples if example.photo is not None]
@@ -206,11 +216,19 @@ class Transformer(Learner[Example]):
 
     @torch.inference_mode()
     def caption(self, examples: list[Example], system: TransformerSystem) -> list[str]:
-        batch, device = self.collate(examples), self.device
-        source = self.network.encode(batch.article.to(device), None if batch.photo is None else batch.photo.to(device))
         search = Search(START, END, (PAD, UNKNOWN, START), system.beam, system.max_pieces, system.length_penalty)
-        outputs = search.run(DecoderStepper(self.network.decoder, *source), len(examples), device)
-        return [self.bpe.decode(output.tokens) for output in outputs]
+
+        def write(indices: list[int], guard: Guard | None) -> list[list[str]]:
+            batch = self.collate([examples[index] for index in indices])
+            photo = None if batch.photo is None else batch.photo.to(self.device)
+            stepper = DecoderStepper(self.network.decoder, *self.network.encode(batch.article.to(self.device), photo))
+            ranked = search.ranked(stepper, len(indices), self.device, guard)
+            return [[self.bpe.decode(output.tokens) for output in outputs] for outputs in ranked]
+
+        if system.grounded:
+            articles = [example.annotated or {} for example in examples]
+            return grounded_captions(write, self.bpe.decode, articles, self.name_check)
+        return [outputs[0] if outputs else "" for outputs in write(list(range(len(examples))), None)]
 
 
 FAMILY = Transformer

@@ -8,9 +8,11 @@ import pyarrow as pa
 
 from pipeline.core.files import Format
 from pipeline.core.records import Item
-from pipeline.core.tables import Table, TableSpec
+from pipeline.core.tables import Row, Table, TableSpec
 from pipeline.retrieval.vse import Pairs, Retriever
 from pipeline.text.lexicon import Lexicon
+from pipeline.training.family import NO_INPUT
+from pipeline.training.learner import HISTORY, HISTORY_FILE
 
 RANKING = TableSpec(
     Format("ranking", 1), pa.schema({"photo_id": pa.string(), "order": pa.list_(pa.int32())}), group_rows=256
@@ -20,6 +22,15 @@ RECALL = Format("recall", 1)
 RECALL_FILE = "recall.json"
 
 Order = Literal["retrieved", "first", "random"]
+
+
+def retriever_facts(facts: Row, context: str, model_folder: Path) -> Row:
+    """A model's facts, with those of its retriever if it has one."""
+    if context != NO_INPUT:
+        name, folder = context.removeprefix("retrieve/"), model_folder / "retriever"
+        facts["retrieval"] = {name: RECALL.read(folder / RECALL_FILE)["splits"]}
+        facts["curves"][f"retrieve.{name}"] = HISTORY.read(folder / HISTORY_FILE)
+    return facts
 
 
 class Rankings:

@@ -1,16 +1,18 @@
 """Training the retriever, ranking every article's sentences for each of its photos, and measuring both."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain
 from pathlib import Path
 
 import torch
 
+from pipeline.core.conversion import per_shard
 from pipeline.core.files import new_folder, remove
-from pipeline.core.progress import track
+from pipeline.core.parts import keeping_parts
 from pipeline.core.records import SPLIT, split_items
 from pipeline.core.settings import Runtime
-from pipeline.core.tables import Row, Table, write_table
+from pipeline.core.tables import Row, Table, folder_digest, write_table
 from pipeline.retrieval.coverage import sentence_recall
 from pipeline.retrieval.ranking import RANKING, RECALL, RECALL_FILE
 from pipeline.retrieval.vse import RETRIEVER, RETRIEVER_FILE, Pairs, Retriever, RetrieverSettings
@@ -24,12 +26,19 @@ from pipeline.vision.photos import gather_backbones
 
 
 def _rankings(retriever: Retriever, pairs: Pairs, data: Path) -> Iterator[Row]:
-    articles = Table(data / "vocab" / "articles", ARTICLE_TEMPLATES)
-    by_article = groupby(Table(data / "split", SPLIT).rows(), key=lambda row: row["article_id"])
-    for article_id, rows in track(by_article, "Ranking", len(articles)):
-        photo_ids = [row["photo_id"] for row in rows]
-        orders = retriever.rank(list(map(pairs.photo, photo_ids)), articles[article_id]["tokens"])
-        yield from ({"photo_id": photo, "order": order} for photo, order in zip(photo_ids, orders, strict=True))
+    photos = defaultdict(list)
+    for row in Table(data / "split", SPLIT).rows():
+        photos[row["article_id"]].append(row["photo_id"])
+
+    def rank(articles: list[Row]) -> list[Row]:
+        return [
+            {"photo_id": photo_id, "order": order}
+            for article in articles
+            if (own := photos[article["article_id"]])
+            for photo_id, order in zip(own, retriever.rank(list(map(pairs.photo, own)), article["tokens"]), strict=True)
+        ]
+
+    return chain.from_iterable(per_shard(Table(data / "vocab" / "articles", ARTICLE_TEMPLATES), rank, "Ranking"))
 
 
 def _measure(retriever: Retriever, pairs: Pairs, ranking: Table, data: Path, split: str, headline: bool) -> Row:
@@ -58,9 +67,12 @@ def retrieve(
         gather_backbones([settings.photos], data, own)
         torch.manual_seed(seed)
         retriever = Retriever(settings, lexicon, own)
-        fit_and_save(retriever, pairs, settings, Run(f"retrieve.{out.name}", data, seed, runtime, checkpoint), own)
+        # Its negatives are the rest of the batch, which sharing among devices would change.
+        alone = runtime.model_copy(update={"devices": 1})
+        fit_and_save(retriever, pairs, settings, Run(f"retrieve.{out.name}", data, seed, alone, checkpoint), own)
         RETRIEVER.write(own / RETRIEVER_FILE, description)
-        write_table(folder / "ranking", RANKING, _rankings(retriever, pairs, data))
+        with keeping_parts(checkpoints, out.name, folder_digest(own)):
+            write_table(folder / "ranking", RANKING, _rankings(retriever, pairs, data))
         ranking = Table(folder / "ranking", RANKING)
         recall = {
             split: _measure(retriever, pairs, ranking, data, split, lexicon.headline) for split in ("val", "test")

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from pipeline.core.cluster import Cluster
+from pipeline.core.conversion import Conversion, convert_tables
 from pipeline.core.files import Format
-from pipeline.core.parallel import Conversion, convert_tables
 from pipeline.core.records import ARTICLES, PHOTOS
 from pipeline.core.settings import Section
 from pipeline.core.tables import Row, Table, TableSpec
@@ -119,18 +120,22 @@ def annotate_articles(rows: list[Row], model: str) -> list[Row]:
     ]
 
 
-def _annotate_captions(rows: list[Row], model: str) -> list[Row]:
+def annotate_captions(rows: list[Row], model: str) -> list[Row]:
     captions = annotate_passages([row["caption"] for row in rows], model)
     return [{**row, "caption": caption} for row, caption in zip(rows, captions, strict=True)]
 
 
-def annotate(corpus: Path, out: Path, settings: AnnotateSettings, workers: int | None) -> None:
+def annotate(
+    corpus: Path, out: Path, settings: AnnotateSettings, workers: int | None, cluster: Cluster | None = None
+) -> None:
     model = settings.model
     # This installs an absent model, before the workers would all try at once.
     details = {"model": model, "model_version": model_version(model)}
+    if cluster and Path(model).is_dir():
+        model = str(Path(model).resolve())  # a cluster's workers start in another folder
     articles, photos = Table(corpus / "articles", ARTICLES), Table(corpus / "photos", PHOTOS)
     conversions = [
-        Conversion(photos, partial(_annotate_captions, model=model), out / "captions", CAPTION_ANNOTATIONS),
+        Conversion(photos, partial(annotate_captions, model=model), out / "captions", CAPTION_ANNOTATIONS),
         Conversion(articles, partial(annotate_articles, model=model), out / "articles", ARTICLE_ANNOTATIONS, details),
     ]
-    convert_tables(conversions, "Annotating", workers)
+    convert_tables(conversions, "Annotating", workers, cluster)

@@ -10,8 +10,10 @@ import pyarrow as pa
 import sentencepiece
 from pydantic import Field
 
+from pipeline.core.conversion import Conversion, convert_tables
+from pipeline.core.errors import NewscapError
 from pipeline.core.files import Format, copy, file_digest, write_json
-from pipeline.core.parallel import Conversion, convert_tables
+from pipeline.core.parts import parts
 from pipeline.core.progress import say
 from pipeline.core.records import split_items
 from pipeline.core.settings import Section
@@ -19,7 +21,7 @@ from pipeline.core.tables import Row, Table, TableSpec
 from pipeline.text.preprocess import CLEAN_ARTICLES, CLEAN_CAPTIONS
 from pipeline.text.tokens import END, PAD, START, UNKNOWN
 
-MODEL_FILE = "bpe.model"
+MODEL_FILE, TEXT_FILE = "bpe.model", "text.json"
 
 ARTICLE_PIECES = TableSpec(
     Format("article pieces", 1),
@@ -35,6 +37,11 @@ CAPTION_PIECES = TableSpec(
 
 class BpeSettings(Section):
     pieces: int = Field(default=32_000, ge=100, le=1_000_000)
+    start_from: str | None = Field(default=None, min_length=1)  # a model's folder, whose pieces are kept
+
+    def check_files(self) -> None:
+        if self.start_from and not Path(self.start_from, MODEL_FILE).is_file():
+            raise NewscapError(f"bpe.start_from: {self.start_from} is not the folder of a model that has BPE pieces")
 
 
 def load_bpe(model: bytes) -> sentencepiece.SentencePieceProcessor:
@@ -44,7 +51,7 @@ def load_bpe(model: bytes) -> sentencepiece.SentencePieceProcessor:
 def gather_bpe(bpe: Path, folder: Path) -> None:
     """Give a model's folder the pieces, and the settings with which its text was cleaned."""
     copy(bpe / MODEL_FILE, folder / MODEL_FILE)
-    write_json(folder / "text.json", Table(bpe / "articles", ARTICLE_PIECES).details)
+    write_json(folder / TEXT_FILE, Table(bpe / "articles", ARTICLE_PIECES).details)
 
 
 def train_bpe(counts: Counter[str], pieces: int, keep_case: bool = False) -> bytes:
@@ -73,14 +80,12 @@ def train_bpe(counts: Counter[str], pieces: int, keep_case: bool = False) -> byt
     return model.getvalue()
 
 
-def _encode(rows: list[Row], model: bytes) -> list[Row]:
+def encode_rows(rows: list[Row], model: bytes) -> list[Row]:
     encoded = load_bpe(model).encode([row["text"] for row in rows])
     return [{**row, "pieces": pieces} for row, pieces in zip(rows, encoded, strict=True)]
 
 
-def build_bpe(cleaned: Path, split: Path, out: Path, settings: BpeSettings) -> None:
-    articles = Table(cleaned / "articles", CLEAN_ARTICLES)
-    captions = Table(cleaned / "captions", CLEAN_CAPTIONS)
+def _training_words(articles: Table, captions: Table, split: Path) -> Counter[str]:
     training = split_items(split, "train")
     counts: Counter[str] = Counter()
     for table, key in ((articles, "article_id"), (captions, "photo_id")):
@@ -88,15 +93,26 @@ def build_bpe(cleaned: Path, split: Path, out: Path, settings: BpeSettings) -> N
         for row in table.rows():
             if row[key] in wanted:
                 counts.update(row["text"].split())
+    return counts
 
-    model = train_bpe(counts, settings.pieces, articles.details["keep_case"])
+
+def build_bpe(cleaned: Path, split: Path, out: Path, settings: BpeSettings) -> None:
+    settings.check_files()
+    articles = Table(cleaned / "articles", CLEAN_ARTICLES)
+    captions = Table(cleaned / "captions", CLEAN_CAPTIONS)
+
+    def fit() -> bytes:
+        return train_bpe(_training_words(articles, captions, split), settings.pieces, articles.details["keep_case"])
+
+    with parts("pieces") as done:
+        model = Path(settings.start_from, MODEL_FILE).read_bytes() if settings.start_from else done.content(0, fit)
     (out / MODEL_FILE).write_bytes(model)
     pieces = load_bpe(model).vocab_size()
-    if pieces < settings.pieces:
+    if pieces < settings.pieces and not settings.start_from:
         say(f"The training text yields only {pieces:,} of the {settings.pieces:,} pieces asked for.")
 
     details = {**articles.details, "pieces": pieces, "model_sha256": file_digest(out / MODEL_FILE)}
-    encode = partial(_encode, model=model)
+    encode = partial(encode_rows, model=model)
     conversions = [
         Conversion(articles, encode, out / "articles", ARTICLE_PIECES, details),
         Conversion(captions, encode, out / "captions", CAPTION_PIECES),

@@ -1,19 +1,23 @@
 """Restoring the capitals of lower-cased words: from their article, else from the training text."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Mapping
+from itertools import chain, pairwise
 from pathlib import Path
 
 import pyarrow as pa
 
-from pipeline.core.files import Format
+from pipeline.core.conversion import per_shard
+from pipeline.core.files import Format, copy
 from pipeline.core.records import split_items
 from pipeline.core.tables import Row, Table, TableSpec, write_table
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
-from pipeline.text.normalise import words
+from pipeline.text.normalise import WORD, words
 
 USUAL_CASE = TableSpec(Format("usual case", 1), pa.schema({"word": pa.string(), "form": pa.string()}))
+OWN_SPACY_MODEL = "spacy"  # a copy of one that came as a folder, so that a model's folder is enough
+_CAPITALS = re.compile(r"\b[A-ZÀ-ÖØ-Þ][^a-zß-öø-ÿ]*\b(?<=\w)")
 
 
 def _telling_words(sentence: str) -> list[str]:
@@ -22,31 +26,53 @@ def _telling_words(sentence: str) -> list[str]:
     return found if any(word.islower() for word in found) else []
 
 
+def _is_shouted(run: str, text: str) -> bool:
+    """Amid small letters, a word or two short ones in capitals are meant so: "NATO HQ"."""
+    long_words = re.findall(r"[^\W\d_]{2,}", run)
+    return run.isupper() and (text.isupper() or (len(long_words) > 1 and len("".join(long_words)) > 9))
+
+
 def _commonest(forms: Counter[str]) -> dict[str, str]:
     """Lower-cased word -> its commonest form; on a tie, the one with fewer capitals."""
     ranked = sorted(forms.items(), key=lambda entry: (entry[1], entry[0]))
     return {form.lower(): form for form, _ in ranked}
 
 
-def _training_sentences(annotations: Path, split: Path) -> Iterator[str]:
-    training = split_items(split, "train")
-    articles, photos = {item.article_id for item in training}, {item.photo_id for item in training}
-    for row in Table(annotations / "articles", ARTICLE_ANNOTATIONS).rows("article_id", "sentences"):
-        if row["article_id"] in articles:
-            yield from (sentence["text"] for sentence in row["sentences"])
-    for row in Table(annotations / "captions", CAPTION_ANNOTATIONS).rows():
-        if row["photo_id"] in photos:
-            yield row["caption"]["text"]
+def _forms(sentences: Iterable[str]) -> Counter[str]:
+    return Counter(chain.from_iterable(map(_telling_words, sentences)))
 
 
 def usual_case(sentences: Iterable[str]) -> dict[str, str]:
-    return _commonest(Counter(word for sentence in sentences for word in _telling_words(sentence)))
+    return _commonest(_forms(sentences))
 
 
 def build_usual_case(annotations: Path, split: Path, out: Path) -> None:
-    usual = usual_case(_training_sentences(annotations, split))
-    rows = ({"word": word, "form": form} for word, form in sorted(usual.items()))
-    write_table(out, USUAL_CASE, rows, Table(annotations / "articles", ARTICLE_ANNOTATIONS).details)
+    training = split_items(split, "train")
+    article_ids, photo_ids = {item.article_id for item in training}, {item.photo_id for item in training}
+    articles = Table(annotations / "articles", ARTICLE_ANNOTATIONS)
+
+    def in_articles(rows: list[Row]) -> Counter[str]:
+        return _forms(each["text"] for row in rows if row["article_id"] in article_ids for each in row["sentences"])
+
+    def in_captions(rows: list[Row]) -> Counter[str]:
+        return _forms(row["caption"]["text"] for row in rows if row["photo_id"] in photo_ids)
+
+    forms: Counter[str] = Counter()
+    for counts in chain(
+        per_shard(articles, in_articles, "Counting articles"),
+        per_shard(Table(annotations / "captions", CAPTION_ANNOTATIONS), in_captions, "Counting captions"),
+    ):
+        forms.update(counts)
+    rows = ({"word": word, "form": form} for word, form in sorted(_commonest(forms).items()))
+    write_table(out, USUAL_CASE, rows, articles.details)
+    if (own_model := Path(articles.details["model"])).joinpath("config.cfg").is_file():
+        copy(own_model, out / OWN_SPACY_MODEL)
+
+
+def spacy_model_of(folder: Path) -> str:
+    """The one that annotated the training text."""
+    own = folder / OWN_SPACY_MODEL
+    return str(own) if own.is_dir() else Table(folder, USUAL_CASE).details["model"]
 
 
 def read_usual_case(folder: Path) -> dict[str, str]:
@@ -84,3 +110,21 @@ class ArticleCase:
             if len(word) == 1 and word != "s" and not votes[index] and before.istitle() and after.istitle():
                 forms[index] = word.upper()  # a middle initial
         return forms
+
+    def calm(self, text: str) -> str:
+        """With what stands in capitals in ordinary case. A language model spells capitals letter by letter."""
+
+        def recased(found: re.Match[str]) -> str:
+            own = WORD.findall(found[0])
+            forms = iter(self.restore([word.lower() for word in own]))
+            calmed = WORD.sub(lambda _: self._known_or_name(next(forms)), found[0])
+            calmed = re.sub(r"(?<=\w['’])S\b", "s", calmed)
+            opens_sentence = re.search(r"(^|[.!?]\W* )\W*$", text[: found.start()])
+            calmed = re.sub(r"(?<=\w\w[.!?] )\w", lambda letter: letter[0].upper(), calmed)
+            return calmed[0].upper() + calmed[1:] if opens_sentence else calmed
+
+        return _CAPITALS.sub(lambda found: recased(found) if _is_shouted(found[0], text) else found[0], text)
+
+    def _known_or_name(self, form: str) -> str:
+        is_known = form in self._own or form in self._usual
+        return form.capitalize() if form.islower() and not is_known else form

@@ -16,7 +16,7 @@ from safetensors.numpy import load_file
 
 from pipeline.core.files import Format
 from pipeline.core.tables import Row, TableSpec
-from pipeline.text.templates import ENTITY_TYPES, Token, passages, plain_words, serial_numbers, tokenise
+from pipeline.text.templates import ENTITY_TYPES, passages, read_template, serial_numbers
 from pipeline.text.tokens import END, UNKNOWN
 
 RESERVED = ["<pad>", "<unknown>", "<start>", "<end>", *(f"<{label}>" for label in ENTITY_TYPES)]
@@ -94,39 +94,40 @@ class Lexicon:
         return self.vectors.shape[1]
 
     @cached_property
-    def _ids(self) -> dict[str, int]:
-        return {word: index for index, word in enumerate(self.words)}
+    def _input_ids(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.words[: self.inputs])}
 
-    def _token_ids(self, tokens: list[Token], known: int) -> list[int]:
-        ids = (self._ids.get(token.template, UNKNOWN) for token in tokens)
-        return [index if index < known else UNKNOWN for index in ids]
+    @cached_property
+    def _vector_ids(self) -> dict[str, int]:
+        return {self.words[index]: index for index in self.weights.nonzero()[0].tolist()}
+
+    def _token_ids(self, tokens: list[str]) -> list[int]:
+        known = self._input_ids
+        return [known.get(token, UNKNOWN) for token in tokens] or [UNKNOWN]
 
     def with_vectors(self, ids: list[int]) -> list[int]:
         return [index for index in ids if self.weights[index]]
 
     def encode_article(self, article: Row) -> Row:
         """From annotations to a row of ARTICLE_TEMPLATES."""
-        sentences = [tokenise(passage) for passage in passages(article, self.headline)]
-        names = [token for sentence in sentences for token in sentence if token.label]
+        sentences, known = list(map(read_template, passages(article, self.headline))), self._vector_ids
+        names = [name for sentence in sentences for name in sentence.names]
         return {
             "article_id": article["article_id"],
-            "tokens": [self._token_ids(sentence, self.inputs) or [UNKNOWN] for sentence in sentences],
-            "words": [
-                self.with_vectors([self._ids.get(word, UNKNOWN) for word in spelt_out(sentence)])
-                for sentence in sentences
-            ],
+            "tokens": [self._token_ids(sentence.tokens) for sentence in sentences],
+            "words": [[known[word] for word in sentence.spelt_out if word in known] for sentence in sentences],
             "names": [name.text for name in names],
             "serials": serial_numbers(names),
             "first_sentence": int(len(sentences) == len(article["sentences"])),
         }
 
     def encode_caption(self, row: Row) -> Row:
-        tokens = tokenise(row["caption"])
+        template = read_template(row["caption"])
         return {
             "photo_id": row["photo_id"],
-            "tokens": self._token_ids(tokens, self.inputs) or [UNKNOWN],
-            "names": [token.text for token in tokens if token.label],
-            "template": " ".join(token.template for token in tokens),
+            "tokens": self._token_ids(template.tokens),
+            "names": [name.text for name in template.names],
+            "template": " ".join(template.tokens),
         }
 
     def sentence_vectors(self, sentences: list[list[int]], kind: SentenceVectors) -> np.ndarray:
@@ -140,8 +141,3 @@ class Lexicon:
 
     def article_vector(self, sentences: Iterable[list[int]]) -> np.ndarray:
         return self.sentence_vectors([[word for sentence in sentences for word in sentence]], "avg")[0]
-
-
-def spelt_out(tokens: list[Token]) -> list[str]:
-    """With each name as its words."""
-    return [word for token in tokens for word in (plain_words(token.text) if token.label else [token.text])]

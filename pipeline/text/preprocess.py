@@ -8,8 +8,8 @@ from pathlib import Path
 import pyarrow as pa
 from pydantic import PositiveInt
 
+from pipeline.core.conversion import Conversion, convert_tables
 from pipeline.core.files import Format
-from pipeline.core.parallel import Conversion, convert_tables
 from pipeline.core.records import ARTICLES, PHOTOS
 from pipeline.core.settings import Section
 from pipeline.core.tables import Row, Table, TableSpec
@@ -39,6 +39,12 @@ def _sentences(text: str, keep_case: bool) -> Iterator[list[str]]:
         for sentence in _SENTENCE_END.split(paragraph):
             if found := re.findall("[A-Za-z0-9]+", sentence if keep_case else sentence.lower()):
                 yield found
+
+
+def without_last_sentence(text: str) -> str:
+    """Empty if it has only one."""
+    ends = [found.end() for found in _SENTENCE_END.finditer(text.rstrip())]
+    return text[: ends[-1]].rstrip() if ends else ""
 
 
 def clean_caption(caption: str, keep_case: bool = False) -> str:

@@ -18,35 +18,43 @@ PLACEHOLDER = re.compile(f"<(?:{'|'.join(ENTITY_TYPES)})>")
 _TOKEN = re.compile(r"'[sS]\b|[^\W_]+(?:(?:-|'(?![sS]\b))[^\W_]+)*|[.,;:!?&]")
 
 
-class Token(NamedTuple):
+class Name(NamedTuple):
     text: str
-    label: str | None = None  # a name's type
-
-    @property
-    def template(self) -> str:
-        return f"<{self.label}>" if self.label else self.text
+    label: str
 
 
 def plain_words(text: str) -> list[str]:
     return _TOKEN.findall(text.replace("’", "'"))
 
 
-def tokenise(passage: Row) -> list[Token]:
+class Template(NamedTuple):
+    tokens: list[str]  # with a placeholder for each name
+    names: list[Name]
+    spelt_out: list[str]  # with each name as its words
+
+
+def read_template(passage: Row) -> Template:
     """An annotated sentence or caption. In a text in capitals, the words between names are lower-cased."""
     text = passage["text"]
     in_capitals = text.isupper()
+    template = Template([], [], [])
 
-    def between(start: int, end: int) -> Iterable[Token]:
-        return map(Token, plain_words(text[start:end].lower() if in_capitals else text[start:end]))
+    def add_words(start: int, end: int) -> None:
+        found = plain_words(text[start:end].lower() if in_capitals else text[start:end])
+        template.tokens.extend(found)
+        template.spelt_out.extend(found)
 
-    tokens: list[Token] = []
     position = 0
     for entity in passage["entities"]:
         if entity["label"] in ENTITY_TYPES:
-            tokens += between(position, entity["start"])
-            tokens.append(Token(text[entity["start"] : entity["end"]], entity["label"]))
+            add_words(position, entity["start"])
+            name = Name(text[entity["start"] : entity["end"]], entity["label"])
+            template.tokens.append(f"<{name.label}>")
+            template.names.append(name)
+            template.spelt_out.extend(plain_words(name.text))
             position = entity["end"]
-    return [*tokens, *between(position, len(text))]
+    add_words(position, len(text))
+    return template
 
 
 def detokenise(words: Iterable[str]) -> str:
@@ -59,7 +67,7 @@ def passages(article: Row, headline: bool) -> list[Row]:
     return [article["headline"], *article["sentences"]] if with_headline else article["sentences"]
 
 
-def serial_numbers(names: Iterable[Token]) -> list[int]:
+def serial_numbers(names: Iterable[Name]) -> list[int]:
     """The 1 of PERSON-1: names are counted per type, in order of first appearance (section 3.2)."""
     numbers: dict[str | None, dict[str, int]] = {}
     serials = []

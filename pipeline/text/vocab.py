@@ -1,20 +1,22 @@
 """Fitting the lexicon on the training split, and encoding the corpus with it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 from safetensors.numpy import save_file
 
+from pipeline.core.conversion import Conversion, convert_tables, per_shard
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import file_digest
-from pipeline.core.parallel import Conversion, convert_tables
-from pipeline.core.progress import say, track
+from pipeline.core.progress import say
 from pipeline.core.records import split_items
 from pipeline.core.settings import Section
-from pipeline.core.tables import Row, Table
+from pipeline.core.tables import Row, Table, folder_digest
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
 from pipeline.text.lexicon import (
     ARTICLE_TEMPLATES,
@@ -24,10 +26,9 @@ from pipeline.text.lexicon import (
     VECTORS_FILE,
     WORDS_FILE,
     Lexicon,
-    spelt_out,
 )
 from pipeline.text.normalise import WORD
-from pipeline.text.templates import passages, tokenise
+from pipeline.text.templates import passages, read_template
 from pipeline.text.word_vectors import Vectors, glove_vectors, spacy_vectors
 
 SIF_SMOOTHING = 1e-3
@@ -67,8 +68,27 @@ def _by_count(counts: Counter[str], least: int = 1) -> list[str]:
     return sorted((word for word, count in counts.items() if count >= least), key=lambda word: (-counts[word], word))
 
 
-def _rows(table: Table, key: str, wanted: set[str], description: str) -> Iterator[Row]:
-    return (row for row in track(table.rows(), description, len(table)) if row[key] in wanted)
+def _count_words(
+    table: Table, texts: Callable[[Row], list[Row]], description: str
+) -> tuple[Counter[str], Counter[str]]:
+    """Outside names, and anywhere."""
+
+    def count(rows: list[Row]) -> list[Counter[str]]:
+        templates = [read_template(text) for row in rows for text in texts(row)]
+        return [
+            Counter(chain.from_iterable(each.tokens for each in templates)),
+            Counter(chain.from_iterable(each.spelt_out for each in templates)),
+        ]
+
+    outside_names, anywhere = Counter[str](), Counter[str]()
+    for tokens, spelt_out in per_shard(table, count, description):
+        outside_names.update({token: count for token, count in tokens.items() if token not in RESERVED})
+        anywhere.update(spelt_out)
+    return outside_names, anywhere
+
+
+def _each(encode: Callable[[Row], Row], rows: list[Row]) -> list[Row]:
+    return list(map(encode, rows))
 
 
 def _save_vectors(folder: Path, arrays: dict[str, np.ndarray]) -> Lexicon:
@@ -81,16 +101,15 @@ def build_vocab(annotations: Path, split: Path, out: Path, settings: VocabSettin
     captions = Table(annotations / "captions", CAPTION_ANNOTATIONS)
     training = split_items(split, "train")
     training_articles = {item.article_id for item in training}
-
-    in_captions: Counter[str] = Counter()
-    for row in _rows(captions, "photo_id", {item.photo_id for item in training}, "Counting captions"):
-        in_captions.update(token.text for token in tokenise(row["caption"]) if not token.label)
-    outside_names: Counter[str] = Counter()
-    anywhere: Counter[str] = Counter()
-    for row in _rows(articles, "article_id", training_articles, "Counting articles"):
-        for tokens in map(tokenise, passages(row, settings.headline)):
-            outside_names.update(token.text for token in tokens if not token.label)
-            anywhere.update(spelt_out(tokens))
+    training_photos = {item.photo_id for item in training}
+    in_captions, _ = _count_words(
+        captions, lambda row: [row["caption"]] if row["photo_id"] in training_photos else [], "Counting captions"
+    )
+    outside_names, anywhere = _count_words(
+        articles,
+        lambda row: passages(row, settings.headline) if row["article_id"] in training_articles else [],
+        "Counting articles",
+    )
 
     outputs = [*RESERVED, *_by_count(in_captions, settings.min_count)]
     inputs = list(dict.fromkeys([*outputs, *_by_count(outside_names, settings.min_count)]))
@@ -111,16 +130,25 @@ def build_vocab(annotations: Path, split: Path, out: Path, settings: VocabSettin
     arrays: dict[str, np.ndarray] = {"vectors": vectors, "weights": weights, "component": np.zeros(width, np.float32)}
     lexicon = _save_vectors(folder, arrays)
 
+    # DVC does not see a GloVe file change, so the parts of a killed run are tied to the vectors themselves.
+    details = {"lexicon": folder_digest(folder)}
     conversions = [
-        Conversion(articles, lambda rows: list(map(lexicon.encode_article, rows)), out / "articles", ARTICLE_TEMPLATES),
-        Conversion(captions, lambda rows: list(map(lexicon.encode_caption, rows)), out / "captions", CAPTION_TEMPLATES),
+        Conversion(table, partial(_each, encode), out / name, spec, details)
+        for table, encode, name, spec in (
+            (articles, lexicon.encode_article, "articles", ARTICLE_TEMPLATES),
+            (captions, lexicon.encode_caption, "captions", CAPTION_TEMPLATES),
+        )
     ]
     convert_tables(conversions, "Encoding", workers=1)
 
+    def measure_scatter(rows: list[Row]) -> list[list[float]]:
+        sentences = [words for row in rows if row["article_id"] in training_articles for words in row["words"]]
+        means = lexicon.sentence_vectors(sentences, "wavg").astype(float)
+        return (means.T @ means).tolist()
+
     scatter = np.zeros((width, width))
-    for row in _rows(Table(out / "articles", ARTICLE_TEMPLATES), "article_id", training_articles, "Fitting SIF"):
-        means = lexicon.sentence_vectors(row["words"], "wavg")
-        scatter += means.T @ means
+    for part in per_shard(Table(out / "articles", ARTICLE_TEMPLATES), measure_scatter, "Fitting SIF", details):
+        scatter += part
     _save_vectors(folder, {**arrays, "component": np.linalg.eigh(scatter).eigenvectors[:, -1].astype(np.float32)})
     covered = sum(word in pretrained for word in inputs)
     say(f"{len(outputs):,} words to write and {len(inputs):,} to read, {covered:,} with a pretrained vector.")

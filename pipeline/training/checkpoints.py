@@ -8,7 +8,6 @@ import torch
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import new_file
-from pipeline.core.progress import say
 
 VERSION = 1
 
@@ -30,21 +29,6 @@ class Progress:
     best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
 
 
-class RandomState:
-    """Dropout's source of randomness."""
-
-    def __init__(self, device: torch.device) -> None:
-        self._kind = device.type
-        self._source = torch if device.type == "cpu" else torch.get_device_module(device)
-
-    def state_dict(self) -> dict[str, Any]:
-        return {self._kind: self._source.get_rng_state()}
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        if self._kind in state:  # a run may resume on another kind of device
-            self._source.set_rng_state(state[self._kind])
-
-
 def save_checkpoint(path: Path, progress: Progress, parts: dict[str, Stateful]) -> None:
     states = {name: part.state_dict() for name, part in parts.items()}
     with new_file(path) as draft, draft.open("wb") as file:
@@ -62,6 +46,4 @@ def resume(path: Path, parts: dict[str, Stateful]) -> Progress:
     for name, part in parts.items():
         if saved[name]:  # a CPU has no loss scale to hand on
             part.load_state_dict(saved[name])
-    progress = Progress(**saved["progress"])
-    say(f"Resuming from step {progress.step:,}, in epoch {len(progress.history) + 1}.")
-    return progress
+    return Progress(**saved["progress"])

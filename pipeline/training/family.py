@@ -2,16 +2,23 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from pydantic import Field
 
+from pipeline.core.errors import NewscapError
+from pipeline.core.files import Format
+from pipeline.core.parts import parts
 from pipeline.core.progress import track
 from pipeline.core.records import Item, shuffle_photos
 from pipeline.core.settings import Runtime, Section
 from pipeline.core.tables import chunks
+from pipeline.evaluation.support import NameCheck
 
+MODEL = Format("model", 1)
+MODEL_FILE = "model.json"
 NO_INPUT = "split"  # fills an unused slot, as DVC has no optional dependencies
 _DECODING_BATCH = 32  # fixed: the batch's shape can change a result's last digits
 
@@ -26,6 +33,7 @@ class ModelSettings(Section):
     text: str
     context: str
     photos: list[str] = Field(min_length=1, max_length=2)
+    start_from: str | None = Field(default=None, min_length=1)  # another model's folder
 
     @property
     def features(self) -> list[str]:
@@ -39,6 +47,13 @@ class ModelSettings(Section):
     def inputs(self) -> list[str]:
         return sorted({"split", self.text, self.context, *self.photos})
 
+    def check_files(self) -> None:
+        """Raise a NewscapError if training would not find a file that these settings name."""
+        if self.start_from and Path(self.start_from).resolve().is_relative_to(Path("models").resolve()):
+            raise NewscapError("start_from: DVC rewrites models/, so copy that model's folder elsewhere first")
+        if self.start_from and not Path(self.start_from, MODEL_FILE).is_file():
+            raise NewscapError(f"start_from: {self.start_from} is not a model's folder, as it has no {MODEL_FILE}")
+
 
 class SystemSettings(Section):
     """An entry of `systems`: a model, and how to get captions from it."""
@@ -46,6 +61,11 @@ class SystemSettings(Section):
     model: str
     shuffle_photos: bool = False
     repeats: int = Field(default=1, ge=1, le=100)  # scores are the mean over this many seeds
+
+    @classmethod
+    def defaults_for(cls, model: Any) -> dict[str, Any]:
+        """For captioning with no system named, where a default would not suit this model."""
+        return {}
 
     def check_model(self, model: Any) -> None:
         """Raise a ValueError if these settings do not suit the model's."""
@@ -79,6 +99,10 @@ class Model(ABC, Generic[ExampleT]):
 
     def __init__(self, settings: Any, folder: Path) -> None:
         self.settings, self.folder = settings, folder
+
+    @cached_property
+    def name_check(self) -> NameCheck:
+        return NameCheck(self.folder / "casing")
 
     @classmethod
     def gather(cls, settings: Any, data: Path, folder: Path) -> None:
@@ -117,9 +141,14 @@ class Model(ABC, Generic[ExampleT]):
         if system.shuffle_photos:
             items = shuffle_photos(items, seed)
         batches = list(chunks(sorted(items, key=examples.cost), _DECODING_BATCH))
-        outputs = {}
-        for batch in track(batches, "Captioning", len(batches)):
+
+        def decode(batch: list[Item]) -> list[dict[str, Any]]:
             inputs = [examples[item] for item in batch]
-            for item, example, caption in zip(batch, inputs, self.caption(inputs, system), strict=True):
-                outputs[item] = {"caption": caption, **self.evidence(example)}
+            captions = zip(inputs, self.caption(inputs, system), strict=True)
+            return [{"caption": caption, **self.evidence(example)} for example, caption in captions]
+
+        outputs: dict[Item, dict[str, Any]] = {}
+        with parts("captions", seed) as done:
+            for batch in track(batches, "Captioning", len(batches)):
+                outputs.update(zip(batch, done.value(batch, partial(decode, batch)), strict=True))
         return [outputs[item] for item in items]

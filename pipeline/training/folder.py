@@ -2,15 +2,14 @@
 
 import inspect
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from pipeline.core.files import Format, copy, digest, file_digest, new_folder, remove
+from pipeline.core.files import copy, digest, file_digest, new_folder, remove
 from pipeline.core.settings import Runtime, Section
 from pipeline.core.tables import folder_digest
-from pipeline.training.family import Model, ModelSettings, Run
-
-MODEL = Format("model", 1)
-MODEL_FILE = "model.json"
+from pipeline.training.family import MODEL, MODEL_FILE, Model, ModelSettings, Run
+from pipeline.training.team import is_leader
 
 _ENGINE = Path(__file__).parents[1]
 _SHARED_CODE = ("core", "text", "vision", "decoding", "training", "retrieval", "models/shared")
@@ -42,11 +41,17 @@ def train_model(
     seed: int,
     runtime: Runtime,
 ) -> None:
+    settings.check_files()
     description = describe(settings, seed, data, settings.inputs)
+    if settings.start_from:
+        description["start"] = folder_digest(Path(settings.start_from))
     checkpoint = checkpoint_file(checkpoints, out.name, description, family)
-    with new_folder(out) as folder:
+    # Each process of a team builds the model from a folder, and only the leader's is kept.
+    with new_folder(out) if is_leader() else TemporaryDirectory() as draft:
+        folder = Path(draft)
         copy(data / "casing", folder / "casing")
         family.gather(settings, data, folder)
         family.untrained(settings, folder, seed).fit(Run(f"models.{out.name}", data, seed, runtime, checkpoint))
         MODEL.write(folder / MODEL_FILE, description)
-    remove(checkpoint)
+    if is_leader():
+        remove(checkpoint)

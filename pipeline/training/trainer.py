@@ -1,97 +1,37 @@
 """The one training loop, on Lightning Fabric."""
 
 import math
+import threading
 import time
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from contextlib import closing
 from random import Random
-from typing import Any, Literal, Protocol
+from typing import Any
 
 import torch
-from lightning_fabric import Fabric
-from pydantic import PositiveFloat, PositiveInt
-from torch import nn
 
-from pipeline.core.devices import choose_device
 from pipeline.core.errors import NewscapError
+from pipeline.core.files import digest
+from pipeline.core.parallel import in_threads
 from pipeline.core.progress import say, track
 from pipeline.core.records import Item
-from pipeline.core.settings import Section
 from pipeline.core.tables import chunks
 from pipeline.training.batching import token_batches
-from pipeline.training.checkpoints import Progress, RandomState, Stateful, resume, save_checkpoint
+from pipeline.training.checkpoints import Progress, Stateful, resume, save_checkpoint
 from pipeline.training.family import Examples, Run
+from pipeline.training.task import Batch, PhotoBatches, Task, TokenBatches, TrainingSettings
+from pipeline.training.team import noting_sigterm, own_share, start_fabric
 
+__all__ = ["PhotoBatches", "Task", "TokenBatches", "Trainer", "TrainingSettings"]  # families import them from here
 
-class TrainingSettings(Section):
-    epochs: PositiveInt = 50
-    patience: PositiveInt | None = None
-    accumulate: PositiveInt = 1
-    clip_norm: PositiveFloat | None = None
-    precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
-
-    @property
-    @abstractmethod
-    def budget(self) -> int:
-        """What one batch may cost."""
-
-
-class TokenBatches(TrainingSettings):
-    batch_tokens: PositiveInt = 4096
-
-    @property
-    def budget(self) -> int:
-        return self.batch_tokens
-
-
-class PhotoBatches(TrainingSettings):
-    batch_photos: PositiveInt = 32
-
-    @property
-    def budget(self) -> int:
-        return self.batch_photos
-
-
-class Batch(Protocol):
-    """A named tuple of tensors."""
-
-    @property
-    def targets(self) -> int:
-        """How many predictions the loss is summed over."""
-
-
-class Task(ABC):
-    """What the trainer needs of whatever it trains."""
-
-    network: nn.Module  # from a batch to its summed loss
-
-    @property
-    def device(self) -> torch.device:
-        return next(self.network.parameters()).device
-
-    @abstractmethod
-    def collate(self, examples: list[Any]) -> Batch: ...
-
-    @abstractmethod
-    def learning_rate(self, step: int) -> float:
-        """For the update that follows `step` earlier ones."""
-
-    def optimiser(self, fused: bool = True) -> torch.optim.Optimizer:
-        return torch.optim.Adam(self.network.parameters(), fused=fused)
-
-    def start_epoch(self, epoch: int) -> None:  # noqa: B027
-        """Also called when a run resumes within the epoch."""
-
-    def badness(self, val_loss: float, val: list[Item], examples: Examples[Any]) -> float:
-        """What picks the best epoch: the lowest is kept."""
-        return val_loss
+_TERMINATED = 143  # as a shell reports SIGTERM
 
 
 class Trainer:
     def __init__(self, task: Task, examples: Examples[Any], settings: TrainingSettings, run: Run) -> None:
         self._task, self._examples, self._settings, self._run = task, examples, settings, run
-        device = choose_device(run.runtime.device)
-        self._fabric = Fabric(accelerator=device.type, devices=1, precision=settings.precision)
+        self._fabric = start_fabric(run.runtime, settings.precision)
+        if settings.compile:
+            task.network.compile(dynamic=True)  # in place, so that the weights keep their names
         # Fabric cannot clip scaled gradients that a fused optimiser would unscale itself.
         optimiser = task.optimiser(fused=not (settings.clip_norm and settings.precision == "16-mixed"))
         self._network, self._optimiser = self._fabric.setup(task.network, optimiser)
@@ -99,32 +39,59 @@ class Trainer:
             "network": task.network,
             "optimiser": optimiser,
             "loss scale": self._fabric.strategy.precision,
-            "random": RandomState(device),
         }
         self._progress = resume(run.checkpoint, self._parts)
-        self._saved_at = time.monotonic()
+        self._saved_at, self._asked_to_stop = time.monotonic(), threading.Event()
+        if self._progress.step:
+            self._say(f"Resuming from step {self._progress.step:,}, in epoch {len(self._progress.history) + 1}.")
 
     def fit(self, train: list[Item], val: list[Item]) -> Progress:
         """Leaves the best epoch's weights in the task's network."""
-        progress, budget = self._progress, self._settings.budget
-        train_lengths = [self._examples.cost(item) for item in train]
-        val_batches = token_batches([self._examples.cost(item) for item in val], budget)
-        while not self._finished():
-            epoch = len(progress.history) + 1
-            started = time.monotonic()
-            batches = token_batches(train_lengths, budget, Random(f"{self._run.seed} {epoch}"))
-            updates = list(chunks(batches, self._settings.accumulate))[progress.epoch_step :]
-            self._task.start_epoch(epoch)
-            self._network.train()
-            for update in track(updates, f"{self._run.name}, epoch {epoch}/{self._settings.epochs}", len(updates)):
-                self._update([self._collate(train, batch) for batch in update])
-                self._save_if_due()
-            val_loss = self._validation_loss(self._collate(val, batch) for batch in val_batches)
-            self._end_epoch(val_loss, self._task.badness(val_loss, val, self._examples), started)
-            self._save()
+        progress, settings = self._progress, self._settings
+        parameters = sum(parameter.numel() for parameter in self._task.network.parameters())
+        devices = f"{self._fabric.world_size} x " * (self._fabric.world_size > 1) + self._fabric.device.type
+        self._say(f"{self._run.name}: {parameters:,} parameters, {len(train):,} training photos, on {devices}")
+        lengths = [self._examples.cost(item) for item in train]
+        val_batches = token_batches([self._examples.cost(item) for item in val], settings.budget)
+        self._task.planned_steps = settings.epochs * len(self._updates(lengths, 1))
+        with noting_sigterm(self._asked_to_stop):
+            while not self._finished():
+                started = time.monotonic()
+                self.train_epoch(train, lengths)
+                val_loss = self._validation_loss(val, val_batches)
+                # The leader's, as processes that disagreed in the last digit could stop at different epochs.
+                badness = self._fabric.broadcast(self._task.badness(val_loss, val, self._examples))
+                self._end_epoch(val_loss, badness, started)
+                self._save()
         self._task.network.load_state_dict(progress.best_weights)
         self._task.network.eval()
         return progress
+
+    def _say(self, message: str) -> None:
+        if self._fabric.is_global_zero:
+            say(message)
+
+    def _updates(self, lengths: list[int], epoch: int) -> list[list[list[int]]]:
+        """The same for any number of devices."""
+        batches = token_batches(lengths, self._settings.budget, Random(f"{self._run.seed} {epoch}"))
+        return list(chunks(batches, self._settings.accumulate))
+
+    def train_epoch(self, train: list[Item], lengths: list[int]) -> None:
+        epoch, fabric = len(self._progress.history) + 1, self._fabric
+        updates = self._updates(lengths, epoch)[self._progress.epoch_step :]
+
+        def load(update: list[list[int]]) -> tuple[list[Batch], bool]:
+            own = own_share(update, fabric.global_rank, fabric.world_size)
+            # A process with no share runs a row that counts for nothing, or the others would wait for ever.
+            return [self._collate(train, batch) for batch in own or [update[0][:1]]], bool(own)
+
+        self._task.start_epoch(epoch)
+        self._network.train()
+        description = f"{self._run.name}, epoch {epoch}/{self._settings.epochs}"
+        with closing(in_threads(load, updates, threads=1, ahead=3)) as loaded:
+            for batches, counts in track(loaded, description, len(updates)) if fabric.is_global_zero else loaded:
+                self.update(batches, counts)
+                self._save_if_due()
 
     def _finished(self) -> bool:
         epochs = len(self._progress.history)
@@ -134,19 +101,26 @@ class Trainer:
     def _collate(self, items: list[Item], indices: list[int]) -> Batch:
         return self._task.collate([self._examples[items[index]] for index in indices])
 
-    def _loss(self, batch: Batch) -> torch.Tensor:
-        return self._network(self._fabric.to_device(batch))
+    def _summed(self, *values: float | torch.Tensor) -> list[float]:
+        """Over all processes."""
+        if self._fabric.world_size == 1:
+            return list(map(float, values))
+        own = torch.tensor(list(map(float, values)), dtype=torch.float64)
+        return self._fabric.all_reduce(own, reduce_op="sum").tolist()  # type: ignore[union-attr]
 
-    def _update(self, batches: list[Batch]) -> None:
-        progress = self._progress
-        # Dividing by the whole update's count makes accumulated batches equal to one large one.
-        targets = sum(batch.targets for batch in batches)
-        total = torch.zeros((), device=self._fabric.device)
-        for batch in batches:
-            loss = self._loss(batch)
-            self._fabric.backward(loss / targets)
+    def update(self, batches: list[Batch], counts: bool = True) -> None:
+        progress, fabric = self._progress, self._fabric
+        # Dropout then depends on the step alone, so a resumed run equals an unbroken one.
+        torch.manual_seed(int(digest(self._run.seed, progress.step, fabric.global_rank)[:15], 16))
+        # Dividing by the whole update's count makes accumulated and shared batches equal to one large one.
+        (targets,) = self._summed(counts * sum(batch.targets for batch in batches))
+        total = torch.zeros((), device=fabric.device)
+        for index, batch in enumerate(batches, start=1):
+            with fabric.no_backward_sync(self._network, enabled=index < len(batches) and fabric.world_size > 1):
+                loss = self._network(fabric.to_device(batch)) * counts
+                fabric.backward(loss * fabric.world_size / targets)  # DDP takes the mean of the gradients
             total += loss.detach()
-        progress.epoch_loss += self._finite(total.item(), "training")
+        progress.epoch_loss += self._finite(self._summed(total)[0], "training")
         if limit := self._settings.clip_norm:
             # An overflow in float16 is no fault: the loss scaler skips that step.
             self._fabric.clip_gradients(self._network, self._optimiser, max_norm=limit, error_if_nonfinite=False)
@@ -156,15 +130,18 @@ class Trainer:
         self._optimiser.zero_grad()
         progress.step += 1
         progress.epoch_step += 1
-        progress.epoch_targets += targets
+        progress.epoch_targets += int(targets)
 
     @torch.no_grad()
-    def _validation_loss(self, batches: Iterable[Batch]) -> float:
+    def _validation_loss(self, val: list[Item], batches: list[list[int]]) -> float:
         self._network.eval()
-        total, targets = 0.0, 0
-        for batch in batches:
-            total += self._loss(batch).item()
+        total, targets = 0.0, 0.0
+        for indices in batches[self._fabric.global_rank :: self._fabric.world_size]:
+            batch = self._collate(val, indices)
+            with self._fabric.autocast():  # past DDP, which would wait for processes that have fewer batches
+                total += self._task.network(self._fabric.to_device(batch)).item()
             targets += batch.targets
+        total, targets = self._summed(total, targets)
         return self._finite(total / targets, "validation")
 
     def _finite(self, loss: float, kind: str) -> float:
@@ -191,15 +168,22 @@ class Trainer:
             progress.best_epoch = len(progress.history)
             weights = self._task.network.state_dict()
             progress.best_weights = {name: value.to("cpu", copy=True) for name, value in weights.items()}
-        say(
+        self._say(
             f"{self._run.name}, epoch {entry['epoch']}: train loss {entry['train_loss']:.3f}, "
             f"val loss {val_loss:.3f}, {time.monotonic() - started:.0f} s{' (best)' * is_best}"
         )
 
     def _save_if_due(self) -> None:
-        if time.monotonic() - self._saved_at >= 60 * self._run.runtime.checkpoint_minutes:
+        is_late = time.monotonic() - self._saved_at >= 60 * self._run.runtime.checkpoint_minutes
+        due, stop = self._summed(is_late, self._asked_to_stop.is_set())
+        if due or stop:
             self._save()
+        if stop:
+            self._say(f"{self._run.name}: stopped at step {self._progress.step:,}; run it again to go on from there")
+            raise SystemExit(_TERMINATED)
 
     def _save(self) -> None:
-        save_checkpoint(self._run.checkpoint, self._progress, self._parts)
+        if self._fabric.is_global_zero:
+            save_checkpoint(self._run.checkpoint, self._progress, self._parts)
+        self._fabric.barrier()
         self._saved_at = time.monotonic()

@@ -1,6 +1,7 @@
 """A frozen torchvision ResNet that turns pictures into feature vectors."""
 
 import warnings
+from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -34,9 +35,18 @@ def _read_state(path: Path) -> dict[str, Tensor]:
         ) from error
 
 
+def _fold_batch_norms(network: nn.Module) -> None:
+    """Each is a fixed scale and shift here, which the convolution before it can take over."""
+    for block in list(network.modules()):
+        for (name, layer), (next_name, following) in pairwise(list(block.named_children())):
+            if isinstance(layer, nn.Conv2d) and isinstance(following, nn.BatchNorm2d):
+                setattr(block, name, nn.utils.fuse_conv_bn_eval(layer, following))
+                setattr(block, next_name, nn.Identity())
+
+
 class Backbone:
     def __init__(self, settings: FeatureSettings, weights: Path, device: torch.device) -> None:
-        self._settings, self._device = settings, device
+        self._settings, self.device = settings, device
         state = _read_state(weights)
         # Places365 models were trained on photos squeezed to a square.
         self.squeezes = len(state.get("fc.bias", ())) == _PLACES_CLASSES
@@ -47,6 +57,7 @@ class Backbone:
         except RuntimeError as error:
             detail = first_line(RuntimeError(str(error).partition("\n")[2]))
             raise NewscapError(f"{settings.weights} does not hold a {settings.backbone}: {detail}") from None
+        _fold_batch_norms(resnet.eval())
         convolutions = list(resnet.children())[:-2]
         self._network = nn.Sequential(*convolutions).eval().to(device).to(memory_format=torch.channels_last)
 
@@ -59,7 +70,7 @@ class Backbone:
     @torch.inference_mode()
     def __call__(self, pictures: list[Image.Image]) -> Tensor:
         pixels = torch.stack([self._pixels(picture) for picture in pictures])
-        maps = self._network(pixels.to(self._device, memory_format=torch.channels_last))
+        maps = self._network(pixels.to(self.device, memory_format=torch.channels_last))
         # On the CPU: MPS pools only to a grid that divides the map.
         cells = nn.functional.adaptive_avg_pool2d(maps.cpu(), self._settings.grid)
         return cells.flatten(2).transpose(1, 2)  # [photos, grid * grid, width]

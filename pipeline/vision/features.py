@@ -8,10 +8,11 @@ import numpy as np
 import torch
 from PIL import Image
 
+from pipeline.core.conversion import Conversion, convert_tables
 from pipeline.core.devices import choose_device
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import copy
-from pipeline.core.parallel import Conversion, convert_tables, in_worker
+from pipeline.core.parallel import in_worker
 from pipeline.core.records import IMAGES
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Row, Table, chunks
@@ -22,16 +23,18 @@ from pipeline.vision.weights import fetch_weights, is_own_file
 
 
 @cache
-def _backbone(settings: FeatureSettings, weights: Path, device: torch.device) -> Backbone:
+def _backbone(settings: FeatureSettings, device: str) -> Backbone:
+    """`settings` hold the weights' checksum, so a replaced file is never served from this cache."""
     if in_worker():
         torch.set_num_threads(1)
-    return Backbone(settings, weights, device)
+    return Backbone(settings, fetch_weights(settings)[0], choose_device(device))
 
 
-def _extract(rows: list[Row], settings: FeatureSettings, weights: Path, device: torch.device) -> list[Row]:
-    backbone = _backbone(settings, weights, device)
+def photo_features(rows: list[Row], settings: FeatureSettings, device: str) -> list[Row]:
+    """From rows of IMAGES to rows of the feature store."""
+    backbone = _backbone(settings, device)
     extracted = []
-    for batch in chunks(rows, 8 if device.type == "cpu" else 64):
+    for batch in chunks(rows, 4 if backbone.device.type == "cpu" else 64):
         features = backbone([Image.open(io.BytesIO(row["jpeg"])) for row in batch]).half().numpy()
         if not np.isfinite(features).all():
             raise NewscapError(f"{settings.weights} gives features that are not finite in float16")
@@ -44,15 +47,17 @@ def _extract(rows: list[Row], settings: FeatureSettings, weights: Path, device: 
 
 def extract_features(images: Path, out: Path, settings: FeatureSettings, runtime: Runtime) -> None:
     weights, sha256 = fetch_weights(settings)
-    device = choose_device(runtime.device)
-    # With its checksum, so that a replaced file is never served from `_backbone`'s cache.
     settings = settings.model_copy(update={"sha256": sha256})
-    backbone = _backbone(settings, weights, device)
-    details = {**settings.model_dump(), "width": settings.width, "squeezed": backbone.squeezes}
+    source = Table(images, IMAGES)
+    squeezed = _backbone(settings, "cpu").squeezes
+    details = {**settings.model_dump(), "width": settings.width, "squeezed": squeezed, **source.details}
     if is_own_file(settings):
         copy(weights, out / OWN_WEIGHTS)
         details["weights"] = OWN_WEIGHTS
-    extract = partial(_extract, settings=settings, weights=weights, device=device)
+    cluster = runtime.cluster(gpus=int(runtime.device == "cuda"))
+    if cluster and is_own_file(settings):  # its workers start in another folder
+        settings = settings.model_copy(update={"weights": str(weights.resolve())})
+    workers = runtime.workers if cluster or choose_device(runtime.device).type == "cpu" else 1
+    extract = partial(photo_features, settings=settings, device=runtime.device)
     spec = feature_spec(settings.grid**2, settings.width)
-    workers = runtime.workers if device.type == "cpu" else 1
-    convert_tables([Conversion(Table(images, IMAGES), extract, out, spec, details)], "Features", workers)
+    convert_tables([Conversion(source, extract, out, spec, details)], "Features", workers, cluster)

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.corpus.formats.reading import Fields, at, json_lines
+from pipeline.corpus.formats.reading import Faults, Fields, at, json_lines
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named
 
 
-def read_jsonl(manifest: Path) -> Iterator[SourceArticle]:
-    for place, value in json_lines(manifest):
-        with at(place):
+def read_jsonl(manifest: Path, faults: Faults = None) -> Iterator[SourceArticle]:
+    for place, value in json_lines(manifest, faults):
+        with at(place, faults):
             fields = Fields(value, "the article")
-            fields.require("id")
+            if faults is None:
+                fields.require("id")
             split = split_named(fields.text("split"))
             images = [Fields(image, "each of `images`") for image in fields.items("images")]
-            article = SourceArticle(
+            yield SourceArticle(
                 id=fields.text("id"),
                 place=place,
                 url=fields.text("url"),
@@ -23,7 +24,6 @@ def read_jsonl(manifest: Path) -> Iterator[SourceArticle]:
                 split=split,
                 photos=[_photo(image, manifest.parent, split) for image in images],
             )
-        yield article
 
 
 def _photo(fields: Fields, folder: Path, article_split: str | None) -> SourcePhoto:

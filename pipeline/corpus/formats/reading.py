@@ -22,15 +22,26 @@ from pipeline.crawl.extraction.captions import html_to_text, split_credit
 MAX_LINE_CHARACTERS = 10_000_000
 _SAMPLE_BYTES = 2**24
 _MOJIBAKE = re.compile("â€|Ã[¡-¿]")  # UTF-8, read as Windows-1252
+_NOT_TEXT = "not text, or not in the encoding of the other lines; save the file as UTF-8"
 _JSON_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
 
 
+# Where a reader lists its bad rows and goes on. With None, it stops at the first.
+Faults = list[str] | None
+
+
+def report(message: str, faults: Faults) -> None:
+    if faults is None:
+        raise NewscapError(message) from None
+    faults.append(message)
+
+
 @contextmanager
-def at(place: str) -> Iterator[None]:
+def at(place: str, faults: Faults = None) -> Iterator[None]:
     try:
         yield
     except NewscapError as error:
-        raise NewscapError(f"{place}: {error}") from None
+        report(f"{place}: {error}", faults)
 
 
 def _encoding(path: Path) -> str:
@@ -48,7 +59,7 @@ def _say_once(message: str) -> None:
     say(message)
 
 
-def text_lines(path: Path) -> Iterator[str]:
+def text_lines(path: Path, faults: Faults = None) -> Iterator[str]:
     """With their line ends, as the csv module wants them."""
     encoding = _encoding(path)
     guessed, told = not encoding.startswith("utf"), None
@@ -61,40 +72,39 @@ def text_lines(path: Path) -> Iterator[str]:
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise NewscapError(f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
                 if SURROGATE.search(line) or "\0" in line or (guessed and _MOJIBAKE.search(line)):
-                    raise UnicodeError
+                    report(f"{path}, line {number}: {_NOT_TEXT}", faults)
+                    line = "\n"
                 if guessed and not told and (told := re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", line)):
                     _say_once(
                         f"{path} is read as {encoding}. If {told[0]!r} on line {number} is wrong, save it as UTF-8."
                     )
                 yield line.removeprefix("\ufeff")  # joining files leaves their byte-order marks on later lines
         except UnicodeError:
-            raise NewscapError(
-                f"{path}, line {max(number, 1)}: not text, or not in the encoding of the other lines; "
-                "save the file as UTF-8"
-            ) from None
+            raise NewscapError(f"{path}, line {max(number, 1)}: {_NOT_TEXT}") from None
 
 
-def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
+def _json_line(line: str) -> Any:
+    try:
+        # Some writers leave tabs unescaped; a number stays as typed, so that id 1.10 is not 1.1.
+        value = json.loads(line.strip(), strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        raise NewscapError(
+            f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno}); "
+            "each line must hold one whole JSON object"
+        ) from None
+    except RecursionError:
+        raise NewscapError("the JSON is nested too deeply") from None
+    if isinstance(value, list):
+        raise NewscapError("must be a JSON object, not a list; write one object on each line")
+    return value
+
+
+def json_lines(path: Path, faults: Faults = None) -> Iterator[tuple[str, Any]]:
     """Each line's place and value."""
-    for number, line in enumerate(text_lines(path), start=1):
-        if not line.strip():
-            continue
-        place = f"{path}, line {number}"
-        try:
-            # Some writers leave tabs unescaped; a number stays as typed, so that id 1.10 is not 1.1.
-            value = json.loads(
-                line.strip(), strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None
-            )
-        except json.JSONDecodeError as error:
-            raise NewscapError(
-                f"{place}: not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno}); "
-                "each line must hold one whole JSON object"
-            ) from None
-        except RecursionError:
-            raise NewscapError(f"{place}: the JSON is nested too deeply") from None
-        if isinstance(value, list):
-            raise NewscapError(f"{place}: must be a JSON object, not a list; write one object on each line")
-        yield place, value
+    for number, line in enumerate(text_lines(path, faults), start=1):
+        if line.strip():
+            with at(place := f"{path}, line {number}", faults):
+                yield place, _json_line(line)
 
 
 def json_document(path: Path) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.core.errors import NewscapError
-from pipeline.corpus.formats.reading import MAX_LINE_CHARACTERS, text_lines
+from pipeline.corpus.formats.reading import MAX_LINE_CHARACTERS, Faults, report, text_lines
 from pipeline.corpus.source import tidy
 
 SEPARATORS = ",;\t|"
@@ -43,8 +43,10 @@ class _QuotingError(NewscapError):
 class Sheet:
     """`titles` maps each column that may be read to its title, in any case or spacing."""
 
-    def __init__(self, path: Path, titles: Mapping[str, str], needed: Collection[str], advice: str = "") -> None:
-        self._path = path
+    def __init__(
+        self, path: Path, titles: Mapping[str, str], needed: Collection[str], advice: str = "", faults: Faults = None
+    ) -> None:
+        self._path, self._faults = path, faults
         keys = {column: _key(title) for column, title in titles.items()}
         self._header = header = max(
             self._candidates(keys),
@@ -59,7 +61,7 @@ class Sheet:
         self._quoting: Any = csv.QUOTE_MINIMAL
         if header.separator == "\t":
             try:
-                deque(self.rows(), maxlen=0)
+                deque(self._rows(trying_quotes=True), maxlen=0)
             except _QuotingError:  # databases write tab-separated text unquoted, and a cell may open with a quote
                 self._quoting = csv.QUOTE_NONE
 
@@ -72,7 +74,7 @@ class Sheet:
 
     def _candidates(self, keys: Mapping[str, str]) -> Iterator[_Header]:
         yield _Header(1, ",", [], {})
-        for number, line in enumerate(islice(text_lines(self._path), HEADER_LINES), start=1):
+        for number, line in enumerate(islice(text_lines(self._path, self._faults), HEADER_LINES), start=1):
             for separator in SEPARATORS:
                 titles = [
                     title.strip() for title in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
@@ -87,8 +89,11 @@ class Sheet:
 
     def rows(self) -> Iterator[tuple[str, dict[str, str]]]:
         """Each row's place, and its cells in the columns that the header has."""
+        return self._rows(trying_quotes=False)
+
+    def _rows(self, trying_quotes: bool) -> Iterator[tuple[str, dict[str, str]]]:
         header = self._header
-        lines = islice(text_lines(self._path), header.line, None)
+        lines = islice(text_lines(self._path, self._faults), header.line, None)
         # Between tabs a space is no padding, and a quote after it opens nothing.
         padded = header.separator != "\t"
         reader = csv.reader(
@@ -100,13 +105,16 @@ class Sheet:
             try:
                 cells = next(reader, None)
             except csv.Error:
-                raise _QuotingError(f'{place}: a quoted cell is not closed, or holds a " that is not doubled') from None
+                if trying_quotes:
+                    raise _QuotingError from None
+                report(f'{place}: a quoted cell is not closed, or holds a " that is not doubled', self._faults)
+                continue
             if cells is None:
                 return
             if any(cell.strip() for cell in cells[len(keys) :]):
-                raise NewscapError(
-                    f"{place}: more cells than the header has; is a cell with {header.separator!r} unquoted?"
-                )
+                cause = f"is a cell with {header.separator!r} unquoted?"
+                report(f"{place}: more cells than the header has; {cause}", self._faults)
+                continue
             cells = [*cells, *[""] * len(keys)][: len(keys)]
             row = {
                 column: tidy(cells[position].replace("_x000D_", "")) for column, position in header.positions.items()

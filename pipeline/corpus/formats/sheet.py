@@ -8,7 +8,7 @@ from typing import get_args
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import digest
-from pipeline.corpus.formats.reading import at, plain_line, published
+from pipeline.corpus.formats.reading import Faults, at, plain_line, published
 from pipeline.corpus.formats.rows import Sheet
 from pipeline.corpus.settings import Column
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named, tidy
@@ -59,26 +59,26 @@ def _photo(row: dict[str, str], folder: Path) -> SourcePhoto:
     return published(SourcePhoto(file, url, row["caption"], row["credit"], split_named(row["split"])))
 
 
-def read_csv(manifest: Path, names: Mapping[Column, str]) -> Iterator[SourceArticle]:
+def read_csv(manifest: Path, names: Mapping[Column, str], faults: Faults = None) -> Iterator[SourceArticle]:
     """An article's rows need not be adjacent, so the file is read once for the photos and again for the text."""
     titles: dict[str, str] = {column: names.get(column, column) for column in get_args(Column)}
-    sheet = Sheet(manifest, titles, ["image", "caption", *names], _ADVICE)
+    sheet = Sheet(manifest, titles, ["image", *["caption"] * (faults is None), *names], _ADVICE, faults)
     if "url" not in sheet.columns:
         sheet.require("body", titles=titles, advice=_ADVICE)
 
     stories: dict[str, _Story] = {}
     for place, article_id, row in _with_ids(sheet):
         story = stories.setdefault(article_id, _Story(place=place))
-        with at(place):
-            if row["image"] or (row["caption"] and not row["url"]):
-                story.photos.append(_photo(row, manifest.parent))
-            story.split = story.split or split_named(row["split"])
+        with at(place, faults):
             story.url, story.headline = story.url or row["url"], story.headline or row["headline"]
             body_digest = digest(one_line(row["body"])) if row["body"] else ""
             if body_digest and not story.body_digest:
                 story.body_digest, story.place = body_digest, place
             elif body_digest and body_digest != story.body_digest:
                 raise NewscapError(f"article {row['article_id']!r} has another body at {story.place}")
+            story.split = story.split or split_named(row["split"])
+            if row["image"] or (row["caption"] and not row["url"]):
+                story.photos.append(_photo(row, manifest.parent))
 
     for place, article_id, row in _with_ids(sheet):
         story = stories[article_id]

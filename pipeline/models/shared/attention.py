@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from pipeline.models.shared.dropout import Dropout, dropout
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -45,7 +47,7 @@ class Embedding(nn.Module):
         super().__init__()
         self.tokens = nn.Embedding(vocabulary, shape.width)
         nn.init.normal_(self.tokens.weight, std=shape.width**-0.5)
-        self.dropout = nn.Dropout(shape.dropout)
+        self.dropout = Dropout(shape.dropout)
 
     def forward(self, tokens: Tensor, first_position: int = 0) -> Tensor:
         width = self.tokens.embedding_dim
@@ -53,6 +55,14 @@ class Embedding(nn.Module):
         angles = positions[:, None] * 10_000 ** (-torch.arange(0, width, 2, device=tokens.device) / width)
         waves = torch.stack([angles.sin(), angles.cos()], dim=2).flatten(1)[:, :width]  # [length, width]
         return self.dropout(self.tokens(tokens) * math.sqrt(width) + waves)
+
+
+def _attention_weights(queries: Tensor, memory: Memory, causal: bool) -> Tensor:
+    scores = (queries * queries.shape[3] ** -0.5) @ memory.keys.mT  # [batch, heads, queries, keys]
+    visible = scores.new_ones(scores.shape[2:], dtype=torch.bool).tril() if causal else memory.visible
+    if visible is not None:
+        scores += torch.where(visible, 0.0, -torch.inf)
+    return scores.softmax(dim=3)
 
 
 class Attention(nn.Module):
@@ -70,16 +80,25 @@ class Attention(nn.Module):
 
     def forward(self, states: Tensor, memory: Memory, causal: bool = False) -> Tensor:
         # An example's beams become so many queries, and share one copy of its memory.
-        queries = self.query(states).reshape(len(memory.keys), -1, self.shape.width)
-        attended = functional.scaled_dot_product_attention(
-            self._split_heads(queries),
-            memory.keys,
-            memory.values,
-            attn_mask=memory.visible,
-            dropout_p=self.shape.attention_dropout if self.training else 0.0,
-            is_causal=causal,
-        )
+        grouped = states.reshape(len(memory.keys), -1, self.shape.width)
+        share = self.shape.attention_dropout if self.training else 0.0
+        if memory.keys.shape[2] == 1:
+            return self._attend_to_one(grouped, memory.values[:, :, 0], share).reshape(states.shape)
+        queries = self._split_heads(self.query(grouped))
+        if share and states.device.type == "cpu":  # where torch has no fused attention with dropout
+            attended = dropout(_attention_weights(queries, memory, causal), share) @ memory.values
+        else:
+            attended = functional.scaled_dot_product_attention(
+                queries, memory.keys, memory.values, attn_mask=memory.visible, dropout_p=share, is_causal=causal
+            )
         return self.output(attended.transpose(1, 2).reshape(states.shape))
+
+    def _attend_to_one(self, states: Tensor, values: Tensor, share: float) -> Tensor:
+        """A softmax over one key is 1 whatever the query, so each position gets the value, less its dropped heads."""
+        if not share:
+            return self.output(values.flatten(1))[:, None].expand(states.shape)
+        by_head = torch.einsum("bhv,whv->bhw", values, self.output.weight.unflatten(1, values.shape[1:]))
+        return dropout(by_head.new_ones(*states.shape[:2], self.shape.heads), share) @ by_head + self.output.bias
 
 
 class Residual(nn.Module):
@@ -87,7 +106,7 @@ class Residual(nn.Module):
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.norm, self.dropout = nn.LayerNorm(shape.width), nn.Dropout(shape.dropout)
+        self.norm, self.dropout = nn.LayerNorm(shape.width), Dropout(shape.dropout)
         self.norm_first = shape.norm_first
 
     def forward(self, states: Tensor, sublayer: Callable[[Tensor], Tensor]) -> Tensor:
@@ -97,7 +116,8 @@ class Residual(nn.Module):
 
 
 def _feed_forward(shape: Shape) -> nn.Module:
-    return nn.Sequential(_linear(shape.width, shape.feed_forward), nn.ReLU(), _linear(shape.feed_forward, shape.width))
+    widen, narrow = _linear(shape.width, shape.feed_forward), _linear(shape.feed_forward, shape.width)
+    return nn.Sequential(widen, nn.ReLU(), narrow)
 
 
 class EncoderLayer(nn.Module):

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from pipeline.core.settings import Share
 from pipeline.decoding.search import Search
+from pipeline.models.shared.dropout import Dropout
 from pipeline.text.tokens import END, PAD, START, UNKNOWN
 from pipeline.training.arrays import NamedBatch, ids, stack
 from pipeline.training.family import ModelSettings, SystemSettings
@@ -84,7 +85,7 @@ class LstmStack(nn.Module):
     def __init__(self, inputs: int, width: int, layers: int, dropout: float) -> None:
         super().__init__()
         self.cells = nn.ModuleList(nn.LSTMCell(width if layer else inputs, width) for layer in range(layers))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def start(self, initial: Tensor) -> State:
         return [initial] * (2 * len(self.cells))
@@ -102,7 +103,7 @@ class RecurrentNetwork(nn.Module):
 
     def __init__(self, settings: RecurrentSettings, embedding: nn.Embedding, outputs: int) -> None:
         super().__init__()
-        self.embedding, self.dropout = embedding, nn.Dropout(settings.dropout)
+        self.embedding, self.dropout = embedding, Dropout(settings.dropout)
         self.logits = nn.Linear(settings.width, outputs)
 
     @abstractmethod

@@ -25,14 +25,14 @@ from pipeline.models.shared.recurrent import (
     search,
     training_batch,
 )
-from pipeline.retrieval.ranking import RECALL, RECALL_FILE, Order, Rankings
+from pipeline.retrieval.ranking import Order, Rankings, retriever_facts
 from pipeline.text.lexicon import ARTICLE_TEMPLATES, CAPTION_TEMPLATES, PLACEHOLDERS, Lexicon, Sentence, sentences_of
 from pipeline.text.normalise import WORD
 from pipeline.text.templates import detokenise
 from pipeline.text.tokens import START, UNKNOWN
 from pipeline.training.arrays import NamedBatch, ids, stack
 from pipeline.training.family import NO_INPUT, Examples
-from pipeline.training.learner import HISTORY, HISTORY_FILE, Learner
+from pipeline.training.learner import Learner
 from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbones
 
 
@@ -136,15 +136,14 @@ class TemplateModel(Learner[Example]):
             copy(data / settings.context / "retriever", folder / "retriever")
 
     def facts(self, name: str) -> Row:
-        facts = super().facts(name)
-        if self.settings.context != NO_INPUT:
-            retriever, folder = self.settings.context.removeprefix("retrieve/"), self.folder / "retriever"
-            facts["retrieval"] = {retriever: RECALL.read(folder / RECALL_FILE)["splits"]}
-            facts["curves"][f"retrieve.{retriever}"] = HISTORY.read(folder / HISTORY_FILE)
-        return facts
+        return retriever_facts(super().facts(name), self.settings.context, self.folder)
 
     def evidence(self, example: Example) -> Row:
         return {} if example.retrieved is None else {"sentences": example.retrieved}
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return self.lexicon.words[: self.lexicon.inputs]
 
     def examples(self, data: Path, cache_mb: float, system: TemplateSystem | None = None, seed: int = 0) -> Corpus:
         return Corpus(self, data, cache_mb, system.sentences if system else "retrieved", seed)

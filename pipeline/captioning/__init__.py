@@ -1,0 +1,1 @@
+"""Captioning new photos with a trained model's folder."""

@@ -1,0 +1,157 @@
+"""The photos of a page or of a manifest, each with its article."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from PIL import Image
+
+from pipeline.captioning.inputs import SAVED_PAGE, is_page, read_limited
+from pipeline.core.errors import NewscapError
+from pipeline.core.settings import Runtime
+from pipeline.corpus.completion import MAX_PAGE_PHOTOS
+from pipeline.corpus.formats import find_source
+from pipeline.corpus.settings import CorpusSettings
+from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file
+from pipeline.crawl.addresses import host_of
+from pipeline.crawl.cache import Response, ResponseCache
+from pipeline.crawl.extraction.article import Article, extract_article
+from pipeline.crawl.fetcher import Fetcher
+from pipeline.crawl.settings import CrawlSettings
+
+_MANIFESTS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".txt", ".xml")
+
+
+class Entry(NamedTuple):
+    """A photo to caption, or the reason why there is none."""
+
+    about: dict[str, str]  # `photo`, and `id` where the source has ids
+    place: str
+    pair: tuple[Any, Any] | None = None
+    error: str | None = None
+
+
+class _Web:
+    """The crawler's manners and limits. Only a host that the user named may be a private one."""
+
+    def __init__(self, cache: Path) -> None:
+        self._fetcher = Fetcher(CrawlSettings(retries=1), Runtime(), ResponseCache(cache), set())
+
+    def get(self, url: str, is_named: bool) -> Response:
+        if is_named:
+            self._fetcher.name_host(host_of(url))
+        try:
+            return self._fetcher.fetch(url, lambda response: response)
+        except NewscapError as error:
+            raise NewscapError(f"cannot fetch {url} ({error}): save it, and give the file") from None
+
+
+@contextmanager
+def _web() -> Iterator[_Web]:
+    with TemporaryDirectory() as cache:
+        yield _Web(Path(cache))
+
+
+def _extracted(content: bytes, url: str, charset: str | None, name: object) -> Article:
+    try:
+        return extract_article(content, url, charset=charset)
+    except NewscapError as error:
+        raise NewscapError(
+            f"{name}: cannot take an article from the page ({error}); give a photo and its text"
+        ) from None
+
+
+def _fetched_page(url: str, web: _Web) -> Article:
+    response = web.get(url, is_named=True)
+    return _extracted(response.body, response.url, response.charset, url)
+
+
+def _page_photos(page: Article, name: object) -> list[SourcePhoto]:
+    if not page.images:
+        raise NewscapError(f"{name}: found no photo in the article; give a photo, then the page")
+    return [SourcePhoto(url=image.url) for image in page.images[:MAX_PAGE_PHOTOS]]
+
+
+def _saved_copy(url: str, page: Path) -> SourcePhoto:
+    """A browser saves a page's photos in a folder beside it, and may leave their old addresses in the page."""
+    path = urlsplit(url).path
+    if url.startswith(SAVED_PAGE):
+        return SourcePhoto(file=local_file(page.parent, path.lstrip("/")))
+    copy = page.with_name(f"{page.stem}_files") / PurePosixPath(unquote(path)).name
+    return SourcePhoto(file=copy if len(copy.name) < 250 and copy.is_file() else None, url=url)
+
+
+def _entries(
+    photos: list[SourcePhoto], article: Any, about: dict[str, str], place: str, web: _Web, is_named: bool
+) -> Iterator[Entry]:
+    for photo in photos:
+        on_disk = photo.file and (not photo.url or photo.file.is_file())
+        own = {**about, "photo": str(photo.file) if on_disk else photo.url}
+        try:
+            if not (on_disk or photo.url):
+                raise NewscapError("no photo is named")
+            yield Entry(own, place, (photo.file if on_disk else web.get(photo.url, is_named).body, article))
+        except NewscapError as error:
+            yield Entry(own, place, error=str(error))
+
+
+def _row_entries(row: SourceArticle, web: _Web) -> Iterator[Entry]:
+    about, article, photos = {"id": row.id}, {"headline": row.headline, "body": row.body}, row.photos
+    try:
+        if row.url and not (row.body and photos):
+            page = _fetched_page(row.url, web)
+            article = {"headline": row.headline or page.headline, "body": row.body or page.body}
+            photos = photos or _page_photos(page, row.url)
+        if row.unusable or not photos:
+            raise NewscapError(row.unusable or "no photo is named")
+    except NewscapError as error:
+        yield Entry(about, row.place, error=str(error))
+    else:
+        yield from _entries(photos, article, about, row.place, web, is_named=bool(row.photos))
+
+
+def _manifest_entries(path: Path, columns: dict[str, str], web: _Web) -> Iterator[Entry]:
+    where = {"path": str(path)} if path.is_dir() else {"path": str(path.parent), "manifest": path.name}
+    source = find_source(CorpusSettings.parse({**where, "columns": columns}, "corpus"))
+    faults: list[str] = []
+    for row in source.articles(faults):
+        yield from _row_entries(row, web)
+    yield from (Entry({}, "", error=fault) for fault in dict.fromkeys(faults))  # a sheet is read twice
+
+
+def source_entries(source: str, columns: dict[str, str]) -> Iterator[Entry]:
+    """`source` is a page's address, a saved page, a manifest or a manifest's folder."""
+    path = Path(source)
+    with _web() as web:
+        if source.lower().startswith(("http://", "https://")):
+            page = _fetched_page(source, web)
+            yield from _entries(_page_photos(page, source), page, {}, source, web, is_named=False)
+        elif not path.exists():
+            raise NewscapError(f"there is no file {source}; give a photo and its article, a page or a manifest")
+        elif path.is_file() and _is_saved_page(path):
+            with path.open("rb") as file:
+                page = _extracted(read_limited(file), SAVED_PAGE, None, path)
+            photos = [_saved_copy(photo.url, path) for photo in _page_photos(page, path)]
+            yield from _entries(photos, page, {}, source, web, is_named=False)
+        elif path.suffix.lower() in Image.registered_extensions():
+            raise NewscapError(f"give the article too: newscap caption {source} ARTICLE, or - for standard input")
+        else:
+            yield from _manifest_entries(path, columns, web)
+
+
+def _is_saved_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix.lower() not in _MANIFESTS and (".htm" in path.suffix.lower() or is_page(file.read(1024)))
+
+
+def fetch_article(url: str) -> Article:
+    with _web() as web:
+        return _fetched_page(url, web)
+
+
+def fetch_photo(url: str) -> bytes:
+    with _web() as web:
+        return web.get(url, is_named=True).body

@@ -1,0 +1,71 @@
+"""Grounded decoding: a caption with no name, date or number that its article lacks.
+
+1. While it searches, the model may spell only the article's words and ordinary ones.
+2. Of its finished captions, the best is taken whose names each stand whole in a sentence of the article.
+3. If there is none, it searches again with the offending names forbidden.
+4. If that fails too, the article's own headline or lead is the caption.
+"""
+
+from collections.abc import Callable, Sequence
+
+from pipeline.core.tables import Row
+from pipeline.decoding.search import Guard
+from pipeline.evaluation.support import NameCheck, Passages, begins_one_of
+from pipeline.text.normalise import WORD, uncased
+
+SEARCHES = 3
+
+# From the indices of some of a batch's examples, and a guard that numbers them from 0, to their captions, best first.
+Writer = Callable[[list[int], Guard | None], list[list[str]]]
+
+
+class _Limits:
+    """What one caption may say."""
+
+    def __init__(self, article: Row, check: NameCheck) -> None:
+        self._own, self._check = Passages(article).words, check
+        self._ordered = sorted(self._own)
+        self.forbidden: set[str] = set()
+
+    def allow(self, text: str, is_finished: bool) -> bool:
+        text = text.rstrip("\ufffd")  # half a letter, from a tokeniser of bytes
+        said = f" {uncased(text)} "
+        words = said.split()
+        if words and not is_finished and WORD.match(text[-1]):
+            start = words.pop()
+            if not (begins_one_of(start, self._ordered) or begins_one_of(start, self._check.ordinary_words)):
+                return False
+        if any(f" {name} " in said for name in self.forbidden):
+            return False
+        return all(word in self._own or self._check.is_ordinary(word) for word in words)
+
+
+def _first_sound(candidates: list[str], article: Row, limits: _Limits, check: NameCheck) -> str | None:
+    for caption in candidates:
+        unsupported = {name.words for name in check.names([(caption, article)])[0] if not name.sentence}
+        if WORD.search(caption) and not unsupported:
+            return caption
+        limits.forbidden |= unsupported
+    return None
+
+
+def _own_words(article: Row) -> str:
+    return article["headline"]["text"] or next((sentence["text"] for sentence in article["sentences"]), "")
+
+
+def grounded_captions(
+    write: Writer, decode: Callable[[list[int]], str], articles: Sequence[Row], check: NameCheck
+) -> list[str]:
+    limits = [_Limits(article, check) for article in articles]
+    captions: dict[int, str] = {}
+    waiting = list(range(len(articles)))
+
+    def guard(example: int, tokens: list[int], is_finished: bool) -> bool:
+        return limits[waiting[example]].allow(decode(tokens), is_finished)
+
+    for _ in range(SEARCHES):
+        for index, candidates in zip(waiting, write(waiting, guard) if waiting else [], strict=True):
+            if caption := _first_sound(candidates, articles[index], limits[index], check):
+                captions[index] = caption
+        waiting = [index for index in waiting if index not in captions]
+    return [captions.get(index) or _own_words(article) for index, article in enumerate(articles)]

@@ -1,0 +1,101 @@
+"""A Hugging Face encoder-decoder: fetching it, its tokens, and driving it from our own search."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from pipeline.core.errors import NewscapError, first_line
+from pipeline.core.files import new_folder
+from pipeline.core.resources import hub_folder
+from pipeline.text.normalise import fold_accents
+
+_DROPOUTS = ("dropout_rate", "dropout", "attention_dropout", "activation_dropout")
+_FILES = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]
+
+
+def fetch_language_model(name: str) -> Path:
+    """A folder's path, or hf:OWNER/NAME."""
+    if not name.startswith("hf:"):
+        return Path(name)
+    folder = hub_folder(name.removeprefix("hf:"), _FILES)
+    if not any(folder.glob("model*.safetensors")):  # older models have only this, which is loaded restricted
+        folder = hub_folder(name.removeprefix("hf:"), [*_FILES, "pytorch_model*.bin"], refresh=True)
+    return folder
+
+
+class LanguageModel:
+    def __init__(self, folder: Path, dropout: float | None = None) -> None:
+        import transformers  # takes seconds, and checking settings does not need it
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+        try:
+            config = transformers.AutoConfig.from_pretrained(folder, **local)
+            if dropout is not None:
+                config.update({key: dropout for key in _DROPOUTS if hasattr(config, key)})
+            if getattr(config, "dense_act_fn", None) == "gelu_new":
+                config.dense_act_fn = "gelu_pytorch_tanh"  # the same function, in one kernel
+            self.network: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+                folder, config=config, dtype=torch.float32, **local
+            )
+            self.tokeniser: Any = transformers.AutoTokenizer.from_pretrained(folder, **local)
+        except Exception as error:  # its loaders share no error type
+            raise NewscapError(
+                f"{folder} does not hold a text encoder-decoder such as T5 or BART: {first_line(error)}"
+            ) from None
+        self.end: int = self.tokeniser.eos_token_id
+        self._special = frozenset(self.tokeniser.all_special_ids)
+        # BART opens every text with a token of its own, and T5 with none.
+        self.source_opening = [token for token in self.tokeniser("").input_ids if token != self.end]
+        self.opening = [config.decoder_start_token_id, *self.source_opening]
+        unnamed = range(len(self.tokeniser), config.vocab_size)
+        self.banned = tuple(sorted({*self._special, *unnamed} - {self.end}))
+        self.longest: int | None = getattr(config, "max_position_embeddings", None)
+
+    def save(self, folder: Path) -> None:
+        with new_folder(folder) as draft:
+            self.network.save_pretrained(draft)
+            self.tokeniser.save_pretrained(draft)
+
+    def encode(self, text: str) -> list[int]:
+        tokens = self.tokeniser.encode(text, add_special_tokens=False)
+        if self.tokeniser.unk_token_id in tokens:  # T5 has no "Ł", but it has "L"
+            tokens = self.tokeniser.encode(fold_accents(text), add_special_tokens=False)
+        # An article that mentions "</s>" must not end there.
+        return [token for token in tokens if token not in self._special]
+
+    def decode(self, tokens: Iterable[int]) -> str:
+        return self.tokeniser.decode(list(tokens), clean_up_tokenization_spaces=False).strip()
+
+
+class LanguageStepper:
+    """The decoder as search drives it."""
+
+    def __init__(self, model: LanguageModel, source: Tensor, visible: Tensor) -> None:
+        self._model, self._source, self._visible = model, source, visible
+        self._owners = torch.arange(len(source))
+        self._cache: Any = None
+
+    def step(self, tokens: Tensor) -> Tensor:
+        first = self._cache is None
+        output = self._model.network(
+            encoder_outputs=(self._source,),
+            attention_mask=self._visible,
+            decoder_input_ids=tokens.new_tensor([self._model.opening] * len(tokens)) if first else tokens[:, None],
+            cache=self._cache,
+            use_cache=True,
+        )
+        self._cache = output.cache
+        return output.logits[:, -1].float().log_softmax(dim=1)
+
+    def select(self, examples: Tensor, rows: Tensor) -> None:
+        self._cache.self_attention_cache.reorder_cache(rows)
+        owners = self._owners[rows.cpu()]
+        if not owners.equal(self._owners):  # an example's rows all have the same source
+            self._cache.cross_attention_cache.reorder_cache(rows)
+            self._source, self._visible = self._source[rows], self._visible[rows]
+        self._owners = owners

@@ -1,0 +1,109 @@
+"""`newscap caption`. The model is Lead, whose caption is known."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from newscap.cli import app
+from pipeline.core.errors import NewscapError
+from tests.corpora import jpeg
+from tests.site import page, story
+
+LEAD = "Angela Merkel opened a bridge in Berlin."
+
+
+@pytest.fixture
+def caption(yang, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.jpg").write_bytes(jpeg(0))
+    (tmp_path / "a.txt").write_text(f"A headline\n\n{LEAD} It rained.")
+
+    def run(*arguments, text=None):
+        model = str(yang.folder / "models" / "rules")
+        result = CliRunner().invoke(app, ["caption", *arguments, "--model", model], input=text)
+        assert isinstance(result.exception, NewscapError | None), result.exception
+        return result
+
+    return run
+
+
+def lines(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_a_file_or_standard_input(caption):
+    assert caption("a.jpg", "a.txt").stdout == caption("a.jpg", "-", text=LEAD).stdout == f"{LEAD}\n"
+    assert caption("a.jpg", "a.txt", "--set", "rule=headline").stdout == "A headline\n"
+    (result,) = lines(caption("a.jpg", "a.txt", "--json"))
+    assert result["caption"] == LEAD
+    assert result["names"] == [{"text": "Angela Merkel", "sentence": LEAD}, {"text": "Berlin", "sentence": LEAD}]
+
+
+def test_an_article_cannot_steer_the_terminal(caption):
+    assert "\x1b" not in caption("a.jpg", "-", text="Ann Lee \x1b[2J spoke.").output
+
+
+def test_a_url_alone(caption, site):
+    (result,) = lines(caption(site.article("Bern"), "--json"))
+    assert (result["photo"], result["caption"]) == (f"{site.url}/Bern.jpg", story("Bern")[0])
+
+
+def test_a_page_cannot_lead_to_a_private_host(caption, site):
+    site.routes |= {"/a": page("Bern", f"{site.alias}/b.jpg"), "/b.jpg": jpeg(0)}
+    assert "private host" in lines(caption(f"{site.url}/a", "--json"))[0]["error"] and not site.hits["/b.jpg"]
+
+
+@pytest.mark.parametrize("address", ["My%20page_files/b.jpg", "http://127.0.0.1:9/photos/b.jpg"])
+def test_a_saved_page_alone_uses_its_saved_photos(caption, tmp_path, address):
+    (tmp_path / "My page_files").mkdir()
+    (tmp_path / "My page_files" / "b.jpg").write_bytes(jpeg(0))
+    (tmp_path / "My page.html").write_bytes(page("Bern", address))
+    assert caption("My page.html").stdout == f"My page_files/b.jpg\t{story('Bern')[0]}\n"
+
+
+GOOD = json.dumps({"body": LEAD, "images": [{"file": "a.jpg"}]}).encode()
+MANIFESTS = {
+    "all.jsonl": [GOOD, GOOD[:-4], GOOD.replace(b"a.jpg", b"b.jpg"), b'{"images": [{"file": "a.jpg"}]}', GOOD],
+    "all.csv": [
+        f"image;body\na.jpg;{LEAD}".encode(),
+        b"a.jpg;too;many",
+        b"a.txt;No image.",
+        b'a.jpg;"a "bad" quote"',
+        f"a.jpg;{LEAD} More.".encode(),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", MANIFESTS)
+def test_bad_rows_do_not_lose_the_rest(caption, tmp_path, name):
+    (tmp_path / name).write_bytes(b"\n".join(MANIFESTS[name]))
+    result = caption(name, "--json")
+    assert [row["caption"] for row in lines(result) if "caption" in row] == [LEAD, LEAD]
+    first = 3 if name.endswith(".csv") else 2
+    places = sorted(row["error"].partition(":")[0] for row in lines(result) if "error" in row)
+    assert places == [f"{name}, line {number}" for number in range(first, first + 3)]
+    assert str(result.exception) == "3 failed, and 2 photos were captioned"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--help"], "caption"),
+        (["caption", "a.jpg", "huge.txt", "--model", "newer"], "Error: huge.txt: the article is over 16 MB"),
+        (["caption", "a.txt", "a.txt", "--model", "newer"], "Error: a.txt: the photo is corrupt or unreadable"),
+        (["caption", "a.jpg", "a.txt", "--model", "newer"], "upgrade newscap"),
+    ],
+)
+def test_help_and_refusals_wait_for_no_large_library(caption, tmp_path, arguments, message):
+    (tmp_path / "huge.txt").write_bytes(b"word " * 10_000_000)
+    (tmp_path / "newer").mkdir()
+    (tmp_path / "newer" / "model.json").write_text('{"format": "model", "version": 2}')
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "newscap", *arguments], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert message in done.stdout + done.stderr and "Traceback" not in done.stderr
+    assert "typer" in imported and not imported & {"torch", "spacy", "transformers", "gradio", "dvc"}

@@ -1,0 +1,100 @@
+"""Killed runs and full disks."""
+
+import errno
+import importlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import chdir
+
+import pytest
+
+from pipeline.core import parts
+from pipeline.core.tables import folder_digest
+from stages.common import Params
+from tests.projects import ROOT
+
+STAGES = {
+    "ingest": "data/ingest",
+    "preprocess": "data/preprocess",
+    "bpe": "data/bpe",
+    "annotate": "data/annotate",
+    "casing": "data/casing",
+    "vocab": "data/vocab",
+    "features grid": "data/features/grid",
+    "evaluate icecap": "results/icecap",
+}
+
+
+@pytest.fixture
+def project(icecap, tmp_path):
+    for name in ("data", "models/icecap"):
+        shutil.copytree(icecap.folder / name, tmp_path / name)
+    shutil.copyfile(icecap.folder / "params.yaml", tmp_path / "params.yaml")
+    with chdir(tmp_path):
+        yield tmp_path
+
+
+def run(stage):
+    name, *entry = stage.split()
+    importlib.import_module(f"stages.{name}").main(Params(), *entry)
+
+
+@pytest.fixture
+def saves(monkeypatch):
+    """Records the parts that are saved."""
+    saved, original = [], parts.Parts.save
+    monkeypatch.setattr(
+        parts.Parts, "save", lambda self, key, content: (original(self, key, content), saved.append(key))
+    )
+    return saved
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_full_disk_leaves_no_output_and_the_next_run_keeps_what_was_done(icecap, project, saves, monkeypatch, stage):
+    out, fsync = project / STAGES[stage], os.fsync
+    shutil.rmtree(out, ignore_errors=True)
+
+    def fill_disk(descriptor):
+        if saves:
+            os.ftruncate(descriptor, 10)
+            raise OSError(errno.ENOSPC, "No space left on device")
+        fsync(descriptor)
+
+    with monkeypatch.context() as full, pytest.raises(OSError, match="No space"):
+        full.setattr(os, "fsync", fill_disk)
+        run(stage)
+    (kept,) = (path for path in (project / ".cache").rglob("*") if path.is_file())
+    assert not out.exists() and not list(project.rglob("*.partial"))
+
+    saves.clear()
+    made = []
+    monkeypatch.setattr(
+        parts, "new_file", lambda path, new=parts.new_file: (made.append(path.with_suffix("")), new(path))[1]
+    )
+    run(stage)
+    assert kept not in [path.absolute() for path in made]
+    assert folder_digest(out) == folder_digest(icecap.folder / STAGES[stage])
+    assert not [path for path in (project / ".cache").rglob("*") if path.is_file()]
+
+
+KILLED_AFTER_ONE_PART = """
+import os, runpy, signal
+from pipeline.core.parts import Parts
+save = Parts.save
+Parts.save = lambda *arguments: (save(*arguments), os.kill(os.getpid(), signal.SIGKILL))
+runpy.run_module("stages.preprocess", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize("words", ["416", "5"])
+def test_after_kill_9_parts_serve_the_same_settings_alone(icecap, project, saves, words):
+    killed = subprocess.run([sys.executable, "-c", KILLED_AFTER_ONE_PART], env=os.environ | {"PYTHONPATH": str(ROOT)})
+    assert killed.returncode == -signal.SIGKILL
+    settings = (project / "params.yaml").read_text()
+    (project / "params.yaml").write_text(settings.replace("max_words: 416", f"max_words: {words}"))
+    run("preprocess")
+    same = folder_digest(project / "data" / "preprocess") == folder_digest(icecap.data / "preprocess")
+    assert (len(saves), same) == ((1, True) if words == "416" else (2, False))

@@ -1,0 +1,108 @@
+"""Training in two CPU processes, as on two GPUs."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import chdir
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.training.team import own_share
+from stages import train
+from stages.common import Params
+from tests.projects import write_yaml
+
+TRAIN = [sys.executable, "-m", "stages.train", "model"]
+
+
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=8), st.integers(1, 5))
+def test_the_shares_of_an_update_hold_each_row_once(sizes, processes):
+    batches = [[(number, row) for row in range(size)] for number, size in enumerate(sizes)]
+    shares = [row for rank in range(processes) for batch in own_share(batches, rank, processes) for row in batch]
+    assert sorted(shares) == [row for batch in batches for row in batch]
+
+
+def project(folder, yang, devices):
+    """Batches of one to three rows, three to an update: shares are uneven, and some are empty."""
+    steady = {
+        "dropout": 0.0,
+        "attention_dropout": 0.0,
+        "warmup_steps": 2,
+        "learning_rate": 0.003,
+        "precision": "32-true",
+    }
+    model = {**yang.params["models"]["multimodal"], **steady, "epochs": 6, "batch_tokens": 250, "accumulate": 3}
+    folder.mkdir(exist_ok=True)
+    (folder / "data").symlink_to(yang.data)
+    runtime = {"device": "cpu", "devices": devices}
+    write_yaml(folder / "params.yaml", {"seed": 1, "models": {"model": model}, "runtime": runtime})
+    return folder
+
+
+def history(folder):
+    return json.loads((folder / "models" / "model" / "history.json").read_bytes())["epochs"]
+
+
+@pytest.fixture(scope="module")
+def alone(yang, tmp_path_factory):
+    folder = project(tmp_path_factory.mktemp("alone"), yang, devices=1)
+    with chdir(folder):
+        train.main(Params(), "model")
+    assert history(folder)[-1]["val_loss"] < history(folder)[0]["val_loss"] - 0.3
+    return [pytest.approx(epoch, rel=1e-3) for epoch in history(folder)]
+
+
+def test_two_processes_stop_on_sigterm_and_resume_under_torchrun_to_the_result_of_one(yang, alone, tmp_path):
+    folder = project(tmp_path, yang, devices=2)
+    with subprocess.Popen(TRAIN, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "epoch 1:" in line)
+        process.send_signal(signal.SIGTERM)
+        log = process.communicate(timeout=120)[1]
+    assert process.returncode and "stopped at step" in log and not (folder / "models" / "model").exists()
+    step = log.partition("stopped at step ")[2].partition(";")[0]
+
+    torchrun = [
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={port()}",
+    ]
+    done = subprocess.run([TRAIN[0], *torchrun, *TRAIN[1:]], cwd=folder, capture_output=True, text=True, timeout=240)
+    assert done.returncode == 0 and f"Resuming from step {step}," in done.stderr and "2 x cpu" in done.stderr, (
+        done.stderr
+    )
+    assert history(folder) == alone
+
+
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def test_two_nodes_with_slurms_variables_give_the_result_of_one(yang, alone, tmp_path):
+    folder = project(tmp_path, yang, devices=1)
+    job = {
+        "SLURM_JOB_ID": 1,
+        "SLURM_NTASKS": 2,
+        "SLURM_STEP_NUM_TASKS": 2,
+        "SLURM_STEP_NUM_NODES": 2,
+        "SLURM_LOCALID": 0,
+    }
+    job |= {"SLURM_NTASKS_PER_NODE": 1, "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port()}
+    tasks = [job | {"SLURM_PROCID": rank, "SLURM_NODEID": rank} for rank in (0, 1)]
+    processes = [
+        subprocess.Popen(TRAIN, cwd=folder, env=os.environ | {key: str(value) for key, value in task.items()})
+        for task in tasks
+    ]
+    try:
+        assert [process.wait(240) for process in processes] == [0, 0]
+    finally:
+        for process in processes:
+            process.kill()
+    assert history(folder) == alone
