@@ -12,7 +12,7 @@ from torch import Tensor
 from benchmarks.measuring import arguments, device_named, finish, require, timed
 from benchmarks.other_decoders import as_ctranslate2, as_marian
 from benchmarks.train import SLOTS, VOCABULARY
-from pipeline.core.devices import choose_device
+from pipeline.core.devices import keep_freed_memory
 from pipeline.decoding.search import Search
 from pipeline.models.shared.attention import DecoderStepper
 from pipeline.models.transformer import Network, TransformerSettings
@@ -73,7 +73,8 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             measure("ctranslate2", _translate, as_ctranslate2(marian, Path(folder), device))
     measure("generate", _generate, marian.to(device))
-    measure("ours", _ours, network.to(choose_device(device)))
+    keep_freed_memory()  # as `evaluate` does
+    measure("ours", _ours, network.to(device))
 
     seconds, beams = measured["ours"]
     figures: dict[str, Any] = {"ratio": measured["generate"][0] / seconds, "ratio_to_ctranslate2": None}

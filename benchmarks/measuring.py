@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from pipeline.core.devices import choose_device
+
 T = TypeVar("T")
 
 
@@ -20,10 +22,7 @@ def arguments(description: str | None, **defaults: Any) -> argparse.Namespace:
 
 
 def device_named(name: str) -> str:
-    """Not `choose_device`, whose setting of the allocator is part of our side alone."""
-    import torch
-
-    return ("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name
+    return choose_device(name).type
 
 
 def timed(work: Callable[[], T], device: str = "cpu") -> tuple[float, T]:

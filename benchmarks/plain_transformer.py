@@ -33,6 +33,11 @@ class PlainTransformer(nn.Module):
             width, settings.heads, *layers, settings.feed_forward, settings.dropout, batch_first=True
         )
         self.logits = nn.Linear(width, vocabulary, bias=False)
+        # The paper's dropout: less in attention, and none inside the feed-forward layer.
+        for layer in [*self.transformer.encoder.layers, *self.transformer.decoder.layers]:
+            layer.dropout = nn.Identity()
+            for attention in (module for module in layer.children() if isinstance(module, nn.MultiheadAttention)):
+                attention.dropout = settings.attention_dropout
 
     def embed(self, embedding: nn.Embedding, tokens: Tensor) -> Tensor:
         return self.dropout(embedding(tokens) * math.sqrt(self.settings.width) + self.positions[: tokens.shape[1]])
@@ -60,16 +65,15 @@ class PlainTransformer(nn.Module):
         )
 
 
-def _copy_attention(ours: Attention, theirs: nn.MultiheadAttention, dropout: float) -> None:
+def _copy_attention(ours: Attention, theirs: nn.MultiheadAttention) -> None:
     projections = (ours.query, ours.key, ours.value)
     theirs.in_proj_weight.data = torch.cat([layer.weight.data for layer in projections])
     theirs.in_proj_bias.data = torch.cat([layer.bias.data for layer in projections])
     theirs.out_proj.load_state_dict(ours.output.state_dict())
-    theirs.dropout = dropout
 
 
 class TwinTransformer(PlainTransformer):
-    """The same layers made into our very network: its image attention, its dropout and its fresh weights."""
+    """The same layers made into our very network: with its image attention and its fresh weights."""
 
     def __init__(self, network: Network) -> None:
         super().__init__(network.settings, network.decoder.logits.out_features)
@@ -79,15 +83,13 @@ class TwinTransformer(PlainTransformer):
         self.transformer.encoder.norm = self.transformer.decoder.norm = None
         ours = [layer for pair in zip(network.text_layers, network.photo_layers, strict=True) for layer in pair]
         theirs = [*self.transformer.encoder.layers, *self.transformer.decoder.layers]
-        share = self.settings.attention_dropout
         for own, layer in zip([*ours, *network.decoder.layers], theirs, strict=True):
             attentions = [module for module in own.children() if isinstance(module, Attention)]
             twins = [module for module in layer.children() if isinstance(module, nn.MultiheadAttention)]
             for attention, twin in zip(attentions, twins, strict=True):
-                _copy_attention(attention, twin, share)
+                _copy_attention(attention, twin)
             layer.linear1.load_state_dict(own.get_submodule("feed_forward.0").state_dict())
             layer.linear2.load_state_dict(own.get_submodule("feed_forward.2").state_dict())
-            layer.dropout = nn.Identity()
 
     def encode(self, batch: Batch) -> Tensor:
         states, layers = self.embed(self.article, batch.article), self.transformer.encoder.layers

@@ -16,6 +16,7 @@ corpus:
   columns: {}
   sample: null
   photo_side: 256
+  fast_jpeg: false
 
 crawl:
   fetch: missing
@@ -187,9 +188,9 @@ models:
 systems:
   lead: {model: rules, rule: lead}
   headline: {model: rules, rule: headline}
-  transformer_text: {model: transformer_text, beam: 5, length_penalty: 1.0, max_pieces: 30}
-  transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 30}
-  multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 30}
+  transformer_text: {model: transformer_text, beam: 5, length_penalty: 1.0, max_pieces: 30, grounded: false}
+  transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 30, grounded: false}
+  multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 30, grounded: false}
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: avoid, repeat_names: false}
   icecap: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false}
   icecap_r: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false, sentences: random, repeats: 3}
@@ -206,6 +207,8 @@ report:
 runtime:
   workers: null
   device: auto
+  devices: 1
+  ray_address: null
   cache_mb: 1024
   checkpoint_minutes: 10
   java_minutes: 30

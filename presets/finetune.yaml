@@ -14,6 +14,7 @@ corpus:
   columns: {}
   sample: null
   photo_side: 256
+  fast_jpeg: true
 
 crawl:
   fetch: missing
@@ -96,7 +97,7 @@ models:
 systems:
   lead: {model: rules, rule: lead}
   headline: {model: rules, rule: headline}
-  pretrained: {model: pretrained, grounded: true, samples: 16, temperature: 0.8, sentences: retrieved, shuffle_photos: false}
+  pretrained: {model: pretrained, grounded: true, beam: 8, phrase_weight: 70.0, max_pieces: 22, sentences: retrieved, shuffle_photos: false}
 
 evaluate:
   protocol: uncased
@@ -110,6 +111,8 @@ report:
 runtime:
   workers: null
   device: auto
+  devices: 1
+  ray_address: null
   cache_mb: 1024
   checkpoint_minutes: 10
   java_minutes: 30

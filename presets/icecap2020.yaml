@@ -13,6 +13,7 @@ corpus:
   columns: {}
   sample: null
   photo_side: 256
+  fast_jpeg: true
 
 crawl:
   fetch: missing
@@ -301,6 +302,8 @@ report:
 runtime:
   workers: null
   device: auto
+  devices: 1
+  ray_address: null
   cache_mb: 1024
   checkpoint_minutes: 10
   java_minutes: 30

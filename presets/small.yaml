@@ -13,6 +13,7 @@ corpus:
   columns: {}
   sample: null
   photo_side: 256
+  fast_jpeg: true
 
 crawl:
   fetch: missing
@@ -209,9 +210,9 @@ models:
 systems:
   lead: {model: rules, rule: lead}
   headline: {model: rules, rule: headline}
-  transformer_text: {model: transformer_text, beam: 5, length_penalty: 1.0, max_pieces: 40}
-  transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 40}
-  multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 40}
+  transformer_text: {model: transformer_text, beam: 5, length_penalty: 1.0, max_pieces: 40, grounded: false}
+  transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 40, grounded: false}
+  multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 40, grounded: false}
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 5, placeholders: avoid, repeat_names: false}
   icecap: {model: icecap, insertion: match, beam: 5, placeholders: avoid, repeat_names: false}
   icecap_m: {model: icecap_m, insertion: wattins, beam: 5, placeholders: avoid, repeat_names: false}
@@ -229,6 +230,8 @@ report:
 runtime:
   workers: null
   device: auto
+  devices: 1
+  ray_address: null
   cache_mb: 1024
   checkpoint_minutes: 10
   java_minutes: 30

@@ -13,6 +13,7 @@ corpus:
   columns: {}
   sample: null
   photo_side: 256
+  fast_jpeg: true
 
 crawl:
   fetch: all
@@ -268,12 +269,12 @@ models:
 systems:
   lead: {model: rules, rule: lead}
   headline: {model: rules, rule: headline}
-  transformer_text: {model: transformer_text, beam: 5, length_penalty: 1.0, max_pieces: 100}
-  transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 100}
-  transformer_image_places: {model: transformer_image_places, beam: 5, length_penalty: 1.0, max_pieces: 100}
-  multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 100}
-  multimodal_places: {model: multimodal_places, beam: 5, length_penalty: 1.0, max_pieces: 100}
-  multimodal_both: {model: multimodal_both, beam: 5, length_penalty: 1.0, max_pieces: 100}
+  transformer_text: {model: transformer_text, beam: 5, length_penalty: 1.0, max_pieces: 100, grounded: false}
+  transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 100, grounded: false}
+  transformer_image_places: {model: transformer_image_places, beam: 5, length_penalty: 1.0, max_pieces: 100, grounded: false}
+  multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 100, grounded: false}
+  multimodal_places: {model: multimodal_places, beam: 5, length_penalty: 1.0, max_pieces: 100, grounded: false}
+  multimodal_both: {model: multimodal_both, beam: 5, length_penalty: 1.0, max_pieces: 100, grounded: false}
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: keep, repeat_names: true}
   biten_avg_ctxins: {model: biten_avg, insertion: ctxins, beam: 1, placeholders: keep}
   biten_wavg_attins: {model: biten_wavg, insertion: attins, beam: 1, placeholders: keep, repeat_names: true}
@@ -293,6 +294,8 @@ report:
 runtime:
   workers: null
   device: auto
+  devices: 1
+  ray_address: null
   cache_mb: 1024
   checkpoint_minutes: 10
   java_minutes: 30

@@ -2,12 +2,14 @@
 
 from functools import partial
 
+from pipeline.core.devices import keep_freed_memory
 from pipeline.evaluation.evaluate import EvaluateSettings, Evaluation
 from pipeline.models import load_model
 from stages.common import DATA, MODELS, RESULTS, Params, resumable_output, run
 
 
 def main(params: Params, name: str) -> None:
+    keep_freed_memory()
     entry = params.entry("systems", name)
     evaluation = Evaluation(DATA, params.section("evaluate", EvaluateSettings), params.runtime.java_minutes)
     with evaluation, resumable_output(RESULTS / name, entry, MODELS / entry["model"], DATA / "annotate") as out:

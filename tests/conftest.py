@@ -146,9 +146,10 @@ def finetune(tmp_path_factory):
     params = shrunk(read_yaml(ROOT / "presets" / "finetune.yaml"))
     t5 = params["models"]["pretrained"]
     t5.update(language_model=tiny_t5(tmp_path_factory.mktemp("t5")), learning_rate=0.01, caption_tokens=24, epochs=2)
+    params["systems"]["pretrained"]["beam"] = 2
     bart = {"language_model": tiny_bart(tmp_path_factory.mktemp("bart")), "freeze_embeddings": False}
     params["models"]["bart"] = {**t5, **bart, "context": "split"}
-    params["systems"]["bart"] = {"model": "bart", "samples": 0, "grounded": False}
+    params["systems"]["bart"] = {"model": "bart", "phrase_weight": 0.0, "beam": 2, "grounded": False}
     return run_in_process(tmp_path_factory.mktemp("finetune"), params)
 
 

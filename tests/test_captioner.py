@@ -128,7 +128,15 @@ def test_an_article_is_the_same_however_it_was_saved(given):
     assert read_story(given) == Story("Café opens", "It is new.")
 
 
-@pytest.mark.parametrize("text", ["It opened.\n\nPeople came.", "The mayor opened the\nbridge today.", "One line"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It opened.\n\nPeople came.",
+        "The mayor opened the\nbridge today.",
+        "One line",
+        "Angela Merkel spoke on Monday in the old town hall, and then met\nBarack Obama.",
+    ],
+)
 def test_prose_is_no_headline(text):
     assert read_story(text) == Story("", text)
 

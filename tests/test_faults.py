@@ -98,3 +98,10 @@ def test_after_kill_9_parts_serve_the_same_settings_alone(icecap, project, saves
     run("preprocess")
     same = folder_digest(project / "data" / "preprocess") == folder_digest(icecap.data / "preprocess")
     assert (len(saves), same) == ((1, True) if words == "416" else (2, False))
+
+
+def test_parts_stay_while_another_experiment_uses_them(tmp_path):
+    with parts.keeping_parts(tmp_path, "job"), parts.parts() as done:
+        done.save(0, b"shard")
+        (next(tmp_path.iterdir()) / f"{os.getppid()}.user").mkdir()
+    assert done.path(0).read_bytes() == b"shard"

@@ -5,12 +5,12 @@ import torch
 
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
-from pipeline.core.tables import write_table
+from pipeline.core.tables import Table, write_table
 from pipeline.decoding.search import Search
 from pipeline.evaluation.support import NameCheck
 from pipeline.models import load_model
 from pipeline.models.shared.grounding import grounded_captions
-from pipeline.text.annotate import annotate_articles
+from pipeline.text.annotate import ARTICLE_ANNOTATIONS, annotate_articles
 from pipeline.text.casing import USUAL_CASE
 from tests.resources import SPACY_MODEL
 
@@ -54,6 +54,22 @@ def test_a_planted_name_is_caught(check, article, case, caption, planted):
 
 def test_a_name_of_ordinary_words_is_caught_by_its_capitals(check, article):
     assert "rose hill" in unsupported(check, "John Brown meets Rose Hill in Zurich.", article)
+
+
+@pytest.mark.parametrize(
+    ("caption", "planted"),
+    [
+        ("John Smith in Turkey.", "turkey"),
+        ("John Smith at the White House.", "white house"),
+        ("John Smith meets Smith Mary.", "smith mary"),
+        ("John Smith with Rose.", "rose"),
+    ],
+)
+def test_ordinary_words_of_the_article_support_no_name(check, caption, planted):
+    body = "The river rose as John Smith, Mary Jones and a cook ate a turkey at the white house."
+    (article,) = annotate_articles([{"article_id": "a", "headline": "", "body": body}], SPACY_MODEL)
+    assert planted in unsupported(check, caption, article)
+    assert unsupported(check, "John Smith with a turkey.", article) == ""
 
 
 class Scripted:
@@ -105,9 +121,6 @@ def test_when_every_beam_fails_the_articles_own_words_are_the_caption(check, art
 
 
 def test_a_grounded_transformer_invents_nothing(yang):
-    from pipeline.core.tables import Table
-    from pipeline.text.annotate import ARTICLE_ANNOTATIONS
-
     model, items = (
         load_model(yang.folder / "models" / "multimodal", Runtime()),
         split_items(yang.data / "split", "test"),

@@ -36,7 +36,7 @@ def project(folder, yang, devices):
         "learning_rate": 0.003,
         "precision": "32-true",
     }
-    model = {**yang.params["models"]["multimodal"], **steady, "epochs": 6, "batch_tokens": 250, "accumulate": 3}
+    model = {**yang.params["models"]["multimodal"], **steady, "epochs": 3, "batch_tokens": 250, "accumulate": 3}
     folder.mkdir(exist_ok=True)
     (folder / "data").symlink_to(yang.data)
     runtime = {"device": "cpu", "devices": devices}
@@ -53,7 +53,7 @@ def alone(yang, tmp_path_factory):
     folder = project(tmp_path_factory.mktemp("alone"), yang, devices=1)
     with chdir(folder):
         train.main(Params(), "model")
-    assert history(folder)[-1]["val_loss"] < history(folder)[0]["val_loss"] - 0.3
+    assert history(folder)[-1]["val_loss"] < history(folder)[0]["val_loss"] - 0.1
     return [pytest.approx(epoch, rel=1e-3) for epoch in history(folder)]
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+import transformers
 
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
@@ -12,7 +13,7 @@ from pipeline.text.casing import ArticleCase
 from pipeline.text.salience import salient_names
 from tests.resources import SPACY_MODEL
 
-BEAM = {"samples": 0, "grounded": False}
+BEAM = {"phrase_weight": 0.0, "grounded": False, "beam": 3}
 
 
 def annotated(body, headline=""):
@@ -39,8 +40,7 @@ def test_captions_that_differ_only_by_photo_are_learnt_with_case_and_punctuation
         optimiser.zero_grad()
         model.network(batch).backward()
         optimiser.step()
-    for settings in (BEAM, {"grounded": False}):
-        assert model.caption(taught, model.System(model="", **settings)) == captions
+    assert model.caption(taught, model.System(model="", **BEAM)) == captions
 
 
 @torch.no_grad()
@@ -51,7 +51,7 @@ def test_padding_and_company_change_nothing(model, finetune):
     ]
     alone = sum(model.network(model.collate([example])) for example in batch)
     torch.testing.assert_close(model.network(model.collate(batch)), alone, rtol=1e-4, atol=0)
-    for system in (model.System(model="", **BEAM), model.System(model="")):
+    for system in (model.System(model="", **BEAM), model.System(model="", beam=2, max_pieces=8)):
         assert model.caption(batch, system) == [model.caption([example], system)[0] for example in batch]
 
 
@@ -109,3 +109,12 @@ def test_a_language_model_that_cannot_be_used_says_why(finetune, tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
     with pytest.raises(ValueError, match="does not hold a text encoder-decoder"):
         LanguageModel(tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["Bart", "Pegasus"])
+def test_tokens_are_embedded_as_the_encoder_itself_would(finetune, kind):
+    language = LanguageModel(finetune.params["models"]["bart"]["language_model"])
+    sizes = {"vocab_size": 50, "d_model": 16, "encoder_layers": 1, "decoder_layers": 1, "scale_embedding": True}
+    language.network = transformers.AutoModelForSeq2SeqLM.from_config(getattr(transformers, f"{kind}Config")(**sizes))
+    encoder, tokens = language.network.eval().get_encoder(), torch.tensor([[5, 6, 7]])
+    torch.testing.assert_close(encoder(inputs_embeds=language.embed(tokens))[0], encoder(tokens)[0])

@@ -4,8 +4,6 @@ from random import Random
 import pytest
 import torch
 
-from pipeline.decoding.consensus import Consensus, count_phrases
-from pipeline.decoding.sampling import Sampling
 from pipeline.decoding.search import Search
 
 START, END, WORDS = 0, 1, (2, 3, 4)
@@ -88,21 +86,19 @@ class Coin:
     """Token 2 three times in four, else token 3; then the end."""
 
     def step(self, tokens):
-        first, last = torch.tensor([0, 0, 0.75, 0.25, *[0] * 20]), torch.tensor([0, 1.0, *[0] * 22])
-        return torch.where(tokens[:, None] == 0, first, last).log()
+        return torch.where(tokens[:, None] == 0, torch.tensor([0, 0, 0.75, 0.25]), torch.tensor([0, 1.0, 0, 0])).log()
 
     def select(self, examples, rows):
         pass
 
 
-def test_draws_follow_the_model_and_obey_the_guard():
-    sampling, cpu = Sampling(0, 1, (0,), count=400, max_tokens=3, temperature=1), torch.device("cpu")
-    free, guarded = sampling.run(Coin(), 2, cpu, lambda example, tokens, _: example == 0 or tokens == [3])
-    assert free.count([2]) + free.count([3]) == 400 and 270 < free.count([2]) < 330
-    assert guarded == [[3]] * 400
-
-
-def test_consensus_prefers_what_the_others_share_if_it_is_rare(tmp_path):
-    count_phrases(["a view of the bay", "a view of the hill"] * 9, tmp_path / "phrases.json")
-    samples = ["a view of the sea", "a view of the town", "Fort Elm gate", "Fort Elm at dusk", "Old Fort Elm gate"]
-    assert Consensus(tmp_path / "phrases.json").ranked(samples)[0] == "Fort Elm gate"
+def test_a_guard_and_a_bonus_each_steer_their_own_example():
+    ranked = Search(0, 1, (0,), 2, 3, length_penalty=0).ranked(
+        Coin(),
+        3,
+        torch.device("cpu"),
+        guard=lambda example, tokens, _: example != 1 or tokens == [3],
+        bonus=lambda example, tokens, _: 5.0 * (example == 2 and tokens == [3]),
+    )
+    assert [[output.tokens for output in outputs] for outputs in ranked] == [[[2], [3]], [[3]], [[3], [2]]]
+    assert ranked[2][0].score == pytest.approx(5 + torch.tensor(0.25).log().item())

@@ -46,15 +46,6 @@ def result_html(label: str, result: Caption) -> str:
     return f'<div class="result"><h3>{escape(label)}</h3><p class="caption">{caption}</p><ul>{evidence}</ul></div>'
 
 
-class _Photo(gr.Image):
-    """Hands on the file unopened, so that a bad one gets our own message."""
-
-    is_template = True
-
-    def preprocess(self, payload: Any) -> Any:
-        return payload and payload.path
-
-
 def build_page(captioners: Mapping[str, Captioner]) -> gr.Blocks:
     def caption(photo: str | None, headline: str, article: str) -> Any:
         try:
@@ -78,7 +69,9 @@ def build_page(captioners: Mapping[str, Captioner]) -> gr.Blocks:
         )
         with gr.Row():
             limits = f"Photo (up to {MAX_UPLOAD_MB} MB and {MAX_PIXELS // 10**6} megapixels)"
-            photo = _Photo(label=limits, sources=["upload", "clipboard"], height=380, buttons=[])
+            photo = gr.Image(label=limits, sources=["upload", "clipboard"], height=380, buttons=[])
+            # The file comes unopened, so that a bad one gets our own message.
+            photo.preprocess = lambda payload: payload.path if payload else None  # type: ignore[method-assign]
             with gr.Column():
                 headline = gr.Textbox(label="Headline (optional)")
                 article = gr.Textbox(label=f"Article (up to {MAX_CHARACTERS:,} characters)", lines=11, max_lines=11)

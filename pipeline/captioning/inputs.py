@@ -54,7 +54,10 @@ def _from_text(text: str, headline: str | None) -> Story:
     first, _, rest = text.partition("\n")
     # A sentence's end, or a next line that carries on in small letters, shows that it is no headline.
     is_prose = re.search(r"""[.,;]["'”’]?\s*$""", first) and not re.search(r"\b[A-Z]\.\s*$", first)
-    is_headline = rest and len(first.split()) <= HEADLINE_WORDS and not is_prose and not rest[0].islower()
+    is_wrapped = len(first) >= 60 and 0 < len(rest.partition("\n")[0].strip()) <= 100
+    is_headline = (
+        not is_wrapped and rest and len(first.split()) <= HEADLINE_WORDS and not is_prose and not rest[0].islower()
+    )
     return _checked(first.lstrip("# "), rest) if is_headline else _checked("", text)
 
 

@@ -30,7 +30,8 @@ class Cluster:
         try:
             if self.gpus and not ray.cluster_resources().get("GPU"):
                 raise NewscapError("runtime.device is cuda, and the Ray cluster has no GPU")
-            remote = ray.remote(num_cpus=1, num_gpus=self.gpus, max_retries=_RETRIES)(_call)
+            # Without max_calls, Ray starts a new process, which loads its model again, for each job on a GPU.
+            remote = ray.remote(max_calls=0, num_cpus=1, num_gpus=self.gpus, max_retries=_RETRIES)(_call)
             waiting, running = iter(jobs.items()), dict[Any, K]()
             while True:
                 # Asked each time, as machines may come and go.

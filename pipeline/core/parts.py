@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import psutil
+
 from pipeline.core.files import digest, file_digest, new_file
 
 _kept: ContextVar[Path | None] = ContextVar("kept parts", default=None)
@@ -23,12 +25,16 @@ def code_digest() -> str:
 def keeping_parts(root: Path, name: str, *identity: Any) -> Iterator[None]:
     """Within it, `parts` outlive the process. `identity` must stand for all the job's settings and inputs."""
     folder = root / f"{name}-{digest(identity, code_digest())[:16]}"
+    mark = folder / f"{os.getpid()}.user"  # experiments that run side by side may share the folder
+    mark.mkdir(parents=True, exist_ok=True)
     token = _kept.set(folder)
     try:
         yield
     finally:
         _kept.reset(token)
-    shutil.rmtree(folder, ignore_errors=True)
+        mark.rmdir()
+    if not any(psutil.pid_exists(int(other.stem)) for other in folder.glob("*.user")):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 class Parts:

@@ -1,15 +1,16 @@
 """Whether an article bears out the names in a caption."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.core.tables import Row
-from pipeline.evaluation.names import find_names
+from pipeline.evaluation.names import Name, find_names
 from pipeline.text.annotate import annotate_passages, entity_texts
 from pipeline.text.casing import read_usual_case, spacy_model_of
-from pipeline.text.normalise import uncased
+from pipeline.text.normalise import fold_accents, uncased, words
 from pipeline.text.templates import PLACEHOLDER
 
 _PROPER = ("PERSON", "GPE", "LOC", "FAC", "ORG")
@@ -21,17 +22,36 @@ class CheckedName(NamedTuple):
 
 
 class Passages:
-    """An annotated article, searched without regard to case, accents or punctuation."""
+    """An annotated article, searched without regard to accents or punctuation."""
 
     def __init__(self, article: Row) -> None:
         texts = [passage["text"] for passage in [*article["sentences"], article["headline"]]]
-        self._texts = {f" {uncased(text)} ": text for text in texts}
-        self.words = {word for padded in self._texts for word in padded.split()}
+        self._texts = [(text, f" {uncased(text)} ") for text in texts]
+        written = {word for text in texts for word in words(text)}
+        self.words = {word.lower() for word in written}
+        self.capitalised = {word.lower() for word in written if not word.islower()}
 
-    def holding(self, name: str) -> str | None:
-        """The first sentence that has the name's words in a row; else the headline, if that has."""
-        wanted = f" {uncased(name)} "
-        return next((text for padded, text in self._texts.items() if wanted in padded), None)
+    def holding(self, name: str, label: str = "") -> str | None:
+        """The first sentence that has the name's words in a row; else the headline, if that has.
+
+        A proper name needs a capital there, as "turkey" is not Turkey. A person's cannot span a comma.
+        """
+        gap = r"(?:[^\w,;]|_)+" if label == "PERSON" else r"[\W_]+"
+        key = uncased(name)
+        for text in (text for text, padded in self._texts if f" {key} " in padded):
+            if label not in _PROPER:
+                return text
+            found = re.findall(rf"(?<![^\W_]){gap.join(key.split())}(?![^\W_])", fold_accents(text), re.IGNORECASE)
+            if text.islower() or not all(map(str.islower, found)):
+                return text
+        return None
+
+
+def _telling_capitals(caption: str) -> list[str]:
+    """Its capitalised words that open no sentence; none where it is set like a title."""
+    inner = [word for sentence in re.split(r"[.!?:]\W* |[“\"(—]", caption) for word in words(sentence)[1:]]
+    is_title = not any(word.islower() and len(word) > 3 for word in inner)
+    return [] if is_title else [word.lower() for word in inner if word[0].isupper() and len(word) > 1]
 
 
 def begins_one_of(start: str, ordered: Sequence[str]) -> bool:
@@ -56,20 +76,25 @@ class NameCheck:
         restored = find_names(cases, self.usual_case, self.spacy_model)
         captions = [PLACEHOLDER.sub(" ", caption) for caption, _ in cases]
         as_written = annotate_passages(captions, self.spacy_model)
-        checked = []
-        for (_, article), found, written in zip(cases, restored, as_written, strict=True):
-            passages, text = Passages(article), f" {uncased(written['text'])} "
-            names = [uncased(name.text) for name in found]
-            # "Rose" as written is a name, though its word is ordinary.
-            proper = [
-                uncased(name)
-                for name, entity in zip(entity_texts(written), written["entities"], strict=True)
-                if entity["label"] in _PROPER and not set(uncased(name).split()) <= passages.words
-            ]
-            strays = [word for word in text.split() if word not in passages.words and not self.is_ordinary(word)]
-            for name in [*proper, *strays]:
-                if not any(f" {name} " in f" {known} " for known in names):
-                    names.append(name)
-            ordered = sorted(dict.fromkeys(filter(None, names)), key=lambda name: text.find(f" {name} "))
-            checked.append([CheckedName(name, passages.holding(name)) for name in ordered])
-        return checked
+        return [
+            self._checked(found, written, Passages(article))
+            for (_, article), found, written in zip(cases, restored, as_written, strict=True)
+        ]
+
+    def _checked(self, found: list[Name], written: Row, passages: Passages) -> list[CheckedName]:
+        text = f" {uncased(written['text'])} "
+        labels = {uncased(name.text): name.label for name in found}
+        # "Rose Hill" as written is a name, though its words are ordinary.
+        suspects = {
+            " ".join(own): entity["label"]
+            for name, entity in zip(entity_texts(written), written["entities"], strict=True)
+            if entity["label"] in _PROPER
+            and not (set(own := uncased(name).split()) <= passages.words and passages.capitalised.intersection(own))
+        }
+        suspects |= {word: "" for word in text.split() if word not in passages.words and not self.is_ordinary(word)}
+        suspects |= {word: "ORG" for word in _telling_capitals(written["text"]) if word not in passages.capitalised}
+        for name, label in suspects.items():
+            if not any(f" {name} " in f" {known} " and (labels[known] in _PROPER or name != known) for known in labels):
+                labels[name] = label
+        ordered = sorted(filter(None, labels), key=lambda name: text.find(f" {name} "))
+        return [CheckedName(name, passages.holding(name, labels[name])) for name in ordered]

@@ -1,6 +1,7 @@
 """A pretrained encoder-decoder, fine-tuned on the article's gist and a few tokens made from the photo."""
 
 import importlib.util
+import math
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -8,18 +9,18 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
-from torch import Tensor, nn
+from torch import nn
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import copy
 from pipeline.core.records import Item, split_items
 from pipeline.core.settings import Share
 from pipeline.core.tables import Row, Table, chunks
-from pipeline.decoding.consensus import Consensus, count_phrases
-from pipeline.decoding.sampling import Sampling
 from pipeline.decoding.search import Guard, Search
 from pipeline.models.shared.grounding import grounded_captions
 from pipeline.models.shared.language_model import LanguageModel, LanguageStepper, fetch_language_model
+from pipeline.models.shared.photo_prefix import PhotoPrefix, PrefixedNetwork
+from pipeline.models.shared.phrase_model import Case, PhraseModel, fit_phrase_model, is_malformed
 from pipeline.retrieval.ranking import Order, Rankings, retriever_facts
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
 from pipeline.text.casing import ArticleCase
@@ -34,9 +35,8 @@ from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbone
 
 LANGUAGE_MODEL = "language_model"
 WARMUP_SHARE = 0.06
-PHOTO_BOTTLENECK = 64  # a full projection would learn a few thousand photos by heart
-PHRASES_FILE = "phrases.json"
-_PHOTOS_FOR_MEAN, _CAPTIONS_FOR_PHRASES = 2000, 20_000
+PHRASE_MODEL = "phrase_model"
+_SAMPLED_PHOTOS = 10_000  # enough for the phrase model and the mean photo
 _ROW_TOKENS = 2**16
 
 
@@ -64,6 +64,11 @@ class PretrainedSettings(ModelSettings, TokenBatches):
     def inputs(self) -> list[str]:
         return sorted([*super().inputs, "annotate"])
 
+    @property
+    def outside_folders(self) -> list[str]:
+        is_own = not (self.start_from or self.language_model.startswith("hf:"))
+        return [self.language_model] if is_own else super().outside_folders
+
     def check_files(self) -> None:
         super().check_files()
         name = self.language_model
@@ -73,9 +78,9 @@ class PretrainedSettings(ModelSettings, TokenBatches):
 
 class PretrainedSystem(SystemSettings):
     grounded: bool = True
-    samples: int = Field(default=16, ge=0, le=256)  # 0 is beam search
-    temperature: float = Field(default=0.8, gt=0, le=2)
-    beam: int = Field(default=5, ge=1, le=100)
+    phrase_weight: float = Field(default=70, ge=0)
+    max_pieces: int = Field(default=22, ge=1, le=512)
+    beam: int = Field(default=8, ge=1, le=100)
     length_penalty: float = Field(default=1.0, ge=0, le=10)
     sentences: Order = "retrieved"
 
@@ -88,71 +93,12 @@ class Example(NamedTuple):
     retrieved: list[int]  # the sentences that were read; 0 is the headline, 1 the body's first
 
 
-class PhotoPrefix(nn.Module):
-    """From a photo's features to a few vectors of the size that the encoder's own tokens have."""
-
-    mean: Tensor
-    scale: Tensor
-
-    def __init__(self, photo_width: int, tokens: int, embedding: nn.Module) -> None:
-        super().__init__()
-        with torch.no_grad():
-            words = embedding(torch.arange(min(1000, len(embedding.weight))))  # type: ignore[arg-type]
-        self.register_buffer("mean", torch.zeros(photo_width))
-        self.register_buffer("scale", words.std())
-        self.narrow = nn.Linear(photo_width, PHOTO_BOTTLENECK)
-        self.dropout = nn.Dropout(0.2)
-        self.widen = nn.Linear(PHOTO_BOTTLENECK, tokens * words.shape[1])
-        nn.init.normal_(self.widen.bias, std=0.5)  # so that each token is known for what it is from the start
-        self.tokens = tokens
-
-    def forward(self, photos: Tensor) -> Tensor:
-        centred = nn.functional.normalize(photos - self.mean) * PHOTO_BOTTLENECK**0.5
-        return self.scale * self.widen(self.narrow(self.dropout(centred))).unflatten(1, (self.tokens, -1))
-
-
-class Network(nn.Module):
-    def __init__(self, settings: PretrainedSettings, language: LanguageModel, photo_width: int | None) -> None:
-        super().__init__()
-        self.language, self._opening = language.network, len(language.opening)
-        embedding = self.language.get_encoder().get_input_embeddings()
-        self.prefix = PhotoPrefix(photo_width, settings.photo_tokens, embedding) if photo_width else nn.Identity()
-        if settings.freeze_embeddings:
-            tables = (module for module in self.language.modules() if isinstance(module, nn.Embedding))
-            for module in (*tables, self.language.get_output_embeddings()):
-                module.requires_grad_(False)
-
-    def encode(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """What the decoder attends to, and which of it is not padding."""
-        encoder = self.language.get_encoder()
-        vectors, visible = encoder.get_input_embeddings()(inputs["source"]), inputs["visible"]
-        if "photo" in inputs:
-            prefix = self.prefix(inputs["photo"]).to(vectors.dtype)
-            vectors = torch.cat([prefix, vectors], dim=1)
-            visible = torch.cat([visible.new_ones(prefix.shape[:2]), visible], dim=1)
-        return encoder(inputs_embeds=vectors, attention_mask=visible)[0], visible
-
-    def forward(self, batch: NamedBatch) -> Tensor:
-        source, visible = self.encode(batch.tensors)
-        caption, real = batch.tensors["caption"], batch.tensors["written"]
-        logits = self.language(
-            encoder_outputs=(source,), attention_mask=visible, decoder_input_ids=caption[:, :-1], use_cache=False
-        ).logits[:, self._opening - 1 :]
-        wanted = caption[:, self._opening :].masked_fill(~real, -100)
-        return nn.functional.cross_entropy(logits.flatten(0, 1).float(), wanted.flatten(), reduction="sum")
-
-
-def _training_sample(data: Path, most: int) -> list[Item]:
-    items = split_items(data / "split", "train")
-    return items[:: -(-len(items) // most)]
-
-
 class Corpus:
     def __init__(self, model: "Pretrained", data: Path, cache_mb: float, system: Any, seed: int) -> None:
         self._model, self._is_training, settings = model, system is None, model.settings
         self._articles = Table(data / "annotate" / "articles", ARTICLE_ANNOTATIONS, cache_mb * 0.45)
         self._captions = Table(data / "annotate" / "captions", CAPTION_ANNOTATIONS, cache_mb * 0.05)
-        self.photos = PhotoFeatures(settings.features, data, True, cache_mb * 0.5) if settings.features else None
+        self._photos = PhotoFeatures(settings.features, data, True, cache_mb * 0.5) if settings.features else None
         self._rankings = None
         if settings.context != NO_INPUT:
             self._lexicon = Lexicon(model.folder / "lexicon")
@@ -170,10 +116,13 @@ class Corpus:
     def _caption(self, item: Item) -> str:
         return self._captions[item.photo_id]["caption"]["text"] if self._is_training else ""
 
+    def case(self, item: Item) -> Case:
+        photo = self._photos[item.shown_id][0] if self._photos else None
+        return Case(self._caption(item), self._articles[item.article_id], photo)
+
     def __getitem__(self, item: Item) -> Example:
-        article = self._articles[item.article_id]
-        photo = self.photos[item.shown_id][0] if self.photos else None
-        return self._model.example(article, self._order(item, article), photo, self._caption(item))
+        caption, article, photo = self.case(item)
+        return self._model.example(article, self._order(item, article), photo, caption)
 
     def cost(self, item: Item) -> int:
         """Nearly every source fills its tokens, so the captions' lengths decide what is batched together."""
@@ -185,7 +134,7 @@ class Pretrained(Learner[Example]):
     Settings = PretrainedSettings
     System = PretrainedSystem
     settings: PretrainedSettings
-    network: Network
+    network: PrefixedNetwork
 
     def __init__(self, settings: PretrainedSettings, folder: Path) -> None:
         super().__init__(settings, folder)
@@ -193,16 +142,13 @@ class Pretrained(Learner[Example]):
         if (longest := self.language.longest) and settings.input_tokens + settings.photo_tokens > longest:
             raise NewscapError(f"{settings.language_model} reads {longest:,} tokens at most: lower input_tokens")
         photo_width = feature_width(settings.features, folder) if settings.features else None
-        self.network = Network(settings, self.language, photo_width)
+        self.network = PrefixedNetwork(self.language, photo_width, settings.photo_tokens, settings.freeze_embeddings)
 
     @classmethod
     def gather(cls, settings: PretrainedSettings, data: Path, folder: Path) -> None:
         start = Path(settings.start_from, LANGUAGE_MODEL) if settings.start_from else None
         copy(start or fetch_language_model(settings.language_model), folder / LANGUAGE_MODEL)
         gather_backbones(settings.features, data, folder)
-        captions = Table(data / "annotate" / "captions", CAPTION_ANNOTATIONS)
-        sample = _training_sample(data, _CAPTIONS_FOR_PHRASES)
-        count_phrases((captions[item.photo_id]["caption"]["text"] for item in sample), folder / PHRASES_FILE)
         if settings.context != NO_INPUT:
             copy(data / "vocab" / "lexicon", folder / "lexicon")
             copy(data / settings.context / "retriever", folder / "retriever")
@@ -212,10 +158,12 @@ class Pretrained(Learner[Example]):
         return self.network.prefix  # the language model is kept in its own format
 
     def fit(self, run: Run) -> None:
-        photos = self.examples(run.data, run.runtime.cache_mb).photos
-        if photos and isinstance(self.network.prefix, PhotoPrefix):
-            sample = [photos[item.photo_id][0] for item in _training_sample(run.data, _PHOTOS_FOR_MEAN)]
-            self.network.prefix.mean.copy_(torch.from_numpy(np.mean(sample, axis=0)))
+        corpus, items = self.examples(run.data, run.runtime.cache_mb), split_items(run.data / "split", "train")
+        sample = items[:: -(-len(items) // _SAMPLED_PHOTOS)]
+        fit_phrase_model(lambda: map(corpus.case, sample), self.folder / PHRASE_MODEL, run.seed)
+        if isinstance(self.network.prefix, PhotoPrefix):
+            photos = np.array([corpus.case(item).photo for item in sample])
+            self.network.prefix.mean.copy_(torch.from_numpy(photos.mean(axis=0)))
         super().fit(run)
         self.language.save(self.folder / LANGUAGE_MODEL)
 
@@ -282,34 +230,35 @@ class Pretrained(Learner[Example]):
     @torch.inference_mode()
     def caption(self, examples: list[Example], system: PretrainedSystem) -> list[str]:
         # Each row holds its own copy of the source's keys and values, which bounds how many go at once.
-        size = max(1, _ROW_TOKENS // (self.settings.input_tokens * (system.samples or system.beam)))
+        size = max(1, _ROW_TOKENS // (self.settings.input_tokens * system.beam))
         return [caption for part in chunks(examples, size) for caption in self._caption(part, system)]
 
     def _caption(self, examples: list[Example], system: PretrainedSystem) -> list[str]:
         language, device = self.language, self.device
         inputs = {name: tensor.to(device) for name, tensor in self.collate(examples).tensors.items()}
         source, visible = self.network.encode(inputs)
-        frame, limit = (language.opening[-1], language.end, language.banned), self.settings.caption_tokens
+        limit = system.max_pieces
+        search = Search(language.opening[-1], language.end, language.banned, system.beam, limit, system.length_penalty)
+        gains = [self._phrases.gain(each.article, each.photo) for each in examples if system.phrase_weight]
 
         def write(indices: list[int], guard: Guard | None) -> list[list[str]]:
+            def bonus(example: int, tokens: list[int], is_finished: bool) -> float:
+                text = language.sketch(tokens)
+                if is_malformed(text, is_finished):
+                    return -math.inf
+                return system.phrase_weight * gains[indices[example]](text, is_finished)
+
             stepper = LanguageStepper(language, source[indices], visible[indices])
-            if system.samples:
-                drawn = Sampling(*frame, system.samples, limit, system.temperature).run(
-                    stepper, len(indices), device, guard
-                )
-                return [self._consensus.ranked(list(map(language.decode, own))) for own in drawn]
-            found = Search(*frame, system.beam, limit, system.length_penalty).ranked(
-                stepper, len(indices), device, guard
-            )
-            return [[language.decode(output.tokens) for output in own] for own in found]
+            ranked = search.ranked(stepper, len(indices), device, guard, bonus if gains else None)
+            return [[language.decode(output.tokens) for output in outputs] for outputs in ranked]
 
         if system.grounded:
             return grounded_captions(write, language.decode, [each.article for each in examples], self.name_check)
         return [own[0] if own else "" for own in write(list(range(len(examples))), None)]
 
     @cached_property
-    def _consensus(self) -> Consensus:
-        return Consensus(self.folder / PHRASES_FILE)
+    def _phrases(self) -> PhraseModel:
+        return PhraseModel(self.folder / PHRASE_MODEL)
 
 
 FAMILY = Pretrained

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 
 from pipeline.core.conversion import per_shard
+from pipeline.core.errors import NewscapError
 from pipeline.core.files import new_folder, remove
 from pipeline.core.parts import keeping_parts
 from pipeline.core.records import SPLIT, split_items
@@ -22,6 +23,7 @@ from pipeline.text.templates import passages
 from pipeline.training.family import Run
 from pipeline.training.folder import checkpoint_file, describe
 from pipeline.training.learner import fit_and_save
+from pipeline.training.team import launcher
 from pipeline.vision.photos import gather_backbones
 
 
@@ -59,6 +61,8 @@ def _measure(retriever: Retriever, pairs: Pairs, ranking: Table, data: Path, spl
 def retrieve(
     settings: RetrieverSettings, *, data: Path, out: Path, checkpoints: Path, seed: int, runtime: Runtime
 ) -> None:
+    if launcher():
+        raise NewscapError(f"a retriever trains in one process: run this stage without {launcher()}")
     description = describe(settings, seed, data, ["split", "vocab", settings.photos])
     checkpoint = checkpoint_file(checkpoints, out.name, description, Retriever)
     lexicon, pairs = Lexicon(data / "vocab" / "lexicon"), Pairs(settings, data, runtime.cache_mb)

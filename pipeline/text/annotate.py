@@ -120,7 +120,7 @@ def annotate_articles(rows: list[Row], model: str) -> list[Row]:
     ]
 
 
-def annotate_captions(rows: list[Row], model: str) -> list[Row]:
+def _annotate_captions(rows: list[Row], model: str) -> list[Row]:
     captions = annotate_passages([row["caption"] for row in rows], model)
     return [{**row, "caption": caption} for row, caption in zip(rows, captions, strict=True)]
 
@@ -135,7 +135,7 @@ def annotate(
         model = str(Path(model).resolve())  # a cluster's workers start in another folder
     articles, photos = Table(corpus / "articles", ARTICLES), Table(corpus / "photos", PHOTOS)
     conversions = [
-        Conversion(photos, partial(annotate_captions, model=model), out / "captions", CAPTION_ANNOTATIONS),
+        Conversion(photos, partial(_annotate_captions, model=model), out / "captions", CAPTION_ANNOTATIONS),
         Conversion(articles, partial(annotate_articles, model=model), out / "articles", ARTICLE_ANNOTATIONS, details),
     ]
     convert_tables(conversions, "Annotating", workers, cluster)

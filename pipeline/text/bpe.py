@@ -40,6 +40,8 @@ class BpeSettings(Section):
     start_from: str | None = Field(default=None, min_length=1)  # a model's folder, whose pieces are kept
 
     def check_files(self) -> None:
+        if self.start_from and Path(self.start_from).resolve().is_relative_to(Path("models").resolve()):
+            raise NewscapError("bpe.start_from: DVC rewrites models/, so copy that model's folder elsewhere first")
         if self.start_from and not Path(self.start_from, MODEL_FILE).is_file():
             raise NewscapError(f"bpe.start_from: {self.start_from} is not the folder of a model that has BPE pieces")
 

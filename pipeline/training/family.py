@@ -47,6 +47,11 @@ class ModelSettings(Section):
     def inputs(self) -> list[str]:
         return sorted({"split", self.text, self.context, *self.photos})
 
+    @property
+    def outside_folders(self) -> list[str]:
+        """Those that training reads, and DVC does not see."""
+        return [self.start_from] if self.start_from else []
+
     def check_files(self) -> None:
         """Raise a NewscapError if training would not find a file that these settings name."""
         if self.start_from and Path(self.start_from).resolve().is_relative_to(Path("models").resolve()):

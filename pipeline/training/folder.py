@@ -43,8 +43,7 @@ def train_model(
 ) -> None:
     settings.check_files()
     description = describe(settings, seed, data, settings.inputs)
-    if settings.start_from:
-        description["start"] = folder_digest(Path(settings.start_from))
+    description["started_from"] = [folder_digest(Path(name)) for name in settings.outside_folders]
     checkpoint = checkpoint_file(checkpoints, out.name, description, family)
     # Each process of a team builds the model from a folder, and only the leader's is kept.
     with new_folder(out) if is_leader() else TemporaryDirectory() as draft:

@@ -17,7 +17,7 @@ def _count(name: str, default: int) -> int:
     return int(os.environ.get(name, default))
 
 
-def _launcher() -> str | None:
+def launcher() -> str | None:
     if "TORCHELASTIC_RUN_ID" in os.environ:
         return "torchrun"
     # A batch job's own script has SLURM's variables too, but not those of a step.
@@ -26,7 +26,7 @@ def _launcher() -> str | None:
 
 def is_leader() -> bool:
     """Whether this is the process that writes the model."""
-    return not _count({"torchrun": "RANK", "srun": "SLURM_PROCID", None: "LOCAL_RANK"}[_launcher()], 0)
+    return not _count({"torchrun": "RANK", "srun": "SLURM_PROCID", None: "LOCAL_RANK"}[launcher()], 0)
 
 
 def start_fabric(runtime: Runtime, precision: Any) -> "Fabric":
@@ -41,10 +41,10 @@ def start_fabric(runtime: Runtime, precision: Any) -> "Fabric":
     kind = choose_device(runtime.device, runtime.devices).type
     environment: Any = environments.LightningEnvironment()
     devices, nodes = runtime.devices, 1
-    if _launcher() == "torchrun":
+    if launcher() == "torchrun":
         environment, devices = environments.TorchElasticEnvironment(), _count("LOCAL_WORLD_SIZE", 1)
         nodes = _count("WORLD_SIZE", 1) // devices
-    elif _launcher() == "srun":
+    elif launcher() == "srun":
         environment, nodes = environments.SLURMEnvironment(auto_requeue=False), _count("SLURM_STEP_NUM_NODES", 1)
         devices = _count("SLURM_STEP_NUM_TASKS", 1) // nodes
     if devices * nodes == 1:

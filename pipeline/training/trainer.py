@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from pipeline.core.devices import keep_freed_memory
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import digest
 from pipeline.core.parallel import in_threads
@@ -29,6 +30,7 @@ _TERMINATED = 143  # as a shell reports SIGTERM
 class Trainer:
     def __init__(self, task: Task, examples: Examples[Any], settings: TrainingSettings, run: Run) -> None:
         self._task, self._examples, self._settings, self._run = task, examples, settings, run
+        keep_freed_memory()
         self._fabric = start_fabric(run.runtime, settings.precision)
         if settings.compile:
             task.network.compile(dynamic=True)  # in place, so that the weights keep their names

@@ -9,7 +9,7 @@ import torch
 from PIL import Image
 
 from pipeline.core.conversion import Conversion, convert_tables
-from pipeline.core.devices import choose_device
+from pipeline.core.devices import choose_device, keep_freed_memory
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import copy
 from pipeline.core.parallel import in_worker
@@ -27,6 +27,7 @@ def _backbone(settings: FeatureSettings, device: str) -> Backbone:
     """`settings` hold the weights' checksum, so a replaced file is never served from this cache."""
     if in_worker():
         torch.set_num_threads(1)
+        keep_freed_memory()
     return Backbone(settings, fetch_weights(settings)[0], choose_device(device))
 
 

@@ -1,6 +1,7 @@
 """A Hugging Face encoder-decoder: fetching it, its tokens, and driving it from our own search."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,14 @@ class LanguageModel:
         self.opening = [config.decoder_start_token_id, *self.source_opening]
         unnamed = range(len(self.tokeniser), config.vocab_size)
         self.banned = tuple(sorted({*self._special, *unnamed} - {self.end}))
+        self._anchor, self._surface = self.encode("a"), cache(self._find_surface)
         self.longest: int | None = getattr(config, "max_position_embeddings", None)
+
+    def embed(self, tokens: Tensor) -> Tensor:
+        """As the encoder would. BART's table scales its own rows; Pegasus and Marian scale them afterwards."""
+        encoder = self.network.get_encoder()
+        table = encoder.get_input_embeddings()
+        return table(tokens) * (1 if hasattr(table, "embed_scale") else getattr(encoder, "embed_scale", 1))
 
     def save(self, folder: Path) -> None:
         with new_folder(folder) as draft:
@@ -70,6 +78,14 @@ class LanguageModel:
 
     def decode(self, tokens: Iterable[int]) -> str:
         return self.tokeniser.decode(list(tokens), clean_up_tokenization_spaces=False).strip()
+
+    def sketch(self, tokens: Iterable[int]) -> str:
+        """Much quicker than `decode`, and the same but for a letter that takes several tokens."""
+        return "".join(map(self._surface, tokens))
+
+    def _find_surface(self, token: int) -> str:
+        # After another token, as a text's first one loses its space.
+        return self.tokeniser.decode([*self._anchor, token], clean_up_tokenization_spaces=False).partition("a")[2]
 
 
 class LanguageStepper:
