@@ -72,7 +72,7 @@ def _photo_tensor(photo: np.ndarray | None) -> Tensor:
 
 def _shares(text: list[str], rarity: Rarity) -> dict[str, float]:
     """Each phrase's weight. Those of each order have a norm of 1, as in CIDEr."""
-    shares = {}
+    shares: dict[str, float] = {}
     for order in ORDERS:
         weights = {phrase: count * rarity.weight(phrase) for phrase, count in Counter(phrases(text, order)).items()}
         if norm := math.hypot(*weights.values()):
