@@ -145,7 +145,8 @@ def test_each_variant_uses_its_own_inputs(name, reads, looks):
 def test_only_a_grid_gives_real_attention(cells, attends):
     network = tiny("multimodal")
     network(batch([[5, 6]], [[7]], torch.rand(1, cells, 12))).backward()
-    assert (network.photo_layers[0].attention.query.weight.grad.abs().max().item() > 1e-5) == attends
+    gradient = network.photo_layers[0].attention.query.weight.grad  # one key needs no query, which then has none
+    assert (gradient is not None and gradient.abs().max().item() > 1e-5) == attends
 
 
 @pytest.mark.parametrize("norm", ["post", "pre"])
