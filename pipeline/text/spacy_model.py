@@ -14,8 +14,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from threadpoolctl import threadpool_limits
+
 from pipeline.core.errors import NewscapError, first_line
 from pipeline.core.files import copy, new_folder
+from pipeline.core.parallel import in_worker
 from pipeline.core.progress import say
 from pipeline.core.resources import cache_folder
 
@@ -109,4 +112,19 @@ def load_model(name: str) -> "Language":
         nlp.add_pipe("sentencizer", first=True)
     if "tok2vec" in nlp.pipe_names and not getattr(nlp.get_pipe("tok2vec"), "listening_components", True):
         nlp.disable_pipe("tok2vec")
+    _multiply_with_numpy(nlp)
     return nlp
+
+
+def _multiply_with_numpy(nlp: "Language") -> None:
+    """spaCy's own BLIS takes a generic kernel on processors that it does not know, at a quarter of the speed."""
+    from thinc.api import Model, NumpyOps
+
+    ops = NumpyOps(use_blis=False)
+    for _, pipe in nlp.pipeline:
+        if isinstance(model := getattr(pipe, "model", None), Model):
+            for layer in model.walk():
+                if layer.ops.name == ops.name:
+                    layer.ops = ops
+    if in_worker():
+        threadpool_limits(1)
