@@ -90,7 +90,7 @@ models:
     batch_tokens: 1440
     accumulate: 1
     clip_norm: 1.0
-    epochs: 2
+    epochs: 1
     patience: null
     precision: 32-true
 
