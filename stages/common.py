@@ -1,5 +1,6 @@
 """What every stage shares: params.yaml, the folders, and errors without tracebacks."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -88,3 +89,8 @@ def run(stage: Callable[..., None]) -> None:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    except Exception as error:
+        # torch and safetensors wrap a full disk in errors of their own.
+        if os.strerror(errno.ENOSPC) not in f"{error} {error.__context__}":
+            raise
+        sys.exit("Error: the disk is full. Free some space and run it again: finished work is kept.")

@@ -8,13 +8,16 @@ import signal
 import subprocess
 import sys
 from contextlib import chdir
+from pathlib import Path
 
 import pytest
+import torch
 
 from pipeline.core import parts
 from pipeline.core.tables import folder_digest
+from stages import common
 from stages.common import Params
-from tests.projects import ROOT
+from tests.projects import ROOT, read_yaml, write_yaml
 
 STAGES = {
     "ingest": "data/ingest",
@@ -78,6 +81,44 @@ def test_a_full_disk_leaves_no_output_and_the_next_run_keeps_what_was_done(iceca
     assert kept not in [path.absolute() for path in made]
     assert folder_digest(out) == folder_digest(icecap.folder / STAGES[stage])
     assert not [path for path in (project / ".cache").rglob("*") if path.is_file()]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+@pytest.mark.parametrize("stage", ["train icecap", "retrieve vse"])
+def test_a_full_disk_keeps_the_last_checkpoint_and_needs_no_traceback(icecap, project, monkeypatch, stage):
+    name, entry = stage.split()
+    out = {"train": "models", "retrieve": "data/retrieve"}[name] + f"/{entry}"
+    shutil.rmtree(out)
+    params = read_yaml(project / "params.yaml")
+    write_yaml(project / "params.yaml", params | {"runtime": params["runtime"] | {"checkpoint_minutes": 0}})
+    save, saved = torch.save, []
+
+    def fill_disk(state, file):
+        saved.append(state["progress"]["step"])
+        with Path("/dev/full").open("wb", buffering=0) as full:
+            save(state, file if len(saved) == 1 else full)
+
+    with monkeypatch.context() as full, pytest.raises(SystemExit, match=r"disk is full|No space left"):
+        full.setattr(torch, "save", fill_disk)
+        full.setattr(sys, "argv", [name, entry])
+        common.run(importlib.import_module(f"stages.{name}").main)
+    (kept,) = (project / ".cache" / "checkpoints").iterdir()
+    assert torch.load(kept)["progress"]["step"] == 1 and not Path(out).exists()
+    run(stage)
+    assert folder_digest(Path(out)) == folder_digest(icecap.folder / out)
+
+
+def test_only_a_full_disk_is_reported_as_one(project, monkeypatch):
+    def stage(params):
+        raise RuntimeError(message)
+
+    monkeypatch.setattr(sys, "argv", ["stage"])
+    message = "Error while serializing: I/O error: No space left on device (os error 28)"
+    with pytest.raises(SystemExit, match="the disk is full"):
+        common.run(stage)
+    message = "something else"
+    with pytest.raises(RuntimeError, match=message):
+        common.run(stage)
 
 
 KILLED_AFTER_ONE_PART = """

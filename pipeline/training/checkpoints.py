@@ -43,6 +43,8 @@ def resume(path: Path, parts: dict[str, Stateful]) -> Progress:
         saved = torch.load(path, map_location="cpu", weights_only=True)
     except Exception as error:  # an unpickler raises many types on a damaged file
         raise NewscapError(f"the checkpoint {path} is damaged: delete it to train from the start") from error
+    if saved["version"] > VERSION:
+        raise NewscapError(f"the checkpoint {path} is from a newer newscap: upgrade, or delete it")
     for name, part in parts.items():
         if saved[name]:  # a CPU has no loss scale to hand on
             part.load_state_dict(saved[name])
