@@ -24,6 +24,10 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A decoding setting, as in a system's entry: beam=3."),
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="NAME=TITLE", help="A csv column with another title, as in body=Story."),
+]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
 
 
@@ -58,7 +62,7 @@ def _show(result: "Caption", about: dict[str, str], as_json: bool) -> None:
             _print(f"  {name.text}: {name.sentence or 'NOT IN THE ARTICLE'}", aside=True)
 
 
-def _caption_one(photo: str, article: str, headline: str | None) -> tuple[Any, Any]:
+def _read_pair(photo: str, article: str, headline: str | None) -> tuple[Any, Any]:
     """Checks both before the model's seconds of loading."""
     from pipeline.captioning.inputs import read_limited, read_photo, read_story
 
@@ -98,10 +102,7 @@ def caption(
     article: Annotated[str | None, typer.Argument(help="A text or HTML file, a URL, or - for standard input.")] = None,
     headline: Annotated[str | None, typer.Option(help="By default, the article's first line if it is one.")] = None,
     settings: Settings = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Option("--column", metavar="NAME=TITLE", help="A csv column with another title, as in body=Story."),
-    ] = None,
+    columns: Columns = None,
     device: Device = "auto",
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line for each photo.")] = False,
 ) -> None:
@@ -112,15 +113,16 @@ def caption(
 
     is_photo = Path(photo).suffix.lower() in Image.registered_extensions()
     if article is not None or (is_photo and not sys.stdin.isatty()):
-        pair = _caption_one(photo, article or "-", headline)
+        pair = _read_pair(photo, article or "-", headline)
         _show(_load(model, settings, device).caption(*pair), {}, as_json)
         return
 
     from pipeline.captioning.sources import source_entries
     from pipeline.core.tables import chunks
 
-    titles = {name: title for name, _, title in (column.partition("=") for column in columns or [])}
-    batches = chunks(source_entries(photo, titles), _BATCH)
+    if headline is not None:
+        _print("--headline is not used: it needs a photo and its article.", aside=True)
+    batches = chunks(source_entries(photo, columns or []), _BATCH)
     if not (first := next(batches, None)):
         raise NewscapError(f"{photo} names no photo")
     _caption_all(_load(model, settings, device), chain([first], batches), as_json)

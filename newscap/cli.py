@@ -29,21 +29,14 @@ def check(
         str,
         typer.Option("--format", help="jsonl, csv, urls, goodnews, nytimes800k, visualnews or breakingnews."),
     ] = "auto",
-    columns: Annotated[
-        list[str] | None,
-        typer.Option("--column", metavar="NAME=TITLE", help="A csv column with another title, as in body=Story."),
-    ] = None,
+    columns: caption.Columns = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the audit as JSON.")] = False,
 ) -> None:
     """Read a corpus, with no network and no training, and say what it holds."""
     from pipeline.corpus.audit import audit_lines, check_corpus
     from pipeline.corpus.settings import CorpusSettings
 
-    where = {"path": str(path)} if path.is_dir() else {"path": str(path.parent), "manifest": path.name}
-    titles = {name: title for name, _, title in (column.partition("=") for column in columns or [])}
-    summary, drops = check_corpus(
-        CorpusSettings.parse({**where, "format": format_name.lower(), "columns": titles}, "corpus")
-    )
+    summary, drops = check_corpus(CorpusSettings.at(path, columns or [], format_name))
     if as_json:
         print(json.dumps(summary, indent=2))
     else:

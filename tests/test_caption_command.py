@@ -51,6 +51,14 @@ def test_a_url_alone(caption, site):
     assert (result["photo"], result["caption"]) == (f"{site.url}/Bern.jpg", story("Bern")[0])
 
 
+@pytest.mark.parametrize("name", ["feed.rss", "feed.xml"])
+def test_a_feed_is_a_manifest_and_no_saved_page(caption, site, tmp_path, name):
+    item = f"<item><link>{site.article('Bern')}</link></item>"
+    (tmp_path / name).write_text(f'<?xml version="1.0"?><rss><channel>{item}</channel></rss>')
+    result = caption(name, "--headline", "Unused")
+    assert result.stdout == f"{site.url}/Bern.jpg\t{story('Bern')[0]}\n" and "--headline is not used" in result.stderr
+
+
 def test_a_page_cannot_lead_to_a_private_host(caption, site):
     site.routes |= {"/a": page("Bern", f"{site.alias}/b.jpg"), "/b.jpg": jpeg(0)}
     assert "private host" in lines(caption(f"{site.url}/a", "--json"))[0]["error"] and not site.hits["/b.jpg"]

@@ -120,6 +120,7 @@ def test_a_caption_gets_the_articles_spelling(body, output, expected):
         "# Café opens\r\nIt is new.\r\n",
         "\ufeff\n\nCafé opens\n\nIt is new.",
         "<h1>Café opens</h1><p>It is new.</p>",
+        "\ufeff<h1>Café opens</h1><p>It is new.</p>",
         *("Café opens\n\nIt is new.".encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
         {"headline": "Café opens", "body": "It is new."},
     ],

@@ -43,6 +43,11 @@ def test_the_same_over_http(post):
     assert other["model"] == "multimodal" and other["caption"] not in ("", LEAD)
 
 
+def test_an_empty_headline_field_is_no_headline(post):
+    sent = [{"article": f"A headline\n{LEAD}", **more} for more in ({}, {"headline": " "})]
+    assert [post(files={"photo": jpeg(0)}, data=data).json()["caption"] for data in sent] == [LEAD, LEAD]
+
+
 @pytest.mark.parametrize(
     ("sent", "message"),
     [

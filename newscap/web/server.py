@@ -58,11 +58,11 @@ def build_app(captioners: Mapping[str, Captioner], host: str) -> FastAPI:
             # A photo as text would be read as a path on this machine.
             if not isinstance(fields.get("photo"), bytes) or "article" not in fields:
                 raise NewscapError("send a form with the file `photo`, and `article` as text or a file")
-            if not isinstance(headline := fields.get("headline"), str | None):
+            if not isinstance(headline := fields.get("headline", ""), str):
                 raise NewscapError("send `headline` as text")
             if (label := fields.get("model", next(iter(captioners)))) not in captioners:
                 raise NewscapError(f"`model` must be one of {', '.join(captioners)}")
-            captioner = captioners[label]
+            captioner, headline = captioners[label], headline.strip() or None
             result = await run_in_threadpool(captioner.caption, fields["photo"], fields["article"], headline=headline)
         except (NewscapError, HTTPException) as error:
             return _refusal(getattr(error, "detail", str(error)), 400)

@@ -15,7 +15,7 @@ from pipeline.corpus.photos import FORMATS, UnusablePhotoError, store_photo
 from pipeline.corpus.source import one_line, tidy
 from pipeline.crawl.extraction.captions import html_to_text
 from pipeline.crawl.extraction.page import MAX_BYTES
-from pipeline.text.normalise import WORD
+from pipeline.text.normalise import has_text
 
 MAX_CHARACTERS = 500_000  # about 80,000 words
 HEADLINE_WORDS = 30
@@ -36,19 +36,20 @@ class Story(NamedTuple):
 def _checked(headline: str, body: str) -> Story:
     if len(headline) + len(body) > MAX_CHARACTERS:
         raise NewscapError(_TOO_LONG)
-    if not (WORD.search(headline) or WORD.search(body)):
+    if not has_text(headline, body):
         raise NewscapError("the article is empty: give its text, as the caption's names come from there")
     return Story(one_line(tidy(headline)), tidy(body))
 
 
 def _from_text(text: str, headline: str | None) -> Story:
+    text = text.removeprefix("\ufeff")
     if len(text) > MAX_CHARACTERS and not _PAGE.match(text):
         raise NewscapError(_TOO_LONG)
     if "\0" in text:
         raise NewscapError("the article is not text: save it as plain text or HTML, and give the photo first")
     if _PAGE.match(text):
         return _from_page(text.encode(errors="replace"), headline, "utf-8")
-    text = tidy(html_to_text(text) if _FRAGMENT.match(text) else text.removeprefix("\ufeff"))
+    text = tidy(html_to_text(text) if _FRAGMENT.match(text) else text)
     if headline is not None:
         return _checked(headline, text)
     first, _, rest = text.partition("\n")

@@ -22,7 +22,7 @@ from pipeline.crawl.extraction.article import Article, extract_article
 from pipeline.crawl.fetcher import Fetcher
 from pipeline.crawl.settings import CrawlSettings
 
-_MANIFESTS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".txt", ".xml")
+_MANIFESTS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".txt", ".xml", ".rss", ".atom")
 
 
 class Entry(NamedTuple):
@@ -113,16 +113,15 @@ def _row_entries(row: SourceArticle, web: _Web) -> Iterator[Entry]:
         yield from _entries(photos, article, about, row.place, web, is_named=bool(row.photos))
 
 
-def _manifest_entries(path: Path, columns: dict[str, str], web: _Web) -> Iterator[Entry]:
-    where = {"path": str(path)} if path.is_dir() else {"path": str(path.parent), "manifest": path.name}
-    source = find_source(CorpusSettings.parse({**where, "columns": columns}, "corpus"))
+def _manifest_entries(path: Path, columns: list[str], web: _Web) -> Iterator[Entry]:
+    source = find_source(CorpusSettings.at(path, columns))
     faults: list[str] = []
     for row in source.articles(faults):
         yield from _row_entries(row, web)
     yield from (Entry({}, "", error=fault) for fault in dict.fromkeys(faults))  # a sheet is read twice
 
 
-def source_entries(source: str, columns: dict[str, str]) -> Iterator[Entry]:
+def source_entries(source: str, columns: list[str]) -> Iterator[Entry]:
     """`source` is a page's address, a saved page, a manifest or a manifest's folder."""
     path = Path(source)
     with _web() as web:

@@ -6,9 +6,9 @@ from typing import Any
 from pipeline.core.tables import Row
 from pipeline.corpus.drops import Drops
 from pipeline.corpus.formats import find_source
-from pipeline.corpus.ingest import has_text, read_source
+from pipeline.corpus.ingest import needs_page, read_source
 from pipeline.corpus.settings import CorpusSettings
-from pipeline.text.normalise import uncased
+from pipeline.text.normalise import has_text, uncased
 
 _TELLING_WORDS = 5  # a shorter caption is often just a name, which the body rightly holds
 
@@ -83,7 +83,7 @@ def check_corpus(settings: CorpusSettings) -> tuple[dict[str, Any], Drops]:
         on_disk = [photo for photo in article["photos"] if photo["digest"]]
         if on_disk and has_text(article["headline"], article["body"]):
             audit.add(article, on_disk)
-        pages_to_fetch += bool(article["url"] and not (article["body"] and article["photos"]))
+        pages_to_fetch += needs_page(article, "missing")
         photos_to_fetch += len(article["photos"]) - len(on_disk)
     pending = {"pages_to_fetch": pages_to_fetch, "photos_to_fetch": photos_to_fetch}
     return {

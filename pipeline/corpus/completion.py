@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.tables import Row
+from pipeline.corpus.ingest import needs_page
 from pipeline.corpus.photos import StoredPhoto, store_photo
 from pipeline.corpus.source import one_line, tidy
 from pipeline.crawl.cache import Response
@@ -36,11 +37,6 @@ class Completed:
     asked: int = 0
     recovered_words: int = 0
     listed: list[str] | None = None  # the address was a sitemap or a feed
-
-
-def needs_page(article: Row, fetch: str) -> bool:
-    incomplete = not article["body"] or not article["photos"]
-    return bool(article["url"]) and (fetch == "all" or (fetch == "missing" and incomplete))
 
 
 def _read_page(response: Response, article: Row) -> "Article | list[str]":

@@ -16,14 +16,15 @@ from pipeline.core.records import ARTICLES, CORPUS, CORPUS_SUMMARY, IMAGES, PHOT
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Row, Table, TableWriter
 from pipeline.corpus.audit import Audit, audit_lines
-from pipeline.corpus.completion import Completed, Failure, complete, needs_page
+from pipeline.corpus.completion import Completed, Failure, complete
 from pipeline.corpus.drops import Drops
 from pipeline.corpus.formats.urls import url_article
-from pipeline.corpus.ingest import SOURCE, has_text, sampled, source_row
+from pipeline.corpus.ingest import SOURCE, needs_page, sampled, source_row
 from pipeline.crawl.addresses import host_of
 from pipeline.crawl.cache import ResponseCache
 from pipeline.crawl.fetcher import Fetcher
 from pipeline.crawl.settings import CrawlSettings
+from pipeline.text.normalise import has_text
 
 FAILURES_FILE = "failures.jsonl"
 MAX_LISTING_DEPTH = 3  # a sitemap index, its sitemaps, and one to spare

@@ -19,7 +19,7 @@ from pipeline.corpus.formats import Source, find_source
 from pipeline.corpus.photos import StoredPhoto, UnusablePhotoError, store_photo
 from pipeline.corpus.settings import CorpusSettings
 from pipeline.corpus.source import SYNTHETIC_MARK, SourceArticle, SourcePhoto
-from pipeline.text.normalise import WORD
+from pipeline.text.normalise import WORD, has_text
 
 # A photo with no digest is yet to be fetched, and so are the photos of an article that lists none.
 _PHOTO = pa.struct(dict.fromkeys(["photo_id", "url", "caption", "credit", "given_split", "digest"], pa.string()))
@@ -50,21 +50,22 @@ def sampled(ids: Collection[str], sample: int | None) -> set[str]:
 def _chosen_ids(source: Source) -> set[str]:
     """Reads the whole manifest, so that a bad line is found before any photo is opened."""
     places: dict[str, str] = {}
-    has_text = False
+    any_source = False
     for article in source.articles():
         if article.id in places:
             raise NewscapError(f"{article.place}: the id {article.id!r} was already used at {places[article.id]}")
         places[article.id] = article.place
-        has_text = has_text or bool(article.body or article.url or article.unusable)
+        any_source = any_source or bool(article.body or article.url or article.unusable)
     if not places:
         raise NewscapError(f"{source.manifest}: expected articles in the {source.format} format, and found none")
-    if not has_text:
+    if not any_source:
         raise NewscapError(f"{source.manifest}: no article has a `body`, nor a `url` to fetch one from")
     return sampled(places, source.settings.sample)
 
 
-def has_text(headline: str, body: str) -> bool:
-    return bool(WORD.search(headline) or WORD.search(body))
+def needs_page(article: Row, fetch: str) -> bool:
+    incomplete = not article["body"] or not article["photos"]
+    return bool(article["url"]) and (fetch == "all" or (fetch == "missing" and incomplete))
 
 
 def _fault(article: SourceArticle) -> str | None:

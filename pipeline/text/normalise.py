@@ -34,6 +34,10 @@ def uncased(text: str) -> str:
     return cased(text).lower()
 
 
+def has_text(headline: str, body: str) -> bool:
+    return bool(WORD.search(headline) or WORD.search(body))
+
+
 def paragraphs(text: str) -> list[str]:
     """Split at blank lines. A single line break may only be wrapping, so it becomes a space."""
     return [" ".join(part.split()) for part in re.split(r"\n\s*\n", text) if part.strip()]

@@ -83,10 +83,14 @@ def text_lines(path: Path, faults: Faults = None) -> Iterator[str]:
             raise NewscapError(f"{path}, line {max(number, 1)}: {_NOT_TEXT}") from None
 
 
+def _parse_json(text: str | bytes) -> Any:
+    """Some writers leave tabs unescaped; a number stays as typed, so that id 1.10 is not 1.1."""
+    return json.loads(text, strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+
+
 def _json_line(line: str) -> Any:
     try:
-        # Some writers leave tabs unescaped; a number stays as typed, so that id 1.10 is not 1.1.
-        value = json.loads(line.strip(), strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+        value = _parse_json(line.strip())
     except json.JSONDecodeError as error:
         raise NewscapError(
             f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno}); "
@@ -108,11 +112,9 @@ def json_lines(path: Path, faults: Faults = None) -> Iterator[tuple[str, Any]]:
 
 
 def json_document(path: Path) -> Any:
-    """A whole JSON file. Its numbers stay as typed, as in `json_lines`."""
+    """A whole JSON file."""
     try:
-        return json.loads(
-            path.read_bytes(), strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None
-        )
+        return _parse_json(path.read_bytes())
     except json.JSONDecodeError as error:
         raise NewscapError(f"{path}, line {error.lineno}: not valid JSON ({error.msg.removesuffix(' at')})") from None
     except (UnicodeError, RecursionError):
