@@ -6,6 +6,7 @@ import torch
 from pipeline.core.settings import Runtime
 from pipeline.models import load_model, parse_model
 from pipeline.text.bpe import BpeSettings, build_bpe
+from pipeline.text.preprocess import PreprocessSettings, preprocess
 from pipeline.training.folder import train_model
 
 
@@ -52,6 +53,12 @@ def test_another_shape_is_refused(yang, adapt, change, message):
 
 def test_the_pieces_can_be_kept_too(yang, icecap, tmp_path):
     start = yang.folder / "models" / "multimodal"
-    build_bpe(icecap.data / "preprocess", icecap.data / "split", tmp_path, BpeSettings(start_from=str(start)))
-    kept = (tmp_path / "bpe.model").read_bytes()
-    assert kept == (start / "bpe.model").read_bytes() != (icecap.data / "bpe" / "bpe.model").read_bytes()
+    preprocess(icecap.data / "corpus", tmp_path / "uncased", PreprocessSettings(keep_case=False), 1)
+    build_bpe(tmp_path / "uncased", icecap.data / "split", tmp_path, BpeSettings(start_from=str(start)))
+    assert (tmp_path / "bpe.model").read_bytes() == (start / "bpe.model").read_bytes()
+
+
+def test_pieces_without_capitals_are_refused_for_text_with_them(yang, icecap, tmp_path):
+    settings = BpeSettings(start_from=str(yang.folder / "models" / "multimodal"))
+    with pytest.raises(ValueError, match="has no capitals"):
+        build_bpe(icecap.data / "preprocess", icecap.data / "split", tmp_path, settings)

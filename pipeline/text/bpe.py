@@ -108,6 +108,8 @@ def build_bpe(cleaned: Path, split: Path, out: Path, settings: BpeSettings) -> N
 
     with parts("pieces") as done:
         model = Path(settings.start_from, MODEL_FILE).read_bytes() if settings.start_from else done.content(0, fit)
+    if articles.details["keep_case"] and load_bpe(model).piece_to_id("A") == UNKNOWN:
+        raise NewscapError(f"bpe.start_from: {settings.start_from} has no capitals; set preprocess.keep_case to false")
     (out / MODEL_FILE).write_bytes(model)
     pieces = load_bpe(model).vocab_size()
     if pieces < settings.pieces and not settings.start_from:
