@@ -16,10 +16,9 @@ from pipeline.core.devices import keep_freed_memory
 from pipeline.decoding.search import Search
 from pipeline.models.shared.attention import DecoderStepper
 from pipeline.models.transformer import Network, TransformerSettings
-from pipeline.text.tokens import END, PAD, START, UNKNOWN
+from pipeline.text.tokens import END, NEVER_WRITTEN, START
 
 WIDTH, ARTICLE_TOKENS, CAPTION_TOKENS = 5, 500, 22
-BANNED = (PAD, UNKNOWN, START)
 
 Beams = list[set[tuple[int, ...]]]  # each example's finished outputs
 
@@ -27,7 +26,7 @@ Beams = list[set[tuple[int, ...]]]  # each example's finished outputs
 @torch.inference_mode()
 def _ours(network: Network, articles: Tensor) -> Beams:
     stepper = DecoderStepper(network.decoder, *network.encode(articles, None))
-    ranked = Search(START, END, BANNED, WIDTH, CAPTION_TOKENS).ranked(stepper, len(articles), articles.device)
+    ranked = Search(START, END, NEVER_WRITTEN, WIDTH, CAPTION_TOKENS).ranked(stepper, len(articles), articles.device)
     return [{tuple(output.tokens) for output in outputs} for outputs in ranked]
 
 
@@ -38,7 +37,7 @@ def _generate(marian: Any, articles: Tensor) -> Beams:
         num_beams=WIDTH,
         num_return_sequences=WIDTH,
         max_new_tokens=CAPTION_TOKENS + 1,
-        suppress_tokens=list(BANNED),
+        suppress_tokens=list(NEVER_WRITTEN),
     )
     return [set(map(tuple, beams)) for beams in outputs[:, 1:-1].unflatten(0, (-1, WIDTH)).tolist()]
 
@@ -49,7 +48,7 @@ def _translate(translator: Any, articles: Tensor) -> Beams:
         beam_size=WIDTH,
         num_hypotheses=WIDTH,
         max_decoding_length=CAPTION_TOKENS,
-        suppress_sequences=[[str(token)] for token in BANNED],
+        suppress_sequences=[[str(token)] for token in NEVER_WRITTEN],
     )
     return [{tuple(map(int, tokens)) for tokens in result.hypotheses} for result in results]
 

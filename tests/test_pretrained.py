@@ -30,6 +30,16 @@ def examples(model, finetune, count):
     return [corpus[item] for item in split_items(finetune.data / "split", "train")[:count]]
 
 
+def test_random_sentences_are_others_than_the_first_with_or_without_a_retriever(model, finetune):
+    items = split_items(finetune.data / "split", "train")
+
+    def order(sentences):
+        corpus = model.examples(finetune.data, 9, model.System(model="m", sentences=sentences))
+        return [corpus._order(item, corpus.case(item).article) for item in items]
+
+    assert order("first") == list(map(sorted, order("random"))) != order("random")
+
+
 def test_captions_that_differ_only_by_photo_are_learnt_with_case_and_punctuation(model):
     article, captions = annotated("Ann Lee spoke in Rome."), ["Bo Li, in Rome.", "Rome (again)!"]
     photos = torch.randn(2, 512, generator=torch.Generator().manual_seed(0)).numpy()

@@ -29,6 +29,7 @@ from pipeline.models.shared.recurrent import (
 from pipeline.text.bpe import CAPTION_PIECES, MODEL_FILE, gather_bpe, load_bpe
 from pipeline.text.lexicon import ARTICLE_TEMPLATES, Lexicon
 from pipeline.training.arrays import NamedBatch
+from pipeline.training.family import ARTICLE_CACHE, CAPTION_CACHE, PHOTO_CACHE
 from pipeline.training.learner import Learner
 from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbones
 
@@ -68,9 +69,9 @@ class Network(RecurrentNetwork):
 class Corpus:
     def __init__(self, model: "LstmBpe", data: Path, cache_mb: float) -> None:
         self._model = model
-        self._articles = Table(data / "vocab" / "articles", ARTICLE_TEMPLATES, cache_mb * 0.45)
-        self._captions = Table(data / "bpe" / "captions", CAPTION_PIECES, cache_mb * 0.05)
-        self._photos = PhotoFeatures(model.settings.features, data, False, cache_mb * 0.5)
+        self._articles = Table(data / "vocab" / "articles", ARTICLE_TEMPLATES, cache_mb * ARTICLE_CACHE)
+        self._captions = Table(data / "bpe" / "captions", CAPTION_PIECES, cache_mb * CAPTION_CACHE)
+        self._photos = PhotoFeatures(model.settings.features, data, False, cache_mb * PHOTO_CACHE)
 
     def __getitem__(self, item: Item) -> Example:
         return {

@@ -21,14 +21,22 @@ from pipeline.models.shared.grounding import grounded_captions
 from pipeline.models.shared.language_model import LanguageModel, LanguageStepper, fetch_language_model
 from pipeline.models.shared.photo_prefix import PhotoPrefix, PrefixedNetwork
 from pipeline.models.shared.phrase_model import Case, PhraseModel, fit_phrase_model, is_malformed
-from pipeline.retrieval.ranking import Order, Rankings, retriever_facts
+from pipeline.retrieval.ranking import Order, Rankings, retriever_facts, unranked
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
 from pipeline.text.casing import ArticleCase
 from pipeline.text.lexicon import Lexicon
 from pipeline.text.preprocess import without_last_sentence
 from pipeline.text.salience import salient_names
 from pipeline.training.arrays import NamedBatch, ids, stack
-from pipeline.training.family import NO_INPUT, ModelSettings, Run, SystemSettings
+from pipeline.training.family import (
+    ARTICLE_CACHE,
+    CAPTION_CACHE,
+    NO_INPUT,
+    PHOTO_CACHE,
+    ModelSettings,
+    Run,
+    SystemSettings,
+)
 from pipeline.training.learner import Learner
 from pipeline.training.trainer import TokenBatches
 from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbones
@@ -96,19 +104,21 @@ class Example(NamedTuple):
 class Corpus:
     def __init__(self, model: "Pretrained", data: Path, cache_mb: float, system: Any, seed: int) -> None:
         self._model, self._is_training, settings = model, system is None, model.settings
-        self._articles = Table(data / "annotate" / "articles", ARTICLE_ANNOTATIONS, cache_mb * 0.45)
-        self._captions = Table(data / "annotate" / "captions", CAPTION_ANNOTATIONS, cache_mb * 0.05)
-        self._photos = PhotoFeatures(settings.features, data, True, cache_mb * 0.5) if settings.features else None
-        self._rankings = None
+        self._articles = Table(data / "annotate" / "articles", ARTICLE_ANNOTATIONS, cache_mb * ARTICLE_CACHE)
+        self._captions = Table(data / "annotate" / "captions", CAPTION_ANNOTATIONS, cache_mb * CAPTION_CACHE)
+        self._photos = (
+            PhotoFeatures(settings.features, data, True, cache_mb * PHOTO_CACHE) if settings.features else None
+        )
+        self._sentences: Order = system.sentences if system else "retrieved"
+        self._rankings, self._seed = None, seed
         if settings.context != NO_INPUT:
             self._lexicon = Lexicon(model.folder / "lexicon")
-            order: Order = system.sentences if system else "retrieved"
-            self._rankings = Rankings(data, settings.context, self._lexicon, order, seed)
+            self._rankings = Rankings(data, settings.context, self._lexicon, self._sentences, seed)
 
     def _order(self, item: Item, article: Row) -> list[int]:
         """The body's sentences, from 1, the most relevant first."""
         if not self._rankings:
-            return list(range(1, len(article["sentences"]) + 1))
+            return [index + 1 for index in unranked(self._sentences, len(article["sentences"]), item, self._seed)]
         encoded = self._lexicon.encode_article(article)
         ranked = (index + encoded["first_sentence"] for index in self._rankings.order(item, encoded["tokens"]))
         return [number for number in ranked if number]

@@ -28,8 +28,8 @@ from pipeline.models.shared.attention import (
 from pipeline.models.shared.grounding import grounded_captions
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS
 from pipeline.text.bpe import ARTICLE_PIECES, CAPTION_PIECES, MODEL_FILE, gather_bpe, load_bpe
-from pipeline.text.tokens import END, PAD, START, UNKNOWN
-from pipeline.training.family import ModelSettings, SystemSettings
+from pipeline.text.tokens import END, NEVER_WRITTEN, PAD, START
+from pipeline.training.family import ARTICLE_CACHE, CAPTION_CACHE, PHOTO_CACHE, ModelSettings, SystemSettings
 from pipeline.training.learner import Learner
 from pipeline.training.trainer import TokenBatches
 from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbones
@@ -146,11 +146,11 @@ class Corpus:
     def __init__(self, settings: TransformerSettings, data: Path, cache_mb: float, grounded: bool) -> None:
         self._annotated = Table(data / "annotate" / "articles", ARTICLE_ANNOTATIONS) if grounded else None
         self._reads_text = settings.variant != "image"
-        self._articles = Table(data / "bpe" / "articles", ARTICLE_PIECES, cache_mb * 0.45)
-        self._captions = Table(data / "bpe" / "captions", CAPTION_PIECES, cache_mb * 0.05)
+        self._articles = Table(data / "bpe" / "articles", ARTICLE_PIECES, cache_mb * ARTICLE_CACHE)
+        self._captions = Table(data / "bpe" / "captions", CAPTION_PIECES, cache_mb * CAPTION_CACHE)
         self._photos = None
         if settings.features:
-            self._photos = PhotoFeatures(settings.features, data, not settings.needs_grid, cache_mb * 0.5)
+            self._photos = PhotoFeatures(settings.features, data, not settings.needs_grid, cache_mb * PHOTO_CACHE)
 
     def _article(self, item: Item) -> list[int]:
         return self._articles[item.article_id]["pieces"][:MAX_ARTICLE_PIECES] if self._reads_text else []
@@ -216,7 +216,7 @@ class Transformer(Learner[Example]):
 
     @torch.inference_mode()
     def caption(self, examples: list[Example], system: TransformerSystem) -> list[str]:
-        search = Search(START, END, (PAD, UNKNOWN, START), system.beam, system.max_pieces, system.length_penalty)
+        search = Search(START, END, NEVER_WRITTEN, system.beam, system.max_pieces, system.length_penalty)
 
         def write(indices: list[int], guard: Guard | None) -> list[list[str]]:
             batch = self.collate([examples[index] for index in indices])

@@ -33,6 +33,11 @@ def retriever_facts(facts: Row, context: str, model_folder: Path) -> Row:
     return facts
 
 
+def unranked(order: Order, count: int, item: Item, seed: int) -> list[int]:
+    """An order of `count` sentences that needs no retriever."""
+    return Random(f"{seed} {item.photo_id}").sample(range(count), count) if order == "random" else list(range(count))
+
+
 class Rankings:
     """Each photo's order of its article's sentences."""
 
@@ -43,10 +48,8 @@ class Rankings:
         self._live: tuple[Retriever, Pairs] | None = None
 
     def order(self, item: Item, sentences: list[list[int]]) -> list[int]:
-        if self._order == "first":
-            return list(range(len(sentences)))
-        if self._order == "random":
-            return Random(f"{self._seed} {item.photo_id}").sample(range(len(sentences)), len(sentences))
+        if self._order != "retrieved":
+            return unranked(self._order, len(sentences), item, self._seed)
         if item.shown_id == item.photo_id:
             return self._stored[item.photo_id]["order"]
         # The stored ranking would tell a model that is shown another photo about the true one.

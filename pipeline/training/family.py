@@ -20,6 +20,7 @@ from pipeline.evaluation.support import NameCheck
 MODEL = Format("model", 1)
 MODEL_FILE = "model.json"
 NO_INPUT = "split"  # fills an unused slot, as DVC has no optional dependencies
+ARTICLE_CACHE, CAPTION_CACHE, PHOTO_CACHE = 0.45, 0.05, 0.5  # shares of `runtime.cache_mb`
 _DECODING_BATCH = 32  # fixed: the batch's shape can change a result's last digits
 
 ExampleT = TypeVar("ExampleT")

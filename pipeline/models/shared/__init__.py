@@ -1,1 +1,1 @@
-"""What several families use."""
+"""The parts that families are built from."""

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from pipeline.core.settings import Share
 from pipeline.decoding.search import Search
 from pipeline.models.shared.dropout import Dropout
-from pipeline.text.tokens import END, PAD, START, UNKNOWN
+from pipeline.text.tokens import END, NEVER_WRITTEN, PAD, START
 from pipeline.training.arrays import NamedBatch, ids, stack
 from pipeline.training.family import ModelSettings, SystemSettings
 from pipeline.training.trainer import PhotoBatches
@@ -176,6 +176,6 @@ def search(
     system: RecurrentSystem,
     banned: Tensor | None = None,  # [examples, vocabulary]
 ) -> list[list[int]]:
-    beam = Search(START, END, (PAD, UNKNOWN, START), system.beam, settings.max_tokens, system.length_penalty)
+    beam = Search(START, END, NEVER_WRITTEN, system.beam, settings.max_tokens, system.length_penalty)
     outputs = beam.run(RecurrentStepper(network, memory, state, banned), len(state[0]), state[0].device)
     return [output.tokens for output in outputs]

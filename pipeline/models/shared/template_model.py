@@ -31,7 +31,7 @@ from pipeline.text.normalise import WORD
 from pipeline.text.templates import detokenise
 from pipeline.text.tokens import START, UNKNOWN
 from pipeline.training.arrays import NamedBatch, ids, stack
-from pipeline.training.family import NO_INPUT, Examples
+from pipeline.training.family import ARTICLE_CACHE, CAPTION_CACHE, NO_INPUT, PHOTO_CACHE, Examples
 from pipeline.training.learner import Learner
 from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbones
 
@@ -93,9 +93,9 @@ def sentence_candidates(sentences: list[Sentence], last_place: int | None = None
 class Corpus:
     def __init__(self, model: "TemplateModel", data: Path, cache_mb: float, order: Order, seed: int) -> None:
         self._model, settings = model, model.settings
-        self._articles = Table(data / "vocab" / "articles", ARTICLE_TEMPLATES, cache_mb * 0.45)
-        self._captions = Table(data / "vocab" / "captions", CAPTION_TEMPLATES, cache_mb * 0.05)
-        self._photos = PhotoFeatures(settings.features, data, not settings.needs_grid, cache_mb * 0.5)
+        self._articles = Table(data / "vocab" / "articles", ARTICLE_TEMPLATES, cache_mb * ARTICLE_CACHE)
+        self._captions = Table(data / "vocab" / "captions", CAPTION_TEMPLATES, cache_mb * CAPTION_CACHE)
+        self._photos = PhotoFeatures(settings.features, data, not settings.needs_grid, cache_mb * PHOTO_CACHE)
         self._rankings = None
         if settings.context != NO_INPUT:
             self._rankings = Rankings(data, settings.context, model.lexicon, order, seed)
