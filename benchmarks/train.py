@@ -105,10 +105,8 @@ def main() -> None:
     with FlopCounterMode(display=False) as counter, torch.autocast(device, torch.bfloat16, enabled=half):
         for batch in batches[warm_up:]:
             counted(move_data_to_device(batch, device))
-    flops, peak = (
-        3 * counter.get_total_flops() / seconds["ours"],
-        _peak_flops(device, half),
-    )  # backward is twice forward
+    flops = 3 * counter.get_total_flops() / seconds["ours"]  # backward is twice forward
+    peak = _peak_flops(device, half)
     finish(
         device,
         ratio=seconds["plain"] / seconds["ours"],

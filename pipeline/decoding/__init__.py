@@ -1,1 +1,1 @@
-"""Greedy and beam search."""
+"""Greedy and beam search, and putting names into templates."""

@@ -31,7 +31,7 @@ class EvaluateSettings(Section):
     spice: bool = True
 
 
-class Captioner(typing.Protocol):
+class Predict(typing.Protocol):
     def __call__(self, items: list[Item], seed: int) -> list[Row]:
         """For each item its `caption`, and whatever else is worth saving."""
 
@@ -54,7 +54,7 @@ class Evaluation:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def run(self, caption: Captioner, seeds: range, try_shuffled: bool, out: Path, about: dict[str, Any]) -> None:
+    def run(self, caption: Predict, seeds: range, try_shuffled: bool, out: Path, about: dict[str, Any]) -> None:
         """Writes the predictions and scores. Every score but `val_cider` is on the test split."""
         protocol, usual_case = self.settings.protocol, read_usual_case(self.data / "casing")
         val_items, test_items = (split_items(self.data / "split", split) for split in ("val", "test"))
@@ -94,7 +94,7 @@ class Evaluation:
         }
         RESULTS.write(out / SCORES_FILE, content | about)
 
-    def _predict(self, caption: Captioner, items: list[Item], seed: int) -> list[Row]:
+    def _predict(self, caption: Predict, items: list[Item], seed: int) -> list[Row]:
         references = Table(self.data / "annotate" / "captions", CAPTION_ANNOTATIONS)
         return [
             {"photo_id": item.photo_id, "article_id": item.article_id, **output}

@@ -11,6 +11,7 @@ from pipeline.text.casing import ArticleCase
 from pipeline.text.normalise import WORD, fold_accents, words
 from pipeline.text.templates import PLACEHOLDER
 
+NAME_METRICS = ("entity_precision", "entity_recall", "entity_f1")
 _NO_NAMES = "no reference holds a name"
 
 
@@ -68,7 +69,7 @@ def name_scores(found: list[set[str]], wanted: list[set[str]]) -> Scores:
     right = sum(len(own & reference) for own, reference in zip(found, wanted, strict=True))
     generated, expected = sum(map(len, found)), sum(map(len, wanted))
     if not expected:
-        return Scores(absent=dict.fromkeys(["entity_precision", "entity_recall", "entity_f1"], _NO_NAMES))
+        return Scores(absent=dict.fromkeys(NAME_METRICS, _NO_NAMES))
     values = {"entity_recall": 100 * right / expected, "entity_f1": 200 * right / (generated + expected)}
     if not generated:
         return Scores(values, {"entity_precision": "no output holds a name"})

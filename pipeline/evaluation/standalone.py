@@ -12,7 +12,7 @@ from pipeline.core.tables import Row
 from pipeline.corpus.formats.reading import at
 from pipeline.corpus.source import tidy
 from pipeline.evaluation.java import JavaTool
-from pipeline.evaluation.names import find_names
+from pipeline.evaluation.names import NAME_METRICS, find_names
 from pipeline.evaluation.outputs import Output, reference_texts
 from pipeline.evaluation.protocols import Protocol
 from pipeline.evaluation.scores import Scores
@@ -25,7 +25,6 @@ from pipeline.text.spacy_model import find_model
 
 MAX_CAPTION_CHARACTERS = 10_000
 _MINUTES, _SPACY_MODEL = Runtime().java_minutes, AnnotateSettings().model
-_NAME_METRICS = ("entity_precision", "entity_recall", "entity_f1")
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def _score(outputs: list[Output], protocol: Protocol) -> _Scored:
     ]
     scores, parts = score_pairs(pairs, [own for own, _ in sets], [wanted for _, wanted in sets])
     if names is None:
-        scores |= Scores(absent=dict.fromkeys(_NAME_METRICS, f"needs `python -m spacy download {_SPACY_MODEL}`"))
+        scores |= Scores(absent=dict.fromkeys(NAME_METRICS, f"needs `python -m spacy download {_SPACY_MODEL}`"))
     return _Scored(scores, pairs, parts[:, None])
 
 
@@ -100,7 +99,7 @@ def score(
 ) -> dict[str, Any]:
     """Score captions against a reference, or a list of references, each.
 
-    Returns what `newscap score --json` prints. Raises a ValueError for input that cannot be scored.
+    Returns what `newscap score --json` prints, but for `file`. Raises a ValueError for input that cannot be scored.
     """
     if isinstance(captions, str) or isinstance(references, str):
         raise NewscapError("give a list of captions and a list of references, not single texts")

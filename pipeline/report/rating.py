@@ -17,7 +17,7 @@ from pipeline.evaluation.scores import SCORES_FILE
 from pipeline.evaluation.statistics import RESAMPLES
 from pipeline.report.page import write_page
 from pipeline.report.samples import draw_samples
-from pipeline.report.tables import write_csv
+from pipeline.report.sheets import write_csv
 from pipeline.text.normalise import fold_accents, uncased
 
 KEY = Format("rating key", 1)

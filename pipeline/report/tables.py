@@ -1,13 +1,11 @@
 """The results table, as Markdown, CSV and LaTeX; and the learning curves, for `dvc plots`."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from pipeline.core.files import write_text
+from pipeline.report.sheets import write_csv
 
 TITLES = {
     "val_cider": "val CIDEr",
@@ -20,18 +18,6 @@ TITLES = {
 }
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"} | {char: f"\\{char}" for char in "&%$#_{}"}
-
-
-def as_cell(value: object) -> object:
-    """A spreadsheet takes text that starts so for a formula; the apostrophe keeps it text."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠")) else value
-
-
-def write_csv(path: Path, rows: Iterable[Sequence[object]], mark: str = "\ufeff") -> None:
-    """The byte-order mark is what makes Excel read UTF-8."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([as_cell(value) for value in row] for row in rows)
-    write_text(path, mark + text.getvalue())
 
 
 def latex(text: str) -> str:

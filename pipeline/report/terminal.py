@@ -7,14 +7,14 @@ import pandas as pd
 from pipeline.report.tables import TITLES, p_value, setting, with_interval
 
 
-def format_recall(name: str, split: str, recall: dict[str, Any]) -> str:
+def _format_recall(name: str, recall: dict[str, Any]) -> str:
     ranks = list(recall["photo_to_caption"])
     rows = {direction.replace("_", " "): recall[direction] for direction in ("photo_to_caption", "caption_to_photo")}
     for kind in ("entities", "informative_words"):
         for way in ("retrieved", "first", "random") if kind in recall else ():
             rows[f"{kind.replace('_', ' ')} in the {way} k"] = {k: recall[kind][way][int(k) - 1] for k in ranks}
     table = pd.DataFrame(rows).T.add_prefix("k=").to_string(float_format="{:.1f}".format)
-    return f"Retriever {name}: recall in percent on {split}\n{table}"
+    return f"Retriever {name}: recall in percent on test\n{table}"
 
 
 def format_scores(result: dict[str, Any]) -> str:
@@ -48,7 +48,7 @@ def format_table(report: dict[str, Any]) -> str:
     scores = pd.DataFrame([system["scores"] for system in systems.values()], index=list(systems))
     table = scores.reindex(columns=list(TITLES)).dropna(axis="columns", how="all").rename(columns=TITLES)
     table["p"] = [p_value(system["against"].get("cider")) for system in systems.values()]
-    recalls = (format_recall(name, "test", recall["test"]) for name, recall in report["retrieval"].items())
+    recalls = (_format_recall(name, recall["test"]) for name, recall in report["retrieval"].items())
     legend = f"p: the paired test of CIDEr against {report['against']}"
     text = table.to_string(float_format="{:.2f}".format, na_rep="-")
     return "\n\n".join([*recalls, f"{setting(report)}\n{text}", "\n".join([legend, *notes(report)])])

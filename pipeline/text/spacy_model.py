@@ -113,6 +113,8 @@ def load_model(name: str) -> "Language":
     if "tok2vec" in nlp.pipe_names and not getattr(nlp.get_pipe("tok2vec"), "listening_components", True):
         nlp.disable_pipe("tok2vec")
     _multiply_with_numpy(nlp)
+    if in_worker():
+        threadpool_limits(1)
     return nlp
 
 
@@ -126,5 +128,3 @@ def _multiply_with_numpy(nlp: "Language") -> None:
             for layer in model.walk():
                 if layer.ops.name == ops.name:
                     layer.ops = ops
-    if in_worker():
-        threadpool_limits(1)

@@ -69,7 +69,7 @@ def passages(article: Row, headline: bool) -> list[Row]:
 
 def serial_numbers(names: Iterable[Name]) -> list[int]:
     """The 1 of PERSON-1: names are counted per type, in order of first appearance (section 3.2)."""
-    numbers: dict[str | None, dict[str, int]] = {}
+    numbers: dict[str, dict[str, int]] = {}
     serials = []
     for name in names:
         known = numbers.setdefault(name.label, {})

@@ -55,7 +55,7 @@ def absolute(address: str, base: str) -> str:
     return url.replace(" ", "%20") if parts.scheme in ("http", "https") and parts.hostname else ""
 
 
-def host_of(url: str) -> str:
+def site_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.") if url else ""
 
 
@@ -64,7 +64,7 @@ def leaves_page(link: str, page: str) -> bool:
     if not link or _IMAGE_FILE.search(link) or re.search(r"attachment|slideshow|lightbox", link):
         return False
     path, own = urlsplit(link).path.rstrip("/"), urlsplit(page).path.rstrip("/") if page else ""
-    if host_of(link) != host_of(page):
+    if site_of(link) != site_of(page):
         return True
     return not path.startswith(own) if own else (path, urlsplit(link).query) != (own, urlsplit(page).query)
 

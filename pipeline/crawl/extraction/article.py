@@ -23,7 +23,7 @@ from pipeline.crawl.extraction.page import (
     read_passages,
     remove,
     span_of,
-    tidy,
+    squeezed,
 )
 from pipeline.crawl.extraction.photos import Photo, find_photos
 from pipeline.crawl.extraction.refusal import MIN_WORDS, NOTICE_WORDS, has_gate, refuse_index, refuse_notices
@@ -88,7 +88,7 @@ def _stated_body(metadata: Metadata, banned: set[str], photos: list[Photo]) -> s
     for photo in photos:
         if len(photo.caption.split()) >= _DISTINCTIVE_WORDS:
             text = text.replace(photo.caption, "")
-    lines = map(tidy, text.splitlines())
+    lines = map(squeezed, text.splitlines())
     return "\n\n".join(line for line in lines if line and letters(line) not in banned and not is_prompt(line))
 
 

@@ -10,9 +10,9 @@ from lxml import etree
 from lxml.html import HtmlElement
 from trafilatura.settings import Document
 
-from pipeline.crawl.extraction.addresses import absolute, host_of
+from pipeline.crawl.extraction.addresses import absolute, site_of
 from pipeline.crawl.extraction.clutter import name_words
-from pipeline.crawl.extraction.page import Passage, count_words, letters, place_of, span_of, tidy
+from pipeline.crawl.extraction.page import Passage, count_words, letters, place_of, span_of, squeezed
 
 _INLINE_TAGS = ("span", "em", "strong", "b", "i", "u", "time", "font", "small", "mark", "abbr", "sup", "sub")
 _PROSE_WORDS = 12
@@ -56,7 +56,7 @@ def is_prompt(text: str) -> bool:
 def _main_text(tree: HtmlElement, fast: bool) -> list[str]:
     document = trafilatura.bare_extraction(tree, fast=fast, include_comments=False, deduplicate=False)
     text = document.text if isinstance(document, Document) else ""
-    return [line for line in map(tidy, (text or "").splitlines()) if letters(line)]
+    return [line for line in map(squeezed, (text or "").splitlines()) if letters(line)]
 
 
 def _locate(lines: list[str], passages: list[Passage], root: HtmlElement) -> list[Passage]:
@@ -169,7 +169,7 @@ def _is_signpost(passage: Passage, url: str) -> bool:
     if passage.link_share < 0.9 or len(passage.text.split()) <= 3 or passage.text[-1] == ".":
         return False
     link = next(passage.block.iter("a"), None)
-    return link is None or host_of(absolute(link.get("href", ""), url)) == host_of(url)
+    return link is None or site_of(absolute(link.get("href", ""), url)) == site_of(url)
 
 
 def clean(chosen: list[Passage], headline_place: int, banned: set[str], url: str) -> list[Passage]:

@@ -7,7 +7,7 @@ from functools import cache
 from lxml import etree
 from lxml.html import HtmlElement
 
-from pipeline.crawl.extraction.addresses import absolute, host_of, leaves_page
+from pipeline.crawl.extraction.addresses import absolute, leaves_page, site_of
 from pipeline.crawl.extraction.metadata import Metadata
 from pipeline.crawl.extraction.page import remove, text_of
 
@@ -130,7 +130,7 @@ def _teasers(body: HtmlElement, metadata: Metadata, protected: set[HtmlElement])
         if link is None or heading in protected or length(link) < max(10, 0.8 * length(heading)):
             continue
         target = absolute(link.get("href", ""), metadata.base)
-        if host_of(target) != host_of(metadata.url) or not leaves_page(target, metadata.url):
+        if site_of(target) != site_of(metadata.url) or not leaves_page(target, metadata.url):
             continue
         card = heading
         for ancestor in heading.iterancestors():

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, NavigableString, Tag
 
 from pipeline.crawl.extraction.captions import BLOCK_TAGS, bare_credit, html_to_text, split_credit
 from pipeline.crawl.extraction.clutter import name_words
-from pipeline.crawl.extraction.page import PLACE, letters, tidy
+from pipeline.crawl.extraction.page import PLACE, letters, squeezed
 
 _LONGEST_CAPTION = 1200
 _LONGEST_UNLABELLED = 500
@@ -85,7 +85,7 @@ class Frames:
                     self._figcaptions[id(node.parent)] += self._figcaptions[id(node)] + (node.name == "figcaption")
                     self._note_role(node, length)
             else:
-                self._length[id(node.parent)] += len(tidy(str(node))) if str(node).strip() else 0
+                self._length[id(node.parent)] += len(squeezed(str(node))) if str(node).strip() else 0
 
     def names(self, tag: Tag) -> str:
         if id(tag) not in self._names:
@@ -118,11 +118,11 @@ class Frames:
         length = self._length.get(id(tag), 0)
         if 0 < length < 40 and not own and _CONTROL_NAME.search(names) and id(tag) not in self._keys:
             return
-        if 0 < length < 40 and _CONTROL_TEXT.fullmatch(tidy(tag.get_text())):
+        if 0 < length < 40 and _CONTROL_TEXT.fullmatch(squeezed(tag.get_text())):
             return
         is_source = role == "caption" and (tag.name == "cite" or _CREDIT_IN_CAPTION.search(names))
         if role == "caption" and 0 < length <= _LONGEST_CREDIT and not is_source and tag.name != "a":
-            text = tidy(tag.get_text())
+            text = squeezed(tag.get_text())
             is_source = bool(split_credit(f"A scene. {text}")[0] == "A scene.") and _ends_line(tag)
         role = "credit" if role == "credit" or is_source else own or role
         gap = " " if tag.name in BLOCK_TAGS or tag.name == "br" or own else ""
@@ -142,7 +142,7 @@ class Frames:
             self._collect(tag, "", parts)
         caption, used = _once(parts["caption"]), []
         if not caption and unlabelled_is_caption:
-            caption, used = tidy("".join(parts[""])), tags
+            caption, used = squeezed("".join(parts[""])), tags
         caption, trailing = split_credit(_LEADING_LABEL.sub("", caption))
         credit = bare_credit(_once(parts["credit"])) or trailing
         # Under a photo, a name in brackets at the very end is its source.
@@ -160,10 +160,10 @@ class Frames:
         """An unlabelled line under a photo: in small print, ending in a credit, or repeating the alt text."""
         if id(neighbour) in self._keys or not 0 < self._length[id(neighbour)] <= _LONGEST_UNLABELLED:
             return False
-        text = tidy(neighbour.get_text())
+        text = squeezed(neighbour.get_text())
         small = neighbour if neighbour.name in _SMALL_PRINT else neighbour.find(_SMALL_PRINT)
         return (
-            (isinstance(small, Tag) and tidy(small.get_text()) == text)
+            (isinstance(small, Tag) and squeezed(small.get_text()) == text)
             or (letters(text) == letters(str(image.get("alt", ""))) and not re.fullmatch(r"h\d", neighbour.name))
             or bool(split_credit(text)[1])
         )
@@ -218,7 +218,7 @@ def _ends_line(tag: Tag) -> bool:
 
 def _once(pieces: list[str]) -> str:
     """Responsive pages repeat a caption, whole or cut short, for each width of screen."""
-    versions = [text for text in dict.fromkeys(map(tidy, "".join(pieces).split(_END))) if letters(text)][:20]
+    versions = [text for text in dict.fromkeys(map(squeezed, "".join(pieces).split(_END))) if letters(text)][:20]
     return " ".join(text for text in versions if not any(_extends(other, text) for other in versions))
 
 
@@ -228,4 +228,4 @@ def _extends(longer: str, shorter: str) -> bool:
 
 def _attribute(image: Tag, names: tuple[str, ...]) -> str:
     values = (str(tag[name]) for tag in (image, image.parent) if tag for name in names if tag.has_attr(name))
-    return tidy(html_to_text(next(values, "")))
+    return squeezed(html_to_text(next(values, "")))

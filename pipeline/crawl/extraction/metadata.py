@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from pipeline.crawl.extraction.addresses import absolute
 from pipeline.crawl.extraction.captions import html_to_text
-from pipeline.crawl.extraction.page import letters, read_passages, text_of, tidy
+from pipeline.crawl.extraction.page import letters, read_passages, squeezed, text_of
 from pipeline.text.normalise import WORD
 
 _ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Report")
@@ -75,7 +75,7 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
     base = next((absolute(tag.get("href"), url) for tag in tree.iter("base") if tag.get("href")), "") or url
     titles = (story.get("headline"), metas.get("og:title"), metas.get("twitter:title"), tree.findtext(".//title"))
     photos = {
-        address: (tidy(_string(node.get("caption"))), tidy(_string(node.get("creditText"))))
+        address: (squeezed(_string(node.get("caption"))), squeezed(_string(node.get("creditText"))))
         for node, kind in zip(nodes, kinds, strict=True)
         if "ImageObject" in kind
         and "logo" not in _string(node.get("@id")).lower()
@@ -84,9 +84,9 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
     return Metadata(
         url=url,
         base=base,
-        headline=tidy(_string(story.get("headline"))),
-        titles=[text for title in titles if (text := tidy(_string(title))[:_LONGEST_HEADLINE])],
-        site_name=tidy(metas.get("og:site_name", "")),
+        headline=squeezed(_string(story.get("headline"))),
+        titles=[text for title in titles if (text := squeezed(_string(title))[:_LONGEST_HEADLINE])],
+        site_name=squeezed(metas.get("og:site_name", "")),
         is_article=bool(story) or "article" in metas.get("og:type", "").lower(),
         is_listing=not story and any("CollectionPage" in kind or "SearchResultsPage" in kind for kind in kinds),
         is_paid=story.get("isAccessibleForFree") in (False, "False", "false"),

@@ -105,7 +105,9 @@ def _repair(tree: HtmlElement) -> None:
     for source in list(body.iter("source")):
         if len(source):
             twin = source.makeelement("source")
-            twin.attrib.update((name, tidy(value)) for name, value in source.items() if _SOURCE_ATTRIBUTE.match(name))
+            twin.attrib.update(
+                (name, squeezed(value)) for name, value in source.items() if _SOURCE_ATTRIBUTE.match(name)
+            )
             source.insert(0, twin)
             source.tag = "unwrapped"
     etree.strip_tags(body, "unwrapped")
@@ -144,12 +146,12 @@ def remove(elements: list[HtmlElement], tree: HtmlElement) -> None:
     etree.strip_elements(tree, "removed", with_tail=False)
 
 
-def tidy(text: str) -> str:
+def squeezed(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def text_of(element: HtmlElement) -> str:
-    return tidy(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
+    return squeezed(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
 
 
 def letters(text: str) -> str:
@@ -170,7 +172,7 @@ def read_passages(root: HtmlElement) -> list[Passage]:
     for event, element in etree.iterwalk(root, events=("start", "end")):
         starting, tag = event == "start", element.tag
         if tag in _BREAKS or element is root:
-            if pieces and (text := tidy("".join(pieces))):
+            if pieces and (text := squeezed("".join(pieces))):
                 passages.append(Passage(text, blocks[-1], place, linked / len(text)))
             pieces, linked = [], 0
             if starting:
@@ -183,5 +185,5 @@ def read_passages(root: HtmlElement) -> list[Passage]:
             place = place_of(element) or place
         if piece := element.text if starting else element.tail:
             pieces.append(piece)
-            linked += len(tidy(piece)) if open_links else 0
+            linked += len(squeezed(piece)) if open_links else 0
     return passages

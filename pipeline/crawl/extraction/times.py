@@ -3,7 +3,7 @@
 from bs4 import BeautifulSoup, Tag
 from lxml.html import HtmlElement
 
-from pipeline.crawl.extraction.addresses import host_of
+from pipeline.crawl.extraction.addresses import site_of
 from pipeline.crawl.extraction.page import PLACE, text_of
 
 # Newest first, as an older design's names survive in the embeds of a newer one.
@@ -19,7 +19,7 @@ _STORY_TEXT = (
 
 
 def is_times(url: str) -> bool:
-    return f".{host_of(url)}".endswith(".nytimes.com")
+    return f".{site_of(url)}".endswith(".nytimes.com")
 
 
 def feature_headline(tree: HtmlElement) -> tuple[str, HtmlElement] | None:
