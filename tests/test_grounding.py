@@ -15,7 +15,7 @@ from pipeline.text.casing import USUAL_CASE
 from tests.resources import SPACY_MODEL
 
 BODY = "The mayor, John Brown, met Will Smith in Zürich on Monday. They opened a bridge."
-WORDS = "the a in on with and of meets visits opens bridge rose hill two Paris Obama Barack"
+WORDS = "the a in on with and of meets visits opens bridge mayor rose hill two Paris Obama Barack"
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +105,10 @@ class Scripted:
     ("captions", "searches"),
     [
         (["John Brown visits Paris", "John Brown visits Zurich"], 1),
-        (["John Smith opens a bridge", "John Brown opens a bridge"], 2),
+        (["John Smith opens a bridge", "John Brown opens a bridge"], 1),
+        (["john smith opens a bridge", "john brown opens a bridge"], 2),
+        (["John Brown opens Zurich Bridge", "John Brown opens Zurich bridge"], 1),
+        (["The Mayor of Zurich opens a bridge", "The Mayor of the bridge"], 1),
     ],
 )
 def test_the_search_turns_to_a_name_of_the_articles(check, article, captions, searches):
@@ -113,6 +116,14 @@ def test_the_search_turns_to_a_name_of_the_articles(check, article, captions, se
     model = Scripted(*captions)
     assert grounded_captions(model.write, model.decode, [article], check) == [captions[1]]
     assert model.searches == searches
+
+
+@pytest.mark.parametrize(
+    "caption", ["Mayor John Brown of Zürich", "With Will Smith in Zurich", "Bridge of John Brown. Will Smith visits"]
+)
+def test_capitals_that_splice_no_name_are_allowed(check, article, caption):
+    model = Scripted(caption)
+    assert grounded_captions(model.write, model.decode, [article], check) == [caption]
 
 
 def test_when_every_beam_fails_the_articles_own_words_are_the_caption(check, article):

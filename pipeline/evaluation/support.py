@@ -27,6 +27,7 @@ class Passages:
     def __init__(self, article: Row) -> None:
         texts = [passage["text"] for passage in [*article["sentences"], article["headline"]]]
         self._texts = [(text, f" {uncased(text)} ") for text in texts]
+        self.text = "\n".join(padded for _, padded in self._texts)  # uncased, with a space on each side of every word
         written = {word for text in texts for word in words(text)}
         self.words = {word.lower() for word in written}
         self.capitalised = {word.lower() for word in written if not word.islower()}

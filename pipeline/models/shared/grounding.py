@@ -1,19 +1,24 @@
 """Grounded decoding: a caption with no name, date or number that its article lacks.
 
-1. While it searches, the model may spell only the article's words and ordinary ones.
+1. While it searches, the model may spell only the article's words and ordinary ones, and splice no name from them.
 2. Of its finished captions, the best is taken whose names each stand whole in a sentence of the article.
 3. If there is none, it searches again with the offending names forbidden.
 4. If that fails too, the article's own headline or lead is the caption.
 """
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 
 from pipeline.core.tables import Row
 from pipeline.decoding.search import Guard
 from pipeline.evaluation.support import NameCheck, Passages, begins_one_of
-from pipeline.text.normalise import WORD, uncased
+from pipeline.text.normalise import WORD, fold_accents, uncased
 
 SEARCHES = 3
+_SMALL_WORDS = "The|An?|And|As|In|On|At|Of|To|For|From|With|By|Near|After|Before|During|Inside|Outside|When|While"
+_NO_PART_OF_A_NAME = f"(?!(?:{_SMALL_WORDS}) )"
+_CAPITALS_IN_A_ROW = re.compile(rf"\b{_NO_PART_OF_A_NAME}[A-Z]\w*(?: {_NO_PART_OF_A_NAME}[A-Z]\w*)+")
+_JOINED_BY_OF = re.compile(r"(?<=\w )(?=(([A-Z]\w*) of (?:the )?[A-Z]\w*))")  # a sentence may open "Map of"
 
 # From the indices of some of a batch's examples, and a guard that numbers them from 0, to their captions, best first.
 Writer = Callable[[list[int], Guard | None], list[list[str]]]
@@ -23,9 +28,24 @@ class _Limits:
     """What one caption may say."""
 
     def __init__(self, article: Row, check: NameCheck) -> None:
-        self._own, self._check = Passages(article).words, check
+        passages = Passages(article)
+        self._own, self._text, self._check = passages.words, passages.text, check
         self._ordered = sorted(self._own)
         self.forbidden: set[str] = set()
+
+    def _long_names(self, text: str) -> Iterator[tuple[str, int]]:
+        """Each with its end. NER often takes only "Lincoln" from "Lincoln House", so these go by capitals alone."""
+        yield from ((match[0], match.end()) for match in _CAPITALS_IN_A_ROW.finditer(text))
+        for match in _JOINED_BY_OF.finditer(text):
+            if self._check.is_ordinary(match[2].lower()):  # "Army of France", and not "Merkel of Germany"
+                yield match[1], match.end(1)
+
+    def _splices_a_name(self, text: str, is_finished: bool) -> bool:
+        for name, end in self._long_names(text):
+            is_whole = is_finished or end < len(text)
+            if f" {uncased(name)}{' ' * is_whole}" not in self._text:
+                return True
+        return False
 
     def allow(self, text: str, is_finished: bool) -> bool:
         text = text.rstrip("\ufffd")  # half a letter, from a tokeniser of bytes
@@ -35,7 +55,7 @@ class _Limits:
             start = words.pop()
             if not (begins_one_of(start, self._ordered) or begins_one_of(start, self._check.ordinary_words)):
                 return False
-        if any(f" {name} " in said for name in self.forbidden):
+        if any(f" {name} " in said for name in self.forbidden) or self._splices_a_name(fold_accents(text), is_finished):
             return False
         return all(word in self._own or self._check.is_ordinary(word) for word in words)
 
