@@ -43,4 +43,14 @@ def tiny_bart(folder):
         vocab_size=tokeniser.get_vocab_size(), d_model=48, max_position_embeddings=200, init_std=0.1, **sizes
     )
     network = transformers.BartForConditionalGeneration(config)
-    return _save(folder, tokeniser, network, bos_token="<s>", pad_token="<pad>", eos_token="</s>", unk_token="<unk>")
+    tokeniser.add_special_tokens(["<mask>"])  # past the table's end, as in bart-large-cnn
+    return _save(
+        folder,
+        tokeniser,
+        network,
+        mask_token="<mask>",
+        bos_token="<s>",
+        pad_token="<pad>",
+        eos_token="</s>",
+        unk_token="<unk>",
+    )

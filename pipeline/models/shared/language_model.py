@@ -53,8 +53,10 @@ class LanguageModel:
         # BART opens every text with a token of its own, and T5 with none.
         self.source_opening = [token for token in self.tokeniser("").input_ids if token != self.end]
         self.opening = [config.decoder_start_token_id, *self.source_opening]
-        unnamed = range(len(self.tokeniser), config.vocab_size)
-        self.banned = tuple(sorted({*self._special, *unnamed} - {self.end}))
+        # T5's table is longer than its tokeniser, and bart-large-cnn's lacks the last token, <mask>.
+        self.size: int = min(len(self.tokeniser), config.vocab_size)
+        special = sorted(token for token in self._special - {self.end} if token < self.size)
+        self.banned = (*special, *range(self.size, config.vocab_size))
         self._anchor, self._surface = self.encode("a"), cache(self._find_surface)
         self.longest: int | None = getattr(config, "max_position_embeddings", None)
 

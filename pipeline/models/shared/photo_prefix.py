@@ -37,7 +37,7 @@ class PrefixedNetwork(nn.Module):
         super().__init__()
         self.language, self._opening = language.network, len(language.opening)
         self._embed = language.embed
-        words = language.embed(torch.arange(min(1000, len(language.tokeniser)))).detach()
+        words = language.embed(torch.arange(min(1000, language.size))).detach()
         self.prefix = PhotoPrefix(photo_width, photo_tokens, words) if photo_width else nn.Identity()
         if freeze_embeddings:
             tables = (module for module in self.language.modules() if isinstance(module, nn.Embedding))
