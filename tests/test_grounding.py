@@ -7,6 +7,7 @@ from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table, write_table
 from pipeline.decoding.search import Search
+from pipeline.evaluation import support
 from pipeline.evaluation.support import NameCheck
 from pipeline.models import load_model
 from pipeline.models.shared.grounding import grounded_captions
@@ -72,6 +73,13 @@ def test_ordinary_words_of_the_article_support_no_name(check, caption, planted):
     assert unsupported(check, "John Smith with a turkey.", article) == ""
 
 
+def test_a_name_of_the_articles_is_listed_though_ner_misses_it_in_the_caption(check, article, monkeypatch):
+    monkeypatch.setattr(support, "find_names", lambda *_: [[]])
+    monkeypatch.setattr(support, "annotate_passages", lambda texts, _: [{"text": texts[0], "entities": []}])
+    (names,) = check.names([("Will Smith opens a bridge", article)])
+    assert names == [("will smith", article["sentences"][0]["text"])]
+
+
 class Scripted:
     """A decoder whose only captions are those given, the first the likeliest."""
 
@@ -107,8 +115,6 @@ class Scripted:
         (["John Brown visits Paris", "John Brown visits Zurich"], 1),
         (["John Smith opens a bridge", "John Brown opens a bridge"], 1),
         (["john smith opens a bridge", "john brown opens a bridge"], 2),
-        (["John Brown opens Zurich Bridge", "John Brown opens Zurich bridge"], 1),
-        (["The Mayor of Zurich opens a bridge", "The Mayor of the bridge"], 1),
     ],
 )
 def test_the_search_turns_to_a_name_of_the_articles(check, article, captions, searches):
@@ -116,6 +122,18 @@ def test_the_search_turns_to_a_name_of_the_articles(check, article, captions, se
     model = Scripted(*captions)
     assert grounded_captions(model.write, model.decode, [article], check) == [captions[1]]
     assert model.searches == searches
+
+
+@pytest.mark.parametrize(
+    "captions",
+    [["Ann Lee on Zurich Hill", "Ann Lee on Zurich bridge"], ["The Mayor of Zurich", "The Mayor of Bern"]],
+)
+def test_no_name_is_spliced_from_the_articles_words(check, captions):
+    body = "Ann Lee, the Mayor of Bern, left Castle Hill for Zurich."
+    (article,) = annotate_articles([{"article_id": "a", "headline": "", "body": body}], SPACY_MODEL)
+    model = Scripted(*captions)
+    assert grounded_captions(model.write, model.decode, [article], check) == [captions[1]]
+    assert model.searches == 1
 
 
 @pytest.mark.parametrize(

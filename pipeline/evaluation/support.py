@@ -25,12 +25,23 @@ class Passages:
     """An annotated article, searched without regard to accents or punctuation."""
 
     def __init__(self, article: Row) -> None:
-        texts = [passage["text"] for passage in [*article["sentences"], article["headline"]]]
+        self._passages = [*article["sentences"], article["headline"]]
+        texts = [passage["text"] for passage in self._passages]
         self._texts = [(text, f" {uncased(text)} ") for text in texts]
         self.text = "\n".join(padded for _, padded in self._texts)  # uncased, with a space on each side of every word
         written = {word for text in texts for word in words(text)}
         self.words = {word.lower() for word in written}
         self.capitalised = {word.lower() for word in written if not word.islower()}
+
+    def proper_names(self) -> list[str]:
+        """Uncased, the longest first."""
+        names = (
+            uncased(name)
+            for passage in self._passages
+            for name, entity in zip(entity_texts(passage), passage["entities"], strict=True)
+            if entity["label"] in _PROPER
+        )
+        return sorted(dict.fromkeys(names), key=len, reverse=True)
 
     def holding(self, name: str, label: str = "") -> str | None:
         """The first sentence that has the name's words in a row; else the headline, if that has.
@@ -97,5 +108,10 @@ class NameCheck:
         for name, label in suspects.items():
             if not any(f" {name} " in f" {known} " and (labels[known] in _PROPER or name != known) for known in labels):
                 labels[name] = label
+        # NER often misses in a short caption a name that it found in the article.
+        for name in passages.proper_names():
+            is_new = set(name.split()).isdisjoint(" ".join(labels).split())
+            if is_new and f" {name} " in text and not self.is_ordinary(name) and passages.holding(name):
+                labels[name] = ""
         ordered = sorted(filter(None, labels), key=lambda name: text.find(f" {name} "))
         return [CheckedName(name, passages.holding(name, labels[name])) for name in ordered]
