@@ -30,11 +30,13 @@ class _Story:
     place: str = ""  # of the row that gives its body
 
 
-def _with_ids(sheet: Sheet) -> Iterator[tuple[str, str, dict[str, str]]]:
+def _with_ids(sheet: Sheet, faults: Faults) -> Iterator[tuple[str, str, dict[str, str]]]:
     """Each row's place, article and cells. A row with no body joins the story that it names, or the one above."""
     by_url: dict[str, str] = {}
-    above, headline_above = "", ""
+    above, headline_above, known_faults = "", "", len(faults or [])
     for place, cells in sheet.rows():
+        if len(faults or []) > known_faults:  # the row above was skipped, and the story before it is another one
+            above, headline_above = digest(place)[:16], ""
         row = dict.fromkeys(get_args(Column), "") | {key: text for key, text in cells.items() if text not in _NO_VALUE}
         headline = one_line(row["headline"])
         if row["article_id"]:
@@ -46,6 +48,7 @@ def _with_ids(sheet: Sheet) -> Iterator[tuple[str, str, dict[str, str]]]:
         by_url[row["url"]] = above
         headline_above = headline if row["body"] else headline or headline_above
         yield place, above, row
+        known_faults = len(faults or [])
 
 
 def _photo(row: dict[str, str], folder: Path) -> SourcePhoto:
@@ -67,7 +70,7 @@ def read_csv(manifest: Path, names: Mapping[Column, str], faults: Faults = None)
         sheet.require("body", titles=titles, advice=_ADVICE)
 
     stories: dict[str, _Story] = {}
-    for place, article_id, row in _with_ids(sheet):
+    for place, article_id, row in _with_ids(sheet, faults):
         story = stories.setdefault(article_id, _Story(place=place))
         with at(place, faults):
             story.url, story.headline = story.url or row["url"], story.headline or row["headline"]
@@ -80,7 +83,7 @@ def read_csv(manifest: Path, names: Mapping[Column, str], faults: Faults = None)
             if row["image"] or (row["caption"] and not row["url"]):
                 story.photos.append(_photo(row, manifest.parent))
 
-    for place, article_id, row in _with_ids(sheet):
+    for place, article_id, row in _with_ids(sheet, faults):
         story = stories[article_id]
         if place == story.place:
             photos = [replace(photo, split=photo.split or story.split) for photo in story.photos]
