@@ -48,6 +48,12 @@ def _is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
 
 
+def _is_photo(name: str) -> bool:
+    from PIL import Image
+
+    return Path(name).suffix.lower() in Image.registered_extensions()
+
+
 def _print(text: str, aside: bool = False) -> None:
     print(_CONTROL.sub(" ", text), file=sys.stderr if aside else sys.stdout, flush=True)
 
@@ -109,10 +115,9 @@ def caption(
     """Caption a photo, or each photo of a page or a manifest."""
     from itertools import chain
 
-    from PIL import Image
-
-    is_photo = Path(photo).suffix.lower() in Image.registered_extensions()
-    if article is not None or (is_photo and not sys.stdin.isatty()):
+    if article and _is_photo(article) and Path(photo).suffix.lower() in (".txt", ".md", ".htm", ".html"):
+        raise NewscapError(f"give the photo first: newscap caption {article} {photo}")
+    if article is not None or (_is_photo(photo) and not sys.stdin.isatty()):
         pair = _read_pair(photo, article or "-", headline)
         _show(_load(model, settings, device).caption(*pair), {}, as_json)
         return

@@ -1,5 +1,6 @@
 """The `newscap` command. Each command imports what it needs, so that `--help` is quick."""
 
+import io
 import json
 import sys
 from pathlib import Path
@@ -70,6 +71,8 @@ def score(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not take "Wałęsa"
     try:
         app(prog_name="newscap")
     except (NewscapError, OSError) as error:

@@ -1,6 +1,7 @@
 """`newscap caption`. The model is Lead, whose caption is known."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -96,12 +97,36 @@ def test_bad_rows_do_not_lose_the_rest(caption, tmp_path, name):
     assert str(result.exception) == "3 failed, and 2 photos were captioned"
 
 
+def test_a_row_that_continues_a_bad_row_gets_no_other_story(caption, tmp_path):
+    rows = ["headline,body,image", f"A,{LEAD},a.jpg", ",,a.jpg", "B,Bo Li, the mayor, spoke.,a.jpg", ",,a.jpg"]
+    (tmp_path / "all.csv").write_text("\n".join(rows))
+    results = [row.get("caption") or row["error"][:15] for row in lines(caption("all.csv", "--json"))]
+    assert results == [LEAD, LEAD, "all.csv, line 5", "all.csv, line 4"]
+
+
+def test_output_is_utf_8_whatever_the_pipes_encoding(yang, caption, tmp_path):
+    (tmp_path / "a.txt").write_text("Lech Wałęsa spoke.", encoding="utf-8")
+    command = [
+        sys.executable,
+        "-m",
+        "newscap",
+        "caption",
+        "a.jpg",
+        "a.txt",
+        "--model",
+        yang.folder / "models" / "rules",
+    ]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert output.decode().strip() == "Lech Wałęsa spoke."
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["--help"], "caption"),
         (["caption", "a.jpg", "huge.txt", "--model", "newer"], "Error: huge.txt: the article is over 16 MB"),
         (["caption", "a.txt", "a.txt", "--model", "newer"], "Error: a.txt: the photo is corrupt or unreadable"),
+        (["caption", "a.txt", "a.jpg", "--model", "newer"], "Error: give the photo first"),
         (["caption", "a.jpg", "a.txt", "--model", "newer"], "upgrade newscap"),
     ],
 )

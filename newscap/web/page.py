@@ -64,7 +64,7 @@ def build_page(captioners: Mapping[str, Captioner]) -> gr.Blocks:
 
     with gr.Blocks(title="newscap", analytics_enabled=False, delete_cache=(600, 3600)) as page:
         gr.Markdown(
-            "# newscap\nA marked name is in the article. That does not show that it is in the photo: "
+            "# newscap\nA green name is in the article, and a red one is not. Neither shows who is in the photo: "
             "check each caption before you print it."
         )
         with gr.Row():

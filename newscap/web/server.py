@@ -36,7 +36,7 @@ async def _guard(request: Request, handle: Callable[[Request], Awaitable[Respons
     if "transfer-encoding" in request.headers:
         return _refusal("send the request whole, with a Content-Length", 411)
     if int(request.headers.get("content-length", 0)) > _MAX_BYTES:
-        return _refusal(f"the request is over {MAX_UPLOAD_MB} MB: scale the photo down", 413)
+        return _refusal(f"the request is over {MAX_UPLOAD_MB} MB: send a smaller photo or article", 413)
     response = await handle(request)
     response.headers["Content-Security-Policy"] = _OWN_HOST_ONLY
     return response

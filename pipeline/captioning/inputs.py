@@ -75,7 +75,8 @@ def _from_page(content: bytes, headline: str | None, charset: str | None = None)
 def _decoded(content: bytes) -> str:
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    # It would warn of an empty file that it cannot be decoded.
+    return (content and UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup) or ""
 
 
 def is_page(start: bytes) -> bool:
@@ -103,7 +104,7 @@ def read_story(article: Any, headline: str | None = None) -> Story:
         return _from_page(article, headline) if is_page(article) else _from_text(_decoded(article), headline)
     if isinstance(article, str):
         if re.fullmatch(r"\S{1,300}\.(txt|md|html?)|https?://\S+", article, re.IGNORECASE):
-            raise NewscapError(f"give the article's text, or a file as Path(...), not the name {article}")
+            raise NewscapError(f"give the article's text or its file (in Python, as a Path), not the name {article}")
         return _from_text(article, headline)
     get = article.get if isinstance(article, Mapping) else lambda key: getattr(article, key, None)
     headline, body = get("headline") or "" if headline is None else headline, get("body")
