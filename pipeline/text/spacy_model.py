@@ -1,5 +1,6 @@
 """Finding, installing and loading a spaCy model."""
 
+import gc
 import importlib
 import importlib.metadata
 import importlib.resources
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
 
+from pipeline.core.devices import keep_freed_memory
 from pipeline.core.errors import NewscapError, first_line
 from pipeline.core.files import copy, new_folder
 from pipeline.core.parallel import in_worker
@@ -115,6 +117,8 @@ def load_model(name: str) -> "Language":
     _multiply_with_numpy(nlp)
     if in_worker():
         threadpool_limits(1)
+        keep_freed_memory()
+        gc.freeze()  # or each full collection walks all that spaCy and torch imported
     return nlp
 
 
