@@ -68,3 +68,13 @@ def test_a_failed_write_leaves_the_old_content(tmp_path):
         raise OSError("disk full")
     assert [path.name for path in tmp_path.rglob("*")] == ["out", "file"]
     assert (tmp_path / "out" / "file").read_text() == "old"
+
+
+def test_a_table_stored_before_a_column_was_added_has_its_default(tmp_path):
+    before = TableSpec(Format("things", 1), pa.schema({"key": pa.string()}))
+    after = TableSpec(Format("things", 2), pa.schema({"key": pa.string(), "note": pa.string()}), defaults={"note": "-"})
+    write_table(tmp_path, before, [{"key": "a"}])
+    table = Table(tmp_path, after)
+    assert table["a"] == {"key": "a", "note": "-"}
+    assert list(table.rows()) == list(table.rows("key", "note")) == [table["a"]]
+    assert list(table.rows("note")) == [{"note": "-"}] and list(table.rows("key")) == [{"key": "a"}]

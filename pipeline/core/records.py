@@ -12,15 +12,23 @@ from pipeline.core.tables import Table, TableSpec
 SPLITS = ("train", "val", "test")
 
 ARTICLES = TableSpec(
-    Format("articles", 1),
-    pa.schema(dict.fromkeys(["article_id", "url", "headline", "body"], pa.string())),
+    Format("articles", 2),
+    pa.schema(dict.fromkeys(["article_id", "url", "headline", "body", "date"], pa.string())),
     shard_rows=256,
     group_rows=32,
+    defaults={"date": ""},
 )
 PHOTOS = TableSpec(
-    Format("photos", 1),
-    pa.schema(dict.fromkeys(["photo_id", "article_id", "caption", "credit", "given_split", "digest"], pa.string())),
+    Format("photos", 2),
+    pa.schema(
+        {
+            **dict.fromkeys(["photo_id", "article_id", "caption", "credit", "given_split", "digest"], pa.string()),
+            "people": pa.list_(pa.string()),
+            **dict.fromkeys(["place", "date", "note"], pa.string()),
+        }
+    ),
     shard_rows=4096,
+    defaults={"people": [], "place": "", "date": "", "note": ""},
 )
 IMAGES = TableSpec(
     Format("images", 1),

@@ -1,8 +1,8 @@
 """Sharded Parquet tables: a folder of shards, and a `table.json` that lists them."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -29,6 +29,8 @@ class TableSpec:
     shard_rows: int = 65_536
     group_rows: int = 4096  # looking up one row reads its whole group
     compressed: bool = True
+    # The value of each column that was added later, for tables that were stored without it.
+    defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
 def chunks(items: Iterable[T], count: int) -> Iterator[list[T]]:
@@ -44,7 +46,7 @@ def shard_path(folder: Path, number: int) -> Path:
 def shard_bytes(spec: TableSpec, rows: list[Row]) -> bytes:
     content = pa.BufferOutputStream()
     pq.write_table(
-        pa.Table.from_pylist(rows, spec.schema),
+        pa.Table.from_pylist([{**spec.defaults, **row} for row in rows], spec.schema),
         content,
         row_group_size=spec.group_rows,
         compression="zstd" if spec.compressed else "none",
@@ -119,7 +121,7 @@ class Table:
         self.details: Row = manifest["details"]
         self.shards = [folder / shard["file"] for shard in manifest["shards"]]
         self._length = sum(shard["rows"] for shard in manifest["shards"])
-        self._key = spec.schema.names[0]
+        self._key, self._defaults = spec.schema.names[0], spec.defaults
         self._groups: OrderedDict[tuple[int, int], pa.Table] = OrderedDict()
         self._free_bytes = cache_mb * 2**20
 
@@ -127,12 +129,14 @@ class Table:
         return self._length
 
     def rows(self, *columns: str) -> Iterator[Row]:
+        defaults = {name: value for name, value in self._defaults.items() if name in columns or not columns}
         for shard in self.shards:
-            yield from read_shard(shard, *columns)
+            for row in read_shard(shard, *columns):
+                yield defaults | row
 
     def __getitem__(self, key: str) -> Row:
         shard, group, row = self._places[key]
-        return self._group(shard, group).slice(row, 1).to_pylist()[0]
+        return {**self._defaults, **self._group(shard, group).slice(row, 1).to_pylist()[0]}
 
     @cached_property
     def _footers(self) -> list[pq.FileMetaData]:
