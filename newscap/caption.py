@@ -1,4 +1,4 @@
-"""`newscap caption` and `newscap serve`."""
+"""`newscap caption`."""
 
 import json
 import re
@@ -31,7 +31,7 @@ Columns = Annotated[
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
 
 
-def _load(model: Path, settings: list[str] | None, device: str) -> "Captioner":
+def load_captioner(model: Path, settings: list[str] | None, device: str) -> "Captioner":
     from pipeline.captioning.captioner import Captioner
 
     values: dict[str, Any] = {}
@@ -119,7 +119,7 @@ def caption(
         raise NewscapError(f"give the photo first: newscap caption {article} {photo}")
     if article is not None or (_is_photo(photo) and not sys.stdin.isatty()):
         pair = _read_pair(photo, article or "-", headline)
-        _show(_load(model, settings, device).caption(*pair), {}, as_json)
+        _show(load_captioner(model, settings, device).caption(*pair), {}, as_json)
         return
 
     from pipeline.captioning.sources import source_entries
@@ -130,25 +130,4 @@ def caption(
     batches = chunks(source_entries(photo, columns or []), _BATCH)
     if not (first := next(batches, None)):
         raise NewscapError(f"{photo} names no photo")
-    _caption_all(_load(model, settings, device), chain([first], batches), as_json)
-
-
-def serve(
-    models: Annotated[list[Path], typer.Option("--model", help="A trained model's folder; repeat it to compare.")],
-    host: Annotated[str, typer.Option(help="The page has no login: another address opens it to others.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 7860,
-    settings: Settings = None,
-    device: Device = "auto",
-) -> None:
-    """Caption photos on a web page, and over HTTP."""
-    import importlib.util
-
-    if not importlib.util.find_spec("gradio"):
-        raise NewscapError('`serve` needs the `web` extra: run `pip install "gradio>=6.30,<7"`')
-    names = [model.resolve().name for model in models]
-    labels = names if len(set(names)) == len(names) else list(map(str, models))
-    captioners = {label: _load(model, settings, device) for label, model in zip(labels, models, strict=True)}
-
-    from newscap.web.server import run
-
-    run(captioners, host, port)
+    _caption_all(load_captioner(model, settings, device), chain([first], batches), as_json)

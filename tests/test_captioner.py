@@ -11,8 +11,9 @@ import pytest
 from PIL import Image
 
 from newscap import Captioner
-from pipeline.captioning.inputs import Story, read_story
+from pipeline.captioning.inputs import read_story
 from pipeline.captioning.printing import printable
+from pipeline.core.story import Story
 from pipeline.corpus.photos import store_photo
 from pipeline.text.annotate import annotate_articles
 from pipeline.text.normalise import uncased

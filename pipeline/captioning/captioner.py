@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from pipeline.captioning.inputs import Photo, read_photo, read_story
+from pipeline.captioning.inputs import PhotoSource, read_photo, read_story
 from pipeline.captioning.printing import as_written, printable
 from pipeline.captioning.staging import Request, Staging
 from pipeline.core.errors import NewscapError, first_line
@@ -75,12 +75,12 @@ class Captioner:
             raise NewscapError(f"settings.{error}") from None
         return cls(model, staging, system)
 
-    def caption(self, photo: Photo, article: Any, *, headline: str | None = None) -> Caption:
+    def caption(self, photo: PhotoSource, article: Any, *, headline: str | None = None) -> Caption:
         """`photo` is a path, bytes, a binary file or a PIL image. `article` is text, HTML, the Path of either, or
         something that has a `headline` and a `body`. A short first line of text is taken as the headline."""
         return self._captions([self._request(photo, article, headline)])[0]
 
-    def caption_batch(self, pairs: Iterable[tuple[Photo, Any]], *, return_errors: bool = False) -> list[Any]:
+    def caption_batch(self, pairs: Iterable[tuple[PhotoSource, Any]], *, return_errors: bool = False) -> list[Any]:
         """A Caption for each (photo, article). With `return_errors`, a bad pair's ValueError stands in its place."""
         results: list[Caption | NewscapError] = []
         for batch in chunks(pairs, _BATCH):
@@ -96,7 +96,7 @@ class Captioner:
             results += [next(captions) if isinstance(each, Request) else each for each in requests]
         return results
 
-    def _request(self, photo: Photo, article: Any, headline: str | None) -> Request:
+    def _request(self, photo: PhotoSource, article: Any, headline: str | None) -> Request:
         story = read_story(article, headline)
         return Request(read_photo(photo, self._staging.side, self._staging.fast_jpeg), story)
 

@@ -5,12 +5,13 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from PIL import Image
 from w3lib.encoding import html_to_unicode
 
 from pipeline.core.errors import NewscapError
+from pipeline.core.story import Story
 from pipeline.corpus.photos import FORMATS, UnusablePhotoError, store_photo
 from pipeline.corpus.source import one_line, tidy
 from pipeline.crawl.extraction.captions import html_to_text
@@ -21,16 +22,11 @@ MAX_CHARACTERS = 500_000  # about 80,000 words
 HEADLINE_WORDS = 30
 SAVED_PAGE = "http://saved-page.invalid/"  # a reserved name, against which a saved page's relative addresses resolve
 
-Photo = str | os.PathLike[str] | bytes | BinaryIO | Image.Image
+PhotoSource = str | os.PathLike[str] | bytes | BinaryIO | Image.Image
 
 _PAGE = re.compile(r"\s*(<!--|<\?xml|<!doctype|<(html|head|meta|title|body|article)\b)", re.IGNORECASE)
 _FRAGMENT = re.compile(r"\s*<(h1|p|div|section)[\s>]", re.IGNORECASE)
 _TOO_LONG = f"the article has over {MAX_CHARACTERS:,} characters: give one article, or its opening"
-
-
-class Story(NamedTuple):
-    headline: str
-    body: str
 
 
 def _checked(headline: str, body: str) -> Story:
@@ -113,7 +109,7 @@ def read_story(article: Any, headline: str | None = None) -> Story:
     return _checked(headline, body)
 
 
-def read_photo(photo: Photo, side: int, fast_jpeg: bool) -> bytes:
+def read_photo(photo: PhotoSource, side: int, fast_jpeg: bool) -> bytes:
     """As a corpus would have stored it."""
     source = (
         Path(photo)

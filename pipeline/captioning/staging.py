@@ -7,8 +7,8 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pipeline.captioning.inputs import Story
 from pipeline.core.records import Item
+from pipeline.core.story import Story
 from pipeline.core.tables import Row, write_table
 from pipeline.text import bpe
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, annotate_articles
@@ -50,7 +50,7 @@ class Staging:
         """Returns each request's item, and its annotated article."""
         keys = {story: str(number) for number, story in enumerate(dict.fromkeys(each.story for each in requests))}
         items = [Item(str(number), keys[each.story], str(number)) for number, each in enumerate(requests)]
-        articles = [{"article_id": key, **story._asdict()} for story, key in keys.items()]
+        articles = [{"article_id": key, "headline": story.headline, "body": story.body} for story, key in keys.items()]
         captions = [{"photo_id": item.photo_id, "caption": _NO_CAPTION, "pieces": []} for item in items]
         annotated = annotate_articles(articles, self._model.name_check.spacy_model)
         write_table(data / "annotate" / "articles", ARTICLE_ANNOTATIONS, annotated)
