@@ -19,6 +19,8 @@ stages:
         - pipeline/core
         - pipeline/corpus/demo
         - pipeline/corpus/source.py
+        - pipeline/corpus/facts.py
+        - pipeline/text/normalise.py
       params: ["demo.${key}"]
       outs: ["data/demo/${key}"]
 
@@ -31,15 +33,8 @@ stages:
       - stages/common.py
       - pipeline/core
       - pipeline/text/normalise.py
-      - pipeline/crawl/addresses.py
-      - pipeline/crawl/listings.py
-      - pipeline/crawl/extraction/captions.py
-      - pipeline/corpus/formats
-      - pipeline/corpus/drops.py
-      - pipeline/corpus/ingest.py
-      - pipeline/corpus/photos.py
-      - pipeline/corpus/settings.py
-      - pipeline/corpus/source.py
+      - pipeline/crawl
+      - pipeline/corpus
     params: [corpus]
     outs: [data/ingest]
 

@@ -14,6 +14,7 @@ from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
 from pipeline.corpus.completion import MAX_PAGE_PHOTOS
 from pipeline.corpus.formats import find_source
+from pipeline.corpus.formats.purpose import ForCaptioning
 from pipeline.corpus.settings import CorpusSettings
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file
 from pipeline.crawl.addresses import host_of
@@ -115,10 +116,10 @@ def _row_entries(row: SourceArticle, web: _Web) -> Iterator[Entry]:
 
 def _manifest_entries(path: Path, columns: list[str], web: _Web) -> Iterator[Entry]:
     source = find_source(CorpusSettings.at(path, columns))
-    faults: list[str] = []
-    for row in source.articles(faults):
+    purpose = ForCaptioning()
+    for row in source.articles(purpose):
         yield from _row_entries(row, web)
-    yield from (Entry({}, "", error=fault) for fault in dict.fromkeys(faults))  # a sheet is read twice
+    yield from (Entry({}, "", error=fault) for fault in dict.fromkeys(purpose.faults))  # a sheet is read twice
 
 
 def source_entries(source: str, columns: list[str]) -> Iterator[Entry]:

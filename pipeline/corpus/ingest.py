@@ -22,14 +22,25 @@ from pipeline.corpus.source import SYNTHETIC_MARK, SourceArticle, SourcePhoto
 from pipeline.text.normalise import WORD, has_text
 
 # A photo with no digest is yet to be fetched, and so are the photos of an article that lists none.
-_PHOTO = pa.struct(dict.fromkeys(["photo_id", "url", "caption", "credit", "given_split", "digest"], pa.string()))
+_PHOTO = pa.struct(
+    {
+        **dict.fromkeys(["photo_id", "url", "caption", "credit", "given_split", "digest"], pa.string()),
+        # Version 1 lacks these four, which then get the defaults of PHOTOS.
+        "people": pa.list_(pa.string()),
+        **dict.fromkeys(["place", "date", "note"], pa.string()),
+    }
+)
 SOURCE = TableSpec(
-    Format("source", 1),
+    Format("source", 2),
     pa.schema(
-        {**dict.fromkeys(["article_id", "url", "headline", "body", "split"], pa.string()), "photos": pa.list_(_PHOTO)}
+        {
+            **dict.fromkeys(["article_id", "url", "headline", "body", "split", "date"], pa.string()),
+            "photos": pa.list_(_PHOTO),
+        }
     ),
     shard_rows=1024,
     group_rows=16,
+    defaults={"date": ""},
 )
 
 _LOADED = TableSpec(
@@ -117,7 +128,24 @@ def _with_photos(
 def source_row(article: SourceArticle) -> Row:
     """Without its photos."""
     texts = {"url": article.url, "headline": article.headline, "body": article.body, "split": article.split}
-    return {"article_id": article.id, **texts, "photos": []}
+    return {"article_id": article.id, **texts, "date": article.date, "photos": []}
+
+
+def photo_row(photo_id: str, photo: SourcePhoto, pixel_digest: str | None) -> Row:
+    """One of the `photos` of a row of SOURCE."""
+    facts = photo.facts
+    return {
+        "photo_id": photo_id,
+        "url": photo.url,
+        "caption": photo.caption,
+        "credit": facts.credit,
+        "given_split": photo.split,
+        "digest": pixel_digest,
+        "people": list(facts.people),
+        "place": facts.place,
+        "date": facts.date,
+        "note": facts.note,
+    }
 
 
 def read_source(source: Source, drops: Drops, workers: int | None) -> Iterator[tuple[Row, list[Row]]]:
@@ -132,8 +160,7 @@ def read_source(source: Source, drops: Drops, workers: int | None) -> Iterator[t
             if isinstance(stored, str):
                 drops.add("photos", photo_id, stored, f"{article.place}: {photo.file or photo.url or photo_id}")
                 continue
-            texts = {"url": photo.url, "caption": photo.caption, "credit": photo.credit, "given_split": photo.split}
-            row["photos"].append({"photo_id": photo_id, **texts, "digest": stored and stored.digest})
+            row["photos"].append(photo_row(photo_id, photo, stored.digest if stored else None))
             images += [{"photo_id": photo_id, "jpeg": stored.jpeg}] if stored else []
         if row["photos"] or (article.url and not article.photos and not _fault(article)):
             usable = True

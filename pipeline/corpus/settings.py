@@ -8,7 +8,21 @@ from pydantic import Field, PositiveInt
 from pipeline.core.settings import Section
 
 FormatName = Literal["auto", "jsonl", "csv", "urls", "goodnews", "nytimes800k", "visualnews", "breakingnews"]
-Column = Literal["article_id", "url", "headline", "body", "image", "caption", "credit", "split"]
+Column = Literal[
+    "article_id",
+    "url",
+    "headline",
+    "body",
+    "image",
+    "caption",
+    "credit",
+    "split",
+    "date",
+    "people",
+    "place",
+    "photo_date",
+    "note",
+]
 
 
 class CorpusSettings(Section):

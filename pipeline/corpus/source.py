@@ -9,6 +9,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pipeline.core.errors import NewscapError
+from pipeline.core.story import Facts
+from pipeline.corpus.facts import repeats_caption
 
 SYNTHETIC_MARK = "SYNTHETIC.txt"  # beside a manifest, it labels every score on that corpus
 
@@ -28,6 +30,16 @@ class SourcePhoto:
     credit: str = ""
     split: str | None = None
     index: str | None = None  # the source's own number for it; by default, its position
+    people: tuple[str, ...] = ()
+    place: str = ""
+    date: str = ""
+    note: str = ""
+
+    @property
+    def facts(self) -> Facts:
+        """What a model may read. A note that repeats the reference caption would give the answer away."""
+        note = "" if repeats_caption(self.note, self.caption) else self.note
+        return Facts(self.people, self.place, self.date, self.credit, note)
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,7 @@ class SourceArticle:
     split: str | None = None  # for photos that the crawl finds
     photos: list[SourcePhoto] = field(default_factory=list)
     unusable: str | None = None  # the reader's reason for dropping it
+    date: str = ""  # of publication, as the source writes it
 
 
 def tidy(text: str) -> str:

@@ -9,7 +9,7 @@ from pipeline.core.errors import NewscapError
 from pipeline.corpus.formats import breakingnews, goodnews
 from pipeline.corpus.formats.jsonl import read_jsonl
 from pipeline.corpus.formats.nytimes800k import read_nytimes800k
-from pipeline.corpus.formats.reading import Faults
+from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose
 from pipeline.corpus.formats.sheet import read_csv
 from pipeline.corpus.formats.urls import read_urls
 from pipeline.corpus.formats.visualnews import read_visualnews
@@ -36,8 +36,7 @@ class Source:
     manifest: Path
     settings: CorpusSettings
 
-    def articles(self, faults: Faults = None) -> Iterator[SourceArticle]:
-        """With `faults`, it is read for captioning: ids and captions are optional, and a bad row is only listed."""
+    def articles(self, purpose: Purpose = FOR_CORPUS) -> Iterator[SourceArticle]:
         root = Path(self.settings.path)
         match self.format:
             case "goodnews":
@@ -49,10 +48,10 @@ class Source:
             case "nytimes800k":
                 return read_nytimes800k(self.manifest, root)
             case "csv":
-                return read_csv(self.manifest, self.settings.columns, faults)
+                return read_csv(self.manifest, self.settings.columns, purpose)
             case "urls":
                 return read_urls(self.manifest)
-        return read_jsonl(self.manifest, faults)
+        return read_jsonl(self.manifest, purpose)
 
 
 def _head(path: Path) -> bytes:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pipeline.corpus.formats.reading import Fields, at, json_members, photo_folder, published
+from pipeline.corpus.formats.purpose import at
+from pipeline.corpus.formats.reading import Fields, json_members, photo_folder, published
 from pipeline.corpus.source import SourceArticle, SourcePhoto, split_named
 
 MANIFESTS = ("captioning_dataset.json", "article_caption.json")

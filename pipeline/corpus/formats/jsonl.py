@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.corpus.formats.reading import Faults, Fields, at, json_lines
+from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose, at
+from pipeline.corpus.formats.reading import Fields, json_lines, people_in
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named
 
 
-def read_jsonl(manifest: Path, faults: Faults = None) -> Iterator[SourceArticle]:
-    for place, value in json_lines(manifest, faults):
-        with at(place, faults):
+def read_jsonl(manifest: Path, purpose: Purpose = FOR_CORPUS) -> Iterator[SourceArticle]:
+    for place, value in json_lines(manifest, purpose):
+        with at(place, purpose):
             fields = Fields(value, "the article")
-            if faults is None:
+            if purpose.needs_references:
                 fields.require("id")
             split = split_named(fields.text("split"))
             images = [Fields(image, "each of `images`") for image in fields.items("images")]
@@ -22,15 +23,20 @@ def read_jsonl(manifest: Path, faults: Faults = None) -> Iterator[SourceArticle]
                 headline=one_line(fields.text("headline")),
                 body=fields.text("body"),
                 split=split,
-                photos=[_photo(image, manifest.parent, split) for image in images],
+                photos=[_photo(image, manifest, split) for image in images],
+                date=fields.fact("date"),
             )
 
 
-def _photo(fields: Fields, folder: Path, article_split: str | None) -> SourcePhoto:
+def _photo(fields: Fields, manifest: Path, article_split: str | None) -> SourcePhoto:
     return SourcePhoto(
-        file=local_file(folder, fields.text("file")),
+        file=local_file(manifest.parent, fields.text("file")),
         url=fields.text("url"),
         caption=one_line(fields.text("caption")),
         credit=fields.text("credit"),
         split=split_named(fields.text("split")) or article_split,
+        people=people_in(fields.get("people"), manifest),
+        place=fields.fact("place"),
+        date=fields.fact("date"),
+        note=fields.fact("note"),
     )

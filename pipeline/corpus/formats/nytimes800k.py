@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.corpus.formats.reading import Fields, at, json_lines, photo_folder, published
+from pipeline.corpus.formats.purpose import at
+from pipeline.corpus.formats.reading import Fields, json_lines, photo_folder, published
 from pipeline.corpus.source import SourceArticle, SourcePhoto, split_named
 
 _PHOTO = re.compile(r"[0-9a-f]+\.jpg")

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -16,6 +15,8 @@ from bs4 import UnicodeDammit
 
 from pipeline.core.errors import NewscapError, first_line
 from pipeline.core.progress import say
+from pipeline.corpus.facts import clean_names, split_people
+from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose, at
 from pipeline.corpus.source import SURROGATE, SourcePhoto, one_line, tidy
 from pipeline.crawl.extraction.captions import html_to_text, split_credit
 
@@ -24,24 +25,6 @@ _SAMPLE_BYTES = 2**24
 _MOJIBAKE = re.compile("â€|Ã[¡-¿]")  # UTF-8, read as Windows-1252
 _NOT_TEXT = "not text, or not in the encoding of the other lines; save the file as UTF-8"
 _JSON_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
-
-
-# Where a reader lists its bad rows and goes on. With None, it stops at the first.
-Faults = list[str] | None
-
-
-def report(message: str, faults: Faults) -> None:
-    if faults is None:
-        raise NewscapError(message) from None
-    faults.append(message)
-
-
-@contextmanager
-def at(place: str, faults: Faults = None) -> Iterator[None]:
-    try:
-        yield
-    except NewscapError as error:
-        report(f"{place}: {error}", faults)
 
 
 def _encoding(path: Path) -> str:
@@ -55,11 +38,11 @@ def _encoding(path: Path) -> str:
 
 
 @cache
-def _say_once(message: str) -> None:
+def say_once(message: str) -> None:
     say(message)
 
 
-def text_lines(path: Path, faults: Faults = None) -> Iterator[str]:
+def text_lines(path: Path, purpose: Purpose = FOR_CORPUS) -> Iterator[str]:
     """With their line ends, as the csv module wants them."""
     encoding = _encoding(path)
     guessed, told = not encoding.startswith("utf"), None
@@ -72,10 +55,10 @@ def text_lines(path: Path, faults: Faults = None) -> Iterator[str]:
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise NewscapError(f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
                 if SURROGATE.search(line) or "\0" in line or (guessed and _MOJIBAKE.search(line)):
-                    report(f"{path}, line {number}: {_NOT_TEXT}", faults)
+                    purpose.report(f"{path}, line {number}: {_NOT_TEXT}")
                     line = "\n"
                 if guessed and not told and (told := re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", line)):
-                    _say_once(
+                    say_once(
                         f"{path} is read as {encoding}. If {told[0]!r} on line {number} is wrong, save it as UTF-8."
                     )
                 yield line.removeprefix("\ufeff")  # joining files leaves their byte-order marks on later lines
@@ -103,11 +86,11 @@ def _json_line(line: str) -> Any:
     return value
 
 
-def json_lines(path: Path, faults: Faults = None) -> Iterator[tuple[str, Any]]:
+def json_lines(path: Path, purpose: Purpose = FOR_CORPUS) -> Iterator[tuple[str, Any]]:
     """Each line's place and value."""
-    for number, line in enumerate(text_lines(path, faults), start=1):
+    for number, line in enumerate(text_lines(path, purpose), start=1):
         if line.strip():
-            with at(place := f"{path}, line {number}", faults):
+            with at(place := f"{path}, line {number}", purpose):
                 yield place, _json_line(line)
 
 
@@ -162,6 +145,11 @@ class Fields:
             raise NewscapError(f"`{key}` must be text, not {_kind(value)}")
         return "" if value is None else tidy(str(value))
 
+    def fact(self, key: str) -> str:
+        """An optional line of text. Exports use such keys for other things too, so any other value is ignored."""
+        value = self.get(key)
+        return one_line(tidy(value)) if isinstance(value, str) else ""
+
     def items(self, key: str) -> list[Any]:
         if not isinstance(value := self.get(key), list | None):
             raise NewscapError(f"`{key}` must be a list, not {_kind(value)}")
@@ -182,6 +170,24 @@ class Fields:
 
 def _kind(value: Any) -> str:
     return _JSON_NAMES.get(type(value), "a number")
+
+
+_TOLD_OF_PEOPLE: set[Path] = set()
+
+
+def people_in(value: object, manifest: Path) -> tuple[str, ...]:
+    """From a list or a cell. The user is told how a file's first doubtful cell was read."""
+    if isinstance(value, list):
+        return tuple(map(tidy, clean_names(value)))
+    people, is_doubtful = split_people(tidy(value) if isinstance(value, str) else "")
+    if is_doubtful and manifest not in _TOLD_OF_PEOPLE:
+        _TOLD_OF_PEOPLE.add(manifest)
+        reading = "one person" if len(people) == 1 else f"{len(people)} people"
+        say(
+            f"{manifest}: `people` has {str(value)[:80]!r}, which is read as {reading}. "
+            "To leave no doubt, put a semicolon after each person."
+        )
+    return people
 
 
 def plain_line(markup: str) -> str:

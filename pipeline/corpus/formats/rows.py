@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.core.errors import NewscapError
-from pipeline.corpus.formats.reading import MAX_LINE_CHARACTERS, Faults, report, text_lines
+from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose
+from pipeline.corpus.formats.reading import MAX_LINE_CHARACTERS, say_once, text_lines
 from pipeline.corpus.source import tidy
 
 SEPARATORS = ",;\t|"
@@ -19,7 +20,7 @@ HEADER_LINES = 50  # a title or notes may stand above the header
 csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
-def _key(title: str) -> str:
+def title_key(title: str) -> str:
     """A remark in brackets, as in "Overlap (1-5)", is no part of it."""
     return re.sub(r"(?<=\w) *\([^()]*\)\s*$|[\W_]", "", title.casefold())
 
@@ -41,22 +42,35 @@ class _QuotingError(NewscapError):
 
 
 class Sheet:
-    """`titles` maps each column that may be read to its title, in any case or spacing."""
+    """`titles` maps each column that may be read to its title, in any case or spacing.
+
+    `extras` are columns whose titles a sheet may well use for something else, so they are never the cause of an error.
+    """
 
     def __init__(
-        self, path: Path, titles: Mapping[str, str], needed: Collection[str], advice: str = "", faults: Faults = None
+        self,
+        path: Path,
+        titles: Mapping[str, str],
+        needed: Collection[str],
+        advice: str = "",
+        purpose: Purpose = FOR_CORPUS,
+        extras: Collection[str] = (),
     ) -> None:
-        self._path, self._faults = path, faults
-        keys = {column: _key(title) for column, title in titles.items()}
+        self._path, self._purpose, self._extras = path, purpose, extras
+        keys = {column: title_key(title) for column, title in titles.items()}
         self._header = header = max(
             self._candidates(keys),
             key=lambda each: (set(needed) <= set(each.positions), len(each.positions), -each.line, len(each.titles)),
         )
         self.columns, self.width = set(header.positions), len(header.titles)
         self.require(*needed, titles=titles, advice=advice)
-        for column, position in header.positions.items():
-            if list(map(_key, header.titles)).count(keys[column]) > 1:
-                raise NewscapError(f"{path}, line {header.line}: two columns are named {header.titles[position]}")
+        for column, position in list(header.positions.items()):
+            if list(map(title_key, header.titles)).count(keys[column]) > 1:
+                fault = f"{path}, line {header.line}: two columns are named {header.titles[position]}"
+                if column not in extras:
+                    raise NewscapError(fault)
+                say_once(f"{fault}, so neither is read.")
+                del header.positions[column]
 
         self._quoting: Any = csv.QUOTE_MINIMAL
         if header.separator == "\t":
@@ -74,12 +88,12 @@ class Sheet:
 
     def _candidates(self, keys: Mapping[str, str]) -> Iterator[_Header]:
         yield _Header(1, ",", [], {})
-        for number, line in enumerate(islice(text_lines(self._path, self._faults), HEADER_LINES), start=1):
+        for number, line in enumerate(islice(text_lines(self._path, self._purpose), HEADER_LINES), start=1):
             for separator in SEPARATORS:
                 titles = [
                     title.strip() for title in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
                 ]
-                found = list(map(_key, titles))
+                found = list(map(title_key, titles))
                 yield _Header(
                     number,
                     separator,
@@ -93,13 +107,13 @@ class Sheet:
 
     def _rows(self, trying_quotes: bool) -> Iterator[tuple[str, dict[str, str]]]:
         header = self._header
-        lines = islice(text_lines(self._path, self._faults), header.line, None)
+        lines = islice(text_lines(self._path, self._purpose), header.line, None)
         # Between tabs a space is no padding, and a quote after it opens nothing.
         padded = header.separator != "\t"
         reader = csv.reader(
             lines, delimiter=header.separator, skipinitialspace=padded, strict=True, quoting=self._quoting
         )
-        keys = list(map(_key, header.titles))
+        keys = list(map(title_key, header.titles))
         while True:
             place = f"{self._path}, line {header.line + reader.line_num + 1}"
             try:
@@ -107,17 +121,19 @@ class Sheet:
             except csv.Error:
                 if trying_quotes:
                     raise _QuotingError from None
-                report(f'{place}: a quoted cell is not closed, or holds a " that is not doubled', self._faults)
+                self._purpose.report(f'{place}: a quoted cell is not closed, or holds a " that is not doubled')
                 continue
             if cells is None:
                 return
             if any(cell.strip() for cell in cells[len(keys) :]):
                 cause = f"is a cell with {header.separator!r} unquoted?"
-                report(f"{place}: more cells than the header has; {cause}", self._faults)
+                self._purpose.report(f"{place}: more cells than the header has; {cause}")
                 continue
             cells = [*cells, *[""] * len(keys)][: len(keys)]
             row = {
                 column: tidy(cells[position].replace("_x000D_", "")) for column, position in header.positions.items()
             }
-            if any(row.values()) and any(_key(cell[:100]) != key for cell, key in zip(cells, keys, strict=True)):
+            is_empty = not any(text for column, text in row.items() if column not in self._extras)
+            repeats_header = all(title_key(cell[:100]) == key for cell, key in zip(cells, keys, strict=True))
+            if not is_empty and not repeats_header:
                 yield place, row

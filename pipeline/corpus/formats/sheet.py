@@ -8,13 +8,15 @@ from typing import get_args
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import digest
-from pipeline.corpus.formats.reading import Faults, at, plain_line, published
-from pipeline.corpus.formats.rows import Sheet
+from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose, at
+from pipeline.corpus.formats.reading import people_in, plain_line, published
+from pipeline.corpus.formats.rows import Sheet, title_key
 from pipeline.corpus.settings import Column
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named, tidy
 from pipeline.crawl.extraction.captions import html_to_text
 
 _ADVICE = "; map other titles with corpus.columns ({body: Story}), or for `check` with --column body=Story"
+_FACT_COLUMNS = ("date", "people", "place", "photo_date", "note")
 _NO_VALUE = ("NULL", "\\N", "#N/A", "NaN", "nan")  # how databases and spreadsheets write an empty cell
 
 
@@ -25,17 +27,18 @@ class _Story:
     photos: list[SourcePhoto] = field(default_factory=list)
     url: str = ""
     headline: str = ""
+    date: str = ""
     split: str | None = None
     body_digest: str = ""
     place: str = ""  # of the row that gives its body
 
 
-def _with_ids(sheet: Sheet, faults: Faults) -> Iterator[tuple[str, str, dict[str, str]]]:
+def _with_ids(sheet: Sheet, purpose: Purpose) -> Iterator[tuple[str, str, dict[str, str]]]:
     """Each row's place, article and cells. A row with no body joins the story that it names, or the one above."""
     by_url: dict[str, str] = {}
-    above, headline_above, known_faults = "", "", len(faults or [])
+    above, headline_above, skipped = "", "", purpose.skipped_rows()
     for place, cells in sheet.rows():
-        if len(faults or []) > known_faults:  # the row above was skipped, and the story before it is another one
+        if purpose.skipped_rows() > skipped:  # the row above was skipped, and the story before it is another one
             above, headline_above = digest(place)[:16], ""
         row = dict.fromkeys(get_args(Column), "") | {key: text for key, text in cells.items() if text not in _NO_VALUE}
         headline = one_line(row["headline"])
@@ -48,32 +51,59 @@ def _with_ids(sheet: Sheet, faults: Faults) -> Iterator[tuple[str, str, dict[str
         by_url[row["url"]] = above
         headline_above = headline if row["body"] else headline or headline_above
         yield place, above, row
-        known_faults = len(faults or [])
+        skipped = purpose.skipped_rows()
 
 
-def _photo(row: dict[str, str], folder: Path) -> SourcePhoto:
+def _photo(row: dict[str, str], manifest: Path, date: str) -> SourcePhoto:
     image, file, url = row["image"], None, ""
     if re.match("https?://|//", image, re.IGNORECASE):
         url = f"https:{image}" if image.startswith("//") else image
     else:
-        file = local_file(folder, image)
+        file = local_file(manifest.parent, image)
         if image.startswith("/") and (site := re.match("https?://[^/]+", row["url"], re.IGNORECASE)):
             url = site[0] + image  # a CMS's path on its own site
-    return published(SourcePhoto(file, url, row["caption"], row["credit"], split_named(row["split"])))
+    photo = SourcePhoto(
+        file=file,
+        url=url,
+        caption=row["caption"],
+        credit=row["credit"],
+        split=split_named(row["split"]),
+        people=people_in(row["people"], manifest),
+        place=plain_line(row["place"]),
+        date=one_line(date),
+        note=plain_line(row["note"]),
+    )
+    return published(photo)
 
 
-def read_csv(manifest: Path, names: Mapping[Column, str], faults: Faults = None) -> Iterator[SourceArticle]:
-    """An article's rows need not be adjacent, so the file is read once for the photos and again for the text."""
-    titles: dict[str, str] = {column: names.get(column, column) for column in get_args(Column)}
-    sheet = Sheet(manifest, titles, ["image", *["caption"] * (faults is None), *names], _ADVICE, faults)
+def _open(manifest: Path, names: Mapping[Column, str], purpose: Purpose) -> Sheet:
+    """`names` are the titles that the user gave. The other columns go by their own names."""
+    taken = set(map(title_key, names.values()))
+    extras = [column for column in _FACT_COLUMNS if column not in names]
+    titles: dict[str, str] = {
+        column: names.get(column, column)
+        for column in get_args(Column)
+        if not (column in extras and title_key(column) in taken)
+    }
+    needed = ["image", "caption"] if purpose.needs_references else ["image"]
+    sheet = Sheet(manifest, titles, [*needed, *names], _ADVICE, purpose, extras)
     if "url" not in sheet.columns:
         sheet.require("body", titles=titles, advice=_ADVICE)
+    return sheet
 
+
+def read_csv(manifest: Path, names: Mapping[Column, str], purpose: Purpose = FOR_CORPUS) -> Iterator[SourceArticle]:
+    """An article's rows need not be adjacent, so the file is read once for the photos and again for the text."""
+    sheet = _open(manifest, names, purpose)
+    # Beside `people` or `place`, a plain `date` is one more fact about the photo.
+    describes_photos = "photo_date" not in sheet.columns and not sheet.columns.isdisjoint({"people", "place"})
+    photo_date = "date" if describes_photos else "photo_date"
     stories: dict[str, _Story] = {}
-    for place, article_id, row in _with_ids(sheet, faults):
+    for place, article_id, row in _with_ids(sheet, purpose):
         story = stories.setdefault(article_id, _Story(place=place))
-        with at(place, faults):
+        with at(place, purpose):
             story.url, story.headline = story.url or row["url"], story.headline or row["headline"]
+            story.date = story.date or one_line(row["date"])
             body_digest = digest(one_line(row["body"])) if row["body"] else ""
             if body_digest and not story.body_digest:
                 story.body_digest, story.place = body_digest, place
@@ -81,11 +111,13 @@ def read_csv(manifest: Path, names: Mapping[Column, str], faults: Faults = None)
                 raise NewscapError(f"article {row['article_id']!r} has another body at {story.place}")
             story.split = story.split or split_named(row["split"])
             if row["image"] or (row["caption"] and not row["url"]):
-                story.photos.append(_photo(row, manifest.parent))
+                story.photos.append(_photo(row, manifest, row[photo_date]))
 
-    for place, article_id, row in _with_ids(sheet, faults):
+    for place, article_id, row in _with_ids(sheet, purpose):
         story = stories[article_id]
         if place == story.place:
             photos = [replace(photo, split=photo.split or story.split) for photo in story.photos]
             body = tidy(html_to_text(row["body"]))
-            yield SourceArticle(article_id, place, story.url, plain_line(story.headline), body, story.split, photos)
+            yield SourceArticle(
+                article_id, place, story.url, plain_line(story.headline), body, story.split, photos, date=story.date
+            )

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import digest
-from pipeline.corpus.formats.reading import at, text_lines
+from pipeline.corpus.formats.purpose import at
+from pipeline.corpus.formats.reading import text_lines
 from pipeline.corpus.formats.rows import HeaderError, Sheet
 from pipeline.corpus.source import SourceArticle
 from pipeline.crawl.addresses import FetchError, canonical

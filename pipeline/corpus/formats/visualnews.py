@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline.corpus.formats.reading import MAX_LINE_CHARACTERS, Fields, at, json_members, published
+from pipeline.corpus.formats.purpose import at
+from pipeline.corpus.formats.reading import MAX_LINE_CHARACTERS, Fields, json_members, published
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file, tidy
 
 
