@@ -35,9 +35,10 @@ def check(
 ) -> None:
     """Read a corpus, with no network and no training, and say what it holds."""
     from pipeline.corpus.audit import audit_lines, check_corpus
-    from pipeline.corpus.settings import CorpusSettings
+    from pipeline.corpus.settings import CorpusSettings, naming_flags
 
-    summary, drops = check_corpus(CorpusSettings.at(path, columns or [], format_name))
+    with naming_flags():
+        summary, drops = check_corpus(CorpusSettings.at(path, columns or [], format_name))
     if as_json:
         print(json.dumps(summary, indent=2))
     else:

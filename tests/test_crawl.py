@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import CancelledError
+from itertools import pairwise
 
 import pytest
 
@@ -15,7 +16,9 @@ from pipeline.core.tables import Table, folder_digest
 from pipeline.corpus import crawl
 from pipeline.crawl import fetcher
 from pipeline.crawl.addresses import PRIVATE, is_public
-from pipeline.crawl.cache import ResponseCache
+from pipeline.crawl.cache import Response, ResponseCache
+from pipeline.crawl.pace import Pace
+from pipeline.crawl.permission import FORBIDDEN, OPTED_OUT, opts_out
 from pipeline.crawl.settings import CrawlSettings
 from tests.corpora import article, built, jpeg, rows, write_corpus
 from tests.projects import ROOT
@@ -34,8 +37,8 @@ def crawled(folder, urls, runtime=None, **settings):
     return built(url_list(folder, urls), folder, {"max_failure_share": 1, **settings}, runtime)
 
 
-def failures(folder):
-    listed = map(json.loads, (folder / "failures.jsonl").read_text().splitlines())
+def failures(folder, file="failures.jsonl"):
+    listed = map(json.loads, (folder / file).read_text().splitlines())
     return {failure["url"].rpartition("/")[2]: failure["reason"] for failure in listed}
 
 
@@ -56,7 +59,6 @@ def test_a_hostile_server_loses_no_good_article_and_every_bad_one_is_listed(site
     good = ["Elm", "Busy", "Flaky", "Moved"]
     urls = list(map(site.article, good))
     site.routes |= {
-        "/robots.txt": b"User-agent: newscap\nDisallow: /secret\n",
         "/Busy": in_turn(reply(429, Retry_After=1), reply(body=page("Busy"))),
         "/Flaky": in_turn(reply(500), reply(body=page("Flaky"))),
         "/Moved": site.drip(b"HTTP/1.0 301 Moved\r\nLocation: /new/home\r\n\r\n", b"x" * 9999, 0),
@@ -75,8 +77,6 @@ def test_a_hostile_server_loses_no_good_article_and_every_bad_one_is_listed(site
         "endless": (site.drip(OK + b"\r\n", b"x" * 99_999, 0), "larger than crawl.max_mb"),
         "bomb": (reply(body=gzip.compress(b" " * 9**7), Content_Encoding="gzip"), "larger than crawl.max_mb"),
         "to-file": (reply(302, Location="file:///photos/a.html"), "not an http(s) address"),
-        "to-secret": (reply(302, Location="/secret"), "forbidden by robots.txt"),
-        "secret": (page("Secret"), "forbidden by robots.txt"),
         "blank": (b"<html><body><p>Hello</p></body></html>", "no article text"),
     }
     site.routes |= {f"/{name}": route for name, (route, _) in bad.items()}
@@ -89,7 +89,7 @@ def test_a_hostile_server_loses_no_good_article_and_every_bad_one_is_listed(site
         "Fake.jpg": "a page in place of the photo",
         "Torn.jpg": "photo is corrupt or unreadable",
     }
-    assert [site.hits[path] for path in ("/robots.txt", "/secret", "/gone", "/broken")] == [1, 0, 1, 2]
+    assert [site.hits[path] for path in ("/robots.txt", "/gone", "/broken")] == [1, 1, 2]
     assert sum(CORPUS.read(corpus / "corpus.json")["dropped"]["articles"].values()) == len(bad) + 2
 
 
@@ -156,7 +156,7 @@ def waits(monkeypatch):
         ({}, [0.5, 0.5]),
         ({"/robots.txt": b"User-agent: *\nCrawl-delay: 7\n"}, [7, 7]),
         ({"/Elm.jpg": in_turn(reply(503), reply(503), reply(body=jpeg(1)))}, [0.5, 0.5, 1, 2]),
-        ({"/Elm.jpg": in_turn(reply(429, Retry_After=30), reply(body=jpeg(1)))}, [0.5, 0.5, 1, 29]),
+        ({"/Elm.jpg": in_turn(reply(429, Retry_After=30), reply(body=jpeg(1)))}, [0.5, 0.5, 30]),
     ],
     ids=["rate", "crawl-delay", "back-off", "retry-after"],
 )
@@ -165,6 +165,107 @@ def test_waiting(site, tmp_path, waits, routes, expected):
     site.routes |= routes
     crawled(tmp_path, [url], {"requests_per_second": 2})
     assert waits == expected
+
+
+def test_a_host_that_refuses_for_a_while_is_asked_ever_less_often_and_loses_no_page(site, tmp_path, waits):
+    urls, asked_at = [site.article(f"Town{number}") for number in range(20)], []
+
+    def throttled(content):
+        def send(request):
+            asked_at.append(sum(waits))
+            (reply(429) if 2 < sum(waits) < 100 else reply(body=content))(request)
+
+        return send
+
+    site.routes = {path: throttled(content) for path, content in site.routes.items()}
+    corpus = crawled(tmp_path, urls, {"requests_per_second": 2, "connections": 1})
+    assert len(names(corpus)) == 20 and not failures(corpus)
+    gaps = [later - earlier for earlier, later in pairwise(asked_at)]
+    assert gaps[3:11] == [0.5, 1, 2, 4, 8, 16, 32, 64]
+    assert gaps[11] > gaps[-1] == pytest.approx(0.5)  # and the rate comes back by steps
+
+
+def test_a_refusal_pauses_every_thread_and_those_under_way_count_once():
+    pace = Pace(interval=1)
+    for _ in range(4):
+        pace.count_refusal(asked_at=0, now=1, slows_down=True)
+    pace.count_answer(asked_at=0)
+    pace.pause_until(5)
+    assert (pace.pauses, pace.slowdown, pace.next_start()) == (1, 2, 5)
+
+
+def test_a_host_that_never_relents_is_left_alone_and_nothing_of_it_is_final(site, tmp_path, waits):
+    urls = [site.article("Elm"), *(f"{site.url}/Town{number}" for number in range(30))]
+    site.routes |= {f"/Town{number}": reply(503) for number in range(30)}
+    assert len(failures(crawled(tmp_path, urls, {"connections": 1}))) == 30
+    assert site.hits.total() == 3 + 12 and sum(waits) < 1200
+    for number in range(30):
+        site.article(f"Town{number}")
+    assert not failures(crawled(tmp_path, urls))
+
+
+def test_the_first_version_of_the_cache_is_read_but_for_its_refusals(site, tmp_path):
+    elm, oak = site.article("Elm"), site.article("Oak")
+    cache = ResponseCache(tmp_path / "cache")
+    crawled(tmp_path, [elm, oak])
+    for url, body, failure in [(elm, page("Old", "/Elm.jpg"), None), (oak, b"", "HTTP 429")]:
+        header = {"version": 1, "url": url, "terms": cache.get(url).terms, "charset": None, "failure": failure}
+        cache._path(url).write_bytes(gzip.compress(json.dumps(header).encode() + b"\n" + body))
+    assert names(crawled(tmp_path, [elm, oak])) == ["Old", "Oak"]
+
+
+@pytest.mark.parametrize(
+    ("robots", "forbidden"),
+    [
+        (reply(204), []),
+        (b"User-agent: news\nDisallow: /\n\nUser-agent: cap\nDisallow: /\n", []),
+        (b"User-agent: news\nAllow: /\n\nUser-agent: *\nDisallow: /Oak\n", ["Oak", "moved"]),
+        (b"User-agent: *\nDisallow: /\n\nUser-agent: other\nuser-agent: NewsCap/1.0\nDisallow: /Oak", ["Oak", "moved"]),
+    ],
+)
+def test_what_robots_txt_forbids_is_skipped_and_is_no_failure(site, tmp_path, robots, forbidden):
+    site.routes |= {"/robots.txt": robots, "/moved": reply(302, Location="/Oak")}
+    for _ in ("from the site", "from the cache"):
+        corpus = crawled(tmp_path, [site.article("Elm"), site.article("Oak"), f"{site.url}/moved"], max_failure_share=0)
+        assert failures(corpus, "skipped.jsonl") == dict.fromkeys(forbidden, FORBIDDEN)
+    assert bool(site.hits["/Oak"]) != bool(forbidden)
+
+
+def test_what_opts_out_of_ai_use_is_skipped_unless_the_site_is_the_users(site, tmp_path):
+    urls = list(map(site.article, ["Elm", "Meta", "Header", "Photo"]))
+    site.routes |= {
+        "/Meta": b'<META content="noindex,NoImageAI" name=Robots>' + page("Meta"),
+        "/Header": reply(body=page("Header"), X_Robots_Tag="noai"),
+        "/Photo": page("Photo", f"{site.alias}/Photo.jpg"),
+        "/Photo.jpg": reply(body=jpeg(1), X_Robots_Tag="noai, noimageai"),
+    }
+    corpus = crawled(tmp_path, urls, max_failure_share=0, private_hosts=["localhost"])
+    assert failures(corpus, "skipped.jsonl") == dict.fromkeys(["Meta", "Header", "Photo.jpg"], OPTED_OUT)
+    assert CORPUS.read(corpus / "corpus.json")["dropped"]["articles"] == {OPTED_OUT: 2, "no usable photo": 1}
+    site.hits.clear()
+    assert len(names(crawled(tmp_path, urls, private_hosts=["localhost"], own_hosts=[site.url]))) == 4
+    assert set(site.hits) == {"/robots.txt", "/Meta.jpg", "/Header.jpg"}
+
+
+@pytest.mark.parametrize(
+    ("headers", "body", "expected"),
+    [
+        ("otherbot: noai, noimageai", b"", False),
+        ("otherbot: noindex\nnoai", b"", True),
+        ("max-snippet: 5, newscap: noai", b"", True),
+        ("unavailable_after: Fri, 25 Jun 2030 15:00:00 GMT, noai", b"", True),
+        ("", b'<!-- <meta name="robots" content="noai"> --><meta name="keywords" content="noai"><p>noai', False),
+    ],
+)
+def test_whom_a_mark_is_meant_for(headers, body, expected):
+    assert opts_out(Response("", "", body, robots_tags=headers)) == expected
+
+
+def test_photos_on_disk_do_not_make_up_for_pages_that_failed(site, tmp_path):
+    photos = [{"file": f"{number}.png", "caption": "A crowd"} for number in range(9)]
+    stories = [article(1, url=site.article("Elm"), images=photos), article(2, url=f"{site.url}/gone")]
+    with pytest.raises(NewscapError, match=r"^1 of 2 pages failed"):
+        built(write_corpus(tmp_path / "source", stories), tmp_path, {"fetch": "all"})
 
 
 def test_a_wait_of_days_is_a_failure_and_not_a_hang(site, tmp_path, waits):
@@ -186,7 +287,7 @@ def test_a_busy_host_does_not_hold_up_another(site, tmp_path):
     assert site.hits["/Elm.jpg"] == 1
 
 
-def test_a_failing_robots_file_forbids_everything(site, tmp_path):
+def test_a_failing_robots_file_forbids_everything(site, tmp_path, waits):
     site.routes["/robots.txt"] = reply(503)
     with pytest.raises(NewscapError, match=r"robots\.txt is unreachable: HTTP 503"):
         crawled(tmp_path, [site.article("Elm")])
@@ -211,7 +312,7 @@ def test_a_failed_retry_keeps_the_page_that_was_cached(site, tmp_path):
 def test_nothing_is_fetched_twice_and_failures_are_retried_alone(site, tmp_path):
     urls = [site.article("Elm"), f"{site.url}/Oak", site.article("Ash")]
     site.routes["/Ash.jpg"] = b"<html>Come back later</html>"
-    with pytest.raises(NewscapError, match=r"(?s)2 of 5 addresses failed.*HTTP 404.*failures\.jsonl.*crawl\.attempt"):
+    with pytest.raises(NewscapError, match=r"(?s)1 of 3 pages and 1 of 2 photos failed.*404.*failures\.jsonl.*attempt"):
         crawled(tmp_path, urls, max_failure_share=0.2)
     assert list(failures(tmp_path / "cache")) == ["Oak", "Ash.jpg"]
 

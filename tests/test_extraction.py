@@ -10,7 +10,8 @@ import pytest
 
 from pipeline.core.errors import NewscapError
 from pipeline.crawl.extraction.article import Article, ArticleImage, extract_article
-from pipeline.crawl.extraction.captions import html_to_text, split_credit
+from pipeline.crawl.extraction.captions import split_credit
+from pipeline.crawl.extraction.fragments import html_to_text
 from pipeline.crawl.extraction.page import MAX_ATTRIBUTES, MAX_BYTES, MAX_CHILDREN, MAX_DEPTH, MAX_ELEMENTS
 
 SITE = "https://news.example"
@@ -275,6 +276,24 @@ def test_repeated_and_concurrent_calls_agree() -> None:
     assert articles == [Article(HEADLINE, BODY, [PHOTO])] * 24
 
 
+UNLISTED_CREDITS = [
+    "Li Wu/Valley Voice",
+    "Li Wu / Valley Voice",
+    "Li Wu/SIPA/REX",
+    "Li Wu | Valley Voice",
+    "Li Wu via Fotobyra",
+    "Li Wu for the Valley Courier",
+    "Li Wu, The Valley Herald",
+]
+
+
+@pytest.mark.parametrize(
+    "note", ["TOPSHOT - ", "(EDITORS NOTE: Image has been retouched) ", "EDITORS NOTE: Graphic / "]
+)
+def test_a_note_before_the_caption(note: str) -> None:
+    assert split_credit(note + CAPTION) == (CAPTION, "")
+
+
 @pytest.mark.parametrize(
     ("ending", "credit"),
     [
@@ -289,6 +308,18 @@ def test_repeated_and_concurrent_calls_agree() -> None:
         (" © Li Wu", "© Li Wu"),
         (" REUTERS/Li Wu", "REUTERS/Li Wu"),
         (" [File: Li Wu/Reuters]", "Li Wu/Reuters"),
+        *((f" {form}".format(credit), credit) for form in ("{}", "({})", "[{}]") for credit in UNLISTED_CREDITS),
+        (" (Valley Voice)", "Valley Voice"),
+        (" Valley Voice file photo", "Valley Voice file photo"),
+        (" Fotobyra/Li Wu via REUTERS ATTENTION EDITORS - SUPPLIED BY A THIRD PARTY.", "Fotobyra/Li Wu via REUTERS"),
+        (" Li Wu/via REUTERS SWEDEN OUT. NO COMMERCIAL OR EDITORIAL SALES IN SWEDEN.", "Li Wu/via REUTERS"),
+        (" REUTERS/Li Wu     TPX IMAGES OF THE DAY", "REUTERS/Li Wu"),
+        (" (AP Photo/Li Wu) ORG XMIT: NY101", "AP Photo/Li Wu"),
+        (" (Photo by Li Wu / AFP) / RESTRICTED TO EDITORIAL USE - NO MARKETING", "Li Wu / AFP"),
+        (" NOTE TO USER: User agrees to the terms. (Photo by Li Wu/Getty Images)", "Li Wu/Getty Images"),
+        (" PA Photo. Picture date: Monday May 6, 2024. Photo credit should read: Li Wu/PA Wire", "Li Wu/PA Wire"),
+        (" Mandatory Credit: Li Wu-Imagn Images", "Li Wu-Imagn Images"),
+        (" Editorial use only. No sales.", ""),
     ],
 )
 def test_split_credit(ending: str, credit: str) -> None:
@@ -316,6 +347,12 @@ def test_credit_with_no_clear_full_stop(caption: str, credit: str) -> None:
         "A photo by Ansel Adams hangs in the hall.",
         "Photo: The mayor opens the bridge",
         "The band plays. AC/DC",
+        "A sign on the gate reads KEEP OUT",
+        "The shop reported no sales.",
+        "Sen. Li Wu Jr. (R)",
+        "Li Wu (Labour/Co-op)",
+        "Two winners. Ana Ruiz, Li Wu",
+        "Ana Ruiz/Li Wu",
         "Ana Ruiz (left) and Li Wu (D-Calif.)",
         "The mayor on Monday. Michael Bloomberg",
         "Two  spaces,\nand a line break",

@@ -2,9 +2,13 @@ import gzip
 
 import pytest
 
+from newscap import cli
 from pipeline.core.errors import NewscapError
+from pipeline.corpus.formats import rows
 from pipeline.corpus.formats.sheet import read_csv
 from pipeline.corpus.formats.urls import read_urls
+from pipeline.evaluation.outputs import read_outputs
+from pipeline.text.normalise import paragraphs
 
 HEADER = "headline,body,image,caption\n"
 ROWS = (
@@ -157,3 +161,74 @@ def test_ordinary_lists_read_the_same(tmp_path, variant):
 def test_a_bad_list_names_the_line(tmp_path, content, message):
     with pytest.raises(NewscapError, match=message):
         list(read_urls(save(tmp_path / "urls", content)))
+
+
+@pytest.mark.parametrize(
+    ("cell", "body"),
+    [
+        (r"One.\r\n\r\nIt\'s two.", "One.\n\nIt's two."),
+        (r"<p>One.</p>\n<p>Saved in C:\news.</p>", "One.\n\nSaved in C:\\news."),
+        ("Odu&shy;ya and Sel\xadwick and Le\u200be", "Oduya and Selwick and Lee"),
+        ("[row][col size=6]One.[/col][col]Two.[/col][/row]", "One.\n\nTwo."),
+        ("[dropcap]O[/dropcap]ne [su_spacer] [gallery] [ad id=2]two", "One two"),
+        ("One [embed]https://v.example/1[/embed][youtube https://v.example/2]", "One"),
+        (
+            "He [sic] met [the mayor] at the [gallery opening] [1]",
+            "He [sic] met [the mayor] at the [gallery opening] [1]",
+        ),
+    ],
+)
+def test_what_exporters_leave_in_a_body(tmp_path, cell, body):
+    ((_, found, _),) = sheet(tmp_path, f'{HEADER}Head,"{cell}",a.jpg,One\n')
+    assert paragraphs(found) == paragraphs(body)
+
+
+@pytest.mark.parametrize(
+    ("image", "photos"),
+    [
+        *((f"a.jpg{separator}b c.JPG", ["a.jpg", "b c.JPG"]) for separator in ("|", " | ", ",", "; ", "\n")),
+        ("http://x.example/w_1,h_2/a, http://x.example/b", ["http://x.example/w_1,h_2/a", "http://x.example/b"]),
+    ],
+)
+def test_several_photos_in_a_cell(tmp_path, image, photos):
+    ((_, _, found),) = sheet(tmp_path, f'{HEADER}Head,Text,"{image}",One (Li Wu/Valley Voice)|Two\n')
+    assert found == list(zip(photos, ["One", "Two"], strict=True))
+    with pytest.raises(NewscapError, match=r"line 2: `image` lists several photos, but `caption`"):
+        sheet(tmp_path, f'{HEADER}Head,Text,"{image}",One\n')
+
+
+@pytest.mark.parametrize("image", ["Lee, Ann.jpg", "http://x.example/a.jpg,w_400/b.jpg"])
+def test_a_comma_in_one_photos_name(tmp_path, image):
+    assert sheet(tmp_path, f'{HEADER}Head,Text,"{image}",One | Two\n')[0][2] == [(image, "One | Two")]
+
+
+def test_a_cell_past_the_limit_is_called_too_long(tmp_path, monkeypatch):
+    monkeypatch.setattr(rows, "MAX_LINE_CHARACTERS", 100)
+    with pytest.raises(NewscapError, match="line 2: a cell is longer than 100 characters"):
+        sheet(tmp_path, HEADER + 'Head,"' + "A line.\n" * 20 + '",a.jpg,One\n')
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "message"),
+    [
+        ({"a.csv": SHEET}, {"format_name": "excel"}, "^--format: should be"),
+        ({"a.csv": SHEET}, {"columns": ["text=Story"]}, "^--column text: should be"),
+        ({"a.csv": SHEET}, {"columns": ["body"]}, "^--column body: give a name and your title"),
+        ({"a.csv": "Story,image,caption\n"}, {}, "with --column body=Story$"),
+        ({"a.csv": SHEET, "b.csv": SHEET}, {}, "has several manifests"),
+        ({}, {}, "^expected a .jsonl"),
+    ],
+)
+def test_check_names_its_flags_and_no_key_of_params(tmp_path, files, flags, message):
+    for name, content in files.items():
+        save(tmp_path / name, content)
+    with pytest.raises(NewscapError, match=message) as raised:
+        cli.check(tmp_path, **flags)
+    assert "corpus." not in str(raised.value)
+
+
+def test_a_jsonl_file_of_captions_is_never_read_as_a_sheet(tmp_path):
+    with pytest.raises(NewscapError, match="there are no captions to score"):
+        read_outputs(save(tmp_path / "a.jsonl", ""))
+    (output,) = read_outputs(save(tmp_path / "a.jsonl", '# run 3\n{"caption": "One", "reference": "Two"}'))
+    assert output.place.endswith("line 2")

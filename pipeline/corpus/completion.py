@@ -1,6 +1,7 @@
 """Completing one article from the web: its text, its photos, or both."""
 
 import io
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,6 +11,7 @@ from pipeline.core.tables import Row
 from pipeline.corpus.ingest import needs_page
 from pipeline.corpus.photos import StoredPhoto, store_photo
 from pipeline.corpus.source import one_line, tidy
+from pipeline.crawl.addresses import SkippedError
 from pipeline.crawl.cache import Response
 from pipeline.crawl.fetcher import Fetcher
 from pipeline.crawl.listings import is_listing, listed_urls, unzipped
@@ -34,9 +36,16 @@ class Completed:
     article: Row
     images: list[Row] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-    asked: int = 0
+    skipped: list[Failure] = field(default_factory=list)  # at the site's wish
+    asked: Counter[str] = field(default_factory=Counter)  # by kind
     recovered_words: int = 0
     listed: list[str] | None = None  # the address was a sitemap or a feed
+
+    def note(self, kind: str, record_id: str, url: str, error: NewscapError) -> None:
+        if isinstance(error, SkippedError):
+            self.skipped.append(Failure(kind, record_id, url, str(error)))
+        else:
+            self.failures.append(Failure(kind, record_id, url, str(error)))
 
 
 def _read_page(response: Response, article: Row) -> "Article | list[str]":
@@ -58,6 +67,7 @@ def _read_page(response: Response, article: Row) -> "Article | list[str]":
 def _take_page(done: Completed, page: "Article") -> None:
     article = done.article
     article["headline"] = article["headline"] or one_line(tidy(page.headline))
+    article["date"] = article["date"] or page.date
     if (gain := len(page.body.split()) - len(article["body"].split())) > 0:
         article["body"], done.recovered_words = tidy(page.body), gain
     if not article["photos"]:
@@ -82,13 +92,14 @@ def _read_photo(response: Response, side: int, fast_jpeg: bool) -> StoredPhoto:
 
 
 def complete(article: Row, fetcher: Fetcher, fetch: str, photo_side: int, fast_jpeg: bool) -> Completed:
+    """Fetches the article's page if it needs it, and then its photos. What goes wrong is noted, and not raised."""
     done = Completed(article)
     if needs_page(article, fetch):
-        done.asked += 1
+        done.asked["page"] += 1
         try:
             page = fetcher.fetch(article["url"], partial(_read_page, article=article))
         except NewscapError as error:
-            done.failures.append(Failure("page", article["article_id"], article["url"], str(error)))
+            done.note("page", article["article_id"], article["url"], error)
         else:
             if isinstance(page, list):
                 done.listed = page
@@ -96,13 +107,14 @@ def complete(article: Row, fetcher: Fetcher, fetch: str, photo_side: int, fast_j
                 _take_page(done, page)
     if fetch == "none" or not (article["headline"] or article["body"]):
         return done
+    read_photo = partial(_read_photo, side=photo_side, fast_jpeg=fast_jpeg)
     for photo in article["photos"]:
         if not photo["digest"]:
-            done.asked += 1
+            done.asked["photo"] += 1
             try:
-                stored = fetcher.fetch(photo["url"], partial(_read_photo, side=photo_side, fast_jpeg=fast_jpeg))
+                stored = fetcher.fetch(photo["url"], read_photo, page_url=article["url"])
             except NewscapError as error:
-                done.failures.append(Failure("photo", photo["photo_id"], photo["url"], str(error)))
+                done.note("photo", photo["photo_id"], photo["url"], error)
             else:
                 photo["digest"] = stored.digest
                 done.images.append({"photo_id": photo["photo_id"], "jpeg": stored.jpeg})

@@ -1,6 +1,5 @@
 """From what `ingest` read to the finished corpus, fetching whatever is missing."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable
 from contextlib import closing
@@ -9,7 +8,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from pipeline.core.errors import NewscapError
-from pipeline.core.files import digest, write_text
+from pipeline.core.files import digest
 from pipeline.core.parallel import in_threads
 from pipeline.core.progress import say, track
 from pipeline.core.records import ARTICLES, CORPUS, CORPUS_SUMMARY, IMAGES, PHOTOS
@@ -20,13 +19,13 @@ from pipeline.corpus.completion import Completed, Failure, complete
 from pipeline.corpus.drops import Drops
 from pipeline.corpus.formats.urls import url_article
 from pipeline.corpus.ingest import SOURCE, needs_page, sampled, source_row
+from pipeline.corpus.tally import FAILURES_FILE, Tally
 from pipeline.crawl.addresses import host_of
 from pipeline.crawl.cache import ResponseCache
 from pipeline.crawl.fetcher import Fetcher
 from pipeline.crawl.settings import CrawlSettings
 from pipeline.text.normalise import has_text
 
-FAILURES_FILE = "failures.jsonl"
 MAX_LISTING_DEPTH = 3  # a sitemap index, its sitemaps, and one to spare
 HOPELESS_FAILURES = 200  # so many with no success, and waiting for the end would waste days
 
@@ -102,7 +101,7 @@ class _CorpusWriter:
 
     def add(self, done: Completed) -> None:
         article = done.article
-        reasons = {failure.id: failure.reason for failure in done.failures}
+        reasons = {failure.id: failure.reason for failure in [*done.failures, *done.skipped]}
         readable = has_text(article["headline"], article["body"])
         photos = [photo for photo in article["photos"] if photo["digest"] and readable]
         for photo in article["photos"]:
@@ -115,7 +114,7 @@ class _CorpusWriter:
             self.drops.add("articles", article["article_id"], fault, article["url"] or article["article_id"])
             return
         self.audit.add(article, photos)
-        self.recovered.update(completed_articles=int(done.recovered_words > 0), recovered_words=done.recovered_words)
+        self.recovered.update(completed_articles=1 if done.recovered_words else 0, recovered_words=done.recovered_words)
         self._articles.add(article)
         for photo in photos:
             self._photos.add({**photo, "article_id": article["article_id"]})
@@ -144,42 +143,41 @@ class _CorpusWriter:
         self._images.finish(photo_storage)  # it reaches each model's folder, for new photos to be treated alike
 
 
-def _list_failures(failures: list[Failure], path: Path) -> list[str]:
-    write_text(path, "".join(json.dumps(failure._asdict()) + "\n" for failure in failures))
-    counts = Counter((failure.kind, failure.reason) for failure in failures)
-    return [f"  {kind}s failed, {reason}: {count:,}" for (kind, reason), count in counts.most_common()]
+def _is_hopeless(tally: Tally, articles: int, max_failure_share: float) -> bool:
+    """Every request so far has failed, and too much of the corpus depends on those that remain."""
+    at_stake = 1 - tally.local_articles / articles
+    return len(tally.failures) == tally.tried() >= HOPELESS_FAILURES and at_stake > max_failure_share
+
+
+def _too_many_failures(tally: Tally, failed: str, remedy: str, cache: Path) -> NewscapError:
+    tally.write(cache)  # DVC keeps no output of a failed stage
+    advice = (
+        f"They are listed in {cache / FAILURES_FILE}. Raise crawl.attempt to ask for them again, "
+        f"or {remedy} to go on without them."
+    )
+    return NewscapError("\n".join([f"{failed} failed", *tally.lines(), advice]))
 
 
 def crawl(ingested: Path, out: Path, settings: CrawlSettings, runtime: Runtime, cache: Path) -> None:
+    """Writes the finished corpus to `out`, unless too many of its pages or too many of its photos failed."""
     source = Table(ingested / "articles", SOURCE)
     corpus = _CorpusWriter(ingested, out, Drops(earlier=source.details["dropped"]))
-    failures: list[Failure] = []
-    asked = local_articles = 0
-    hopeless = False
+    tally = Tally(photos_on_disk=len(Table(ingested / "images", IMAGES)))
     with closing(_completed(source, settings, runtime, cache)) as results:
         for done in results:
             corpus.add(done)
-            failures += done.failures
-            asked += done.asked
-            local_articles += not done.asked
-            at_stake = 1 - local_articles / len(source)
-            if hopeless := len(failures) == asked >= HOPELESS_FAILURES and at_stake > settings.max_failure_share:
-                break
+            tally.add(done)
+            if _is_hopeless(tally, len(source), settings.max_failure_share):
+                failed = f"{len(tally.failures):,} of {tally.tried():,} addresses"
+                raise _too_many_failures(tally, failed, "set crawl.max_failure_share to 1", cache)
+    if kinds := tally.past_limit(settings.max_failure_share):
+        raise _too_many_failures(tally, " and ".join(kinds), "crawl.max_failure_share", cache)
 
     summary = corpus.audit.summary() | corpus.recovered
-    # Photos on disk count as successes, or one dead link would stop a corpus that is otherwise whole.
-    if hopeless or len(failures) > settings.max_failure_share * (asked + len(Table(ingested / "images", IMAGES))):
-        # DVC keeps no output of a failed stage.
-        lines = _list_failures(failures, cache / FAILURES_FILE)
-        advice = (
-            f"They are listed in {cache / FAILURES_FILE}. Raise crawl.attempt to ask for them again, "
-            f"or {'set crawl.max_failure_share to 1' if hopeless else 'crawl.max_failure_share'} to go on without them."
-        )
-        raise NewscapError("\n".join([f"{len(failures):,} of {asked:,} addresses failed", *lines, advice]))
+    lines = [*corpus.drops.lines(), *tally.lines()]
     if not summary["photos"]:
-        raise NewscapError("\n".join(["the corpus has no usable photo with a caption", *corpus.drops.lines()]))
+        raise NewscapError("\n".join(["the corpus has no usable photo with a caption", *lines]))
     corpus.finish(_photo_storage(source))
-    lines = _list_failures(failures, out / FAILURES_FILE)
-    requests = {"addresses": asked, "failed": len(failures)}
-    CORPUS.write(out / CORPUS_SUMMARY, {**source.details, **summary, **requests, "dropped": corpus.drops.counts})
-    say("\n".join([*audit_lines(summary), *corpus.drops.lines(), *lines]))
+    tally.write(out)
+    CORPUS.write(out / CORPUS_SUMMARY, {**source.details, **summary, **tally.summary(), "dropped": corpus.drops.counts})
+    say("\n".join([*audit_lines(summary), *lines]))

@@ -24,6 +24,14 @@ class NotAskedError(FetchError):
     """The host could not be asked just now. That says nothing of the address, so it is not remembered."""
 
 
+class BusyError(FetchError):
+    """The host answered 429 or 503. That too says nothing of the address, and is not remembered."""
+
+
+class SkippedError(FetchError):
+    """The site does not want this address used. It is counted, but not as a failure."""
+
+
 PRIVATE = "leads to a private host that was not named"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline.core.files import digest, new_file
 
-VERSION = 1
+VERSION = 2  # version 1 has no `robots_tags`
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Response:
     body: bytes = b""
     charset: str | None = None
     failure: str | None = None
+    robots_tags: str = ""  # the X-Robots-Tag headers, one on each line
 
 
 class ResponseCache:
@@ -36,7 +37,7 @@ class ResponseCache:
             fields = json.loads(header)
         except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
             return None  # a damaged entry is fetched again
-        return Response(body=body, **fields) if fields.pop("version") == VERSION else None
+        return Response(body=body, **fields) if fields.pop("version") <= VERSION else None
 
     def put(self, address: str, response: Response) -> None:
         header = {"version": VERSION, **{name: value for name, value in vars(response).items() if name != "body"}}

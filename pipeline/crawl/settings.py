@@ -17,3 +17,4 @@ class CrawlSettings(Section):
     max_redirects: NonNegativeInt = 10
     max_mb: PositiveFloat = 50
     private_hosts: list[str] = Field(default_factory=list)
+    own_hosts: list[str] = Field(default_factory=list)  # the user's sites, where a mark of `noai` is not obeyed

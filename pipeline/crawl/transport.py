@@ -15,10 +15,12 @@ from requests.adapters import HTTPAdapter
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
-from pipeline.crawl.addresses import PRIVATE, FetchError, is_public
+from pipeline.crawl.addresses import PRIVATE, BusyError, FetchError, is_public
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_TRANSIENT = (408, 425, 429, 500, 502, 503, 504, *range(520, 525))
+BUSY = (429, 503)
+_TRANSIENT = (408, 425, 500, 502, 504, *range(520, 525))
+_ROBOTS_HEADERS = ("X-Robots-Tag", "X-Archive-Orig-X-Robots-Tag")  # the Wayback Machine renames a page's headers
 
 _thread = threading.local()
 
@@ -27,6 +29,7 @@ class Reply(NamedTuple):
     body: bytes
     charset: str | None
     redirect: str | None
+    robots_tags: str = ""
 
 
 class Watch:
@@ -119,7 +122,10 @@ def _read(response: requests.Response, max_bytes: int) -> Reply:
     if status in _REDIRECTS and headers.get("Location"):
         return Reply(b"", None, quote(headers["Location"].encode("latin-1"), safe=string.punctuation))
     if status not in (200, 203):
-        raise FetchError(f"HTTP {status}", status in _TRANSIENT, _retry_after(headers.get("Retry-After", "")))
+        wait = _retry_after(headers.get("Retry-After", ""))
+        if status in BUSY:
+            raise BusyError(f"HTTP {status}", transient=True, wait=wait)
+        raise FetchError(f"HTTP {status}", status in _TRANSIENT, wait)
     body = bytearray()
     for chunk in response.iter_content(2**16):
         body += chunk
@@ -127,7 +133,8 @@ def _read(response: requests.Response, max_bytes: int) -> Reply:
             raise FetchError("larger than crawl.max_mb")
     content_type = Message()
     content_type["Content-Type"] = headers.get("Content-Type", "")
-    return Reply(bytes(body), content_type.get_content_charset(), None)
+    robots_tags = "\n".join(tag for name in _ROBOTS_HEADERS for tag in response.raw.headers.getlist(name))
+    return Reply(bytes(body), content_type.get_content_charset(), None, robots_tags)
 
 
 def _reason(error: Exception) -> FetchError:

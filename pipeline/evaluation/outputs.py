@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.core.errors import NewscapError
-from pipeline.corpus.formats.reading import Fields, at, json_document, json_lines, text_lines
+from pipeline.corpus.formats.reading import COMMENT_MARKS, Fields, at, json_document, json_lines, text_lines
 from pipeline.corpus.formats.rows import Sheet
 from pipeline.corpus.source import tidy
 from pipeline.evaluation.predictions import pair_digest
@@ -86,8 +86,9 @@ def _annotations(path: Path) -> dict[str, list[str]]:
 
 def read_outputs(path: Path, annotations: Path | None = None) -> list[Output]:
     annotated = _annotations(annotations) if annotations else None
-    start = next(filter(None, map(str.strip, text_lines(path))), "")[:1]
-    if start == "{":
+    lines = (line.strip() for line in text_lines(path))
+    start = next((line[0] for line in lines if line and not line.startswith(COMMENT_MARKS)), "")
+    if start == "{" or (start != "[" and path.suffix.lower() in (".jsonl", ".ndjson", ".json")):
         rows: Any = json_lines(path)
     elif start == "[":
         rows = ((f"{path}, item {number}", value) for number, value in enumerate(json_document(path), start=1))

@@ -18,9 +18,11 @@ from pipeline.core.progress import say
 from pipeline.corpus.facts import clean_names, split_people
 from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose, at
 from pipeline.corpus.source import SURROGATE, SourcePhoto, one_line, tidy
-from pipeline.crawl.extraction.captions import html_to_text, split_credit
+from pipeline.crawl.extraction.captions import split_credit
+from pipeline.crawl.extraction.fragments import caption_to_text, html_to_text
 
 MAX_LINE_CHARACTERS = 10_000_000
+COMMENT_MARKS = ("#", "//")
 _SAMPLE_BYTES = 2**24
 _MOJIBAKE = re.compile("â€|Ã[¡-¿]")  # UTF-8, read as Windows-1252
 _NOT_TEXT = "not text, or not in the encoding of the other lines; save the file as UTF-8"
@@ -87,9 +89,9 @@ def _json_line(line: str) -> Any:
 
 
 def json_lines(path: Path, purpose: Purpose = FOR_CORPUS) -> Iterator[tuple[str, Any]]:
-    """Each line's place and value."""
+    """Each line's place and value. A line that starts with # or // is a comment."""
     for number, line in enumerate(text_lines(path, purpose), start=1):
-        if line.strip():
+        if line.strip() and not line.lstrip().startswith(COMMENT_MARKS):
             with at(place := f"{path}, line {number}", purpose):
                 yield place, _json_line(line)
 
@@ -195,10 +197,8 @@ def plain_line(markup: str) -> str:
 
 
 def published(photo: SourcePhoto) -> SourcePhoto:
-    """With its caption freed of markup and of a trailing credit."""
-    # Exports often keep the caption's own wrapper, which `html_to_text` would drop with its text.
-    unwrapped = re.sub(r"""</?fig(?:ure|caption)\b[^<>]*>|\sclass=(?:"[^"]*"|'[^']*')""", " ", photo.caption)
-    caption, credit = split_credit(plain_line(unwrapped))
+    """With its caption freed of markup, of its credit and of notes to editors."""
+    caption, credit = split_credit(tidy(caption_to_text(photo.caption)))
     return replace(photo, caption=caption, credit=photo.credit or credit)
 
 

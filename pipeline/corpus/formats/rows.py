@@ -2,6 +2,7 @@
 
 import csv
 import re
+import threading
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -17,7 +18,23 @@ from pipeline.corpus.source import tidy
 SEPARATORS = ",;\t|"
 HEADER_LINES = 50  # a title or notes may stand above the header
 
-csv.field_size_limit(MAX_LINE_CHARACTERS)
+_LIMIT_LOCK = threading.Lock()
+
+
+def _next_cells(reader: Iterator[list[str]]) -> list[str] | None:
+    """The csv module has one limit of a cell's size for the whole process, so ours holds only for this call."""
+    with _LIMIT_LOCK:
+        usual_limit = csv.field_size_limit(MAX_LINE_CHARACTERS)
+        try:
+            return next(reader, None)
+        finally:
+            csv.field_size_limit(usual_limit)
+
+
+def _explain(error: csv.Error) -> str:
+    if "field limit" in str(error):
+        return f'a cell is longer than {MAX_LINE_CHARACTERS:,} characters; if none should be, look for a stray "'
+    return 'a quoted cell is not closed, or holds a " that is not doubled'
 
 
 def title_key(title: str) -> str:
@@ -90,9 +107,8 @@ class Sheet:
         yield _Header(1, ",", [], {})
         for number, line in enumerate(islice(text_lines(self._path, self._purpose), HEADER_LINES), start=1):
             for separator in SEPARATORS:
-                titles = [
-                    title.strip() for title in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                ]
+                cells = _next_cells(csv.reader([line], delimiter=separator, skipinitialspace=True)) or []
+                titles = [title.strip() for title in cells]
                 found = list(map(title_key, titles))
                 yield _Header(
                     number,
@@ -117,11 +133,11 @@ class Sheet:
         while True:
             place = f"{self._path}, line {header.line + reader.line_num + 1}"
             try:
-                cells = next(reader, None)
-            except csv.Error:
+                cells = _next_cells(reader)
+            except csv.Error as error:
                 if trying_quotes:
                     raise _QuotingError from None
-                self._purpose.report(f'{place}: a quoted cell is not closed, or holds a " that is not doubled')
+                self._purpose.report(f"{place}: {_explain(error)}")
                 continue
             if cells is None:
                 return

@@ -8,15 +8,17 @@ from typing import get_args
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import digest
+from pipeline.corpus.formats.cells import row_per_photo, unescaped
 from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose, at
 from pipeline.corpus.formats.reading import people_in, plain_line, published
 from pipeline.corpus.formats.rows import Sheet, title_key
-from pipeline.corpus.settings import Column
+from pipeline.corpus.settings import COLUMNS_EXAMPLE, Column
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named, tidy
-from pipeline.crawl.extraction.captions import html_to_text
+from pipeline.crawl.extraction.fragments import html_to_text
 
-_ADVICE = "; map other titles with corpus.columns ({body: Story}), or for `check` with --column body=Story"
+_ADVICE = f"; map other titles with {COLUMNS_EXAMPLE}"
 _FACT_COLUMNS = ("date", "people", "place", "photo_date", "note")
+_PROSE_COLUMNS = ("headline", "body", "caption", "credit", "people", "place", "note")
 _NO_VALUE = ("NULL", "\\N", "#N/A", "NaN", "nan")  # how databases and spreadsheets write an empty cell
 
 
@@ -41,6 +43,7 @@ def _with_ids(sheet: Sheet, purpose: Purpose) -> Iterator[tuple[str, str, dict[s
         if purpose.skipped_rows() > skipped:  # the row above was skipped, and the story before it is another one
             above, headline_above = digest(place)[:16], ""
         row = dict.fromkeys(get_args(Column), "") | {key: text for key, text in cells.items() if text not in _NO_VALUE}
+        row |= {column: unescaped(row[column]) for column in _PROSE_COLUMNS}
         headline = one_line(row["headline"])
         if row["article_id"]:
             above = row["article_id"]
@@ -54,7 +57,7 @@ def _with_ids(sheet: Sheet, purpose: Purpose) -> Iterator[tuple[str, str, dict[s
         skipped = purpose.skipped_rows()
 
 
-def _photo(row: dict[str, str], manifest: Path, date: str) -> SourcePhoto:
+def _photo(row: dict[str, str], manifest: Path) -> SourcePhoto:
     image, file, url = row["image"], None, ""
     if re.match("https?://|//", image, re.IGNORECASE):
         url = f"https:{image}" if image.startswith("//") else image
@@ -66,11 +69,11 @@ def _photo(row: dict[str, str], manifest: Path, date: str) -> SourcePhoto:
         file=file,
         url=url,
         caption=row["caption"],
-        credit=row["credit"],
+        credit=plain_line(row["credit"]),
         split=split_named(row["split"]),
-        people=people_in(row["people"], manifest),
+        people=people_in(html_to_text(row["people"]), manifest),
         place=plain_line(row["place"]),
-        date=one_line(date),
+        date=one_line(row["photo_date"]),
         note=plain_line(row["note"]),
     )
     return published(photo)
@@ -111,7 +114,8 @@ def read_csv(manifest: Path, names: Mapping[Column, str], purpose: Purpose = FOR
                 raise NewscapError(f"article {row['article_id']!r} has another body at {story.place}")
             story.split = story.split or split_named(row["split"])
             if row["image"] or (row["caption"] and not row["url"]):
-                story.photos.append(_photo(row, manifest, row[photo_date]))
+                row["photo_date"] = row[photo_date]
+                story.photos += [_photo(each, manifest) for each in row_per_photo(row, manifest.parent)]
 
     for place, article_id, row in _with_ids(sheet, purpose):
         story = stories[article_id]

@@ -44,6 +44,7 @@ class Article:
     headline: str
     body: str
     images: list[ArticleImage]
+    date: str = ""  # of publication, as the page's metadata writes it
 
 
 def _story_photos(
@@ -144,4 +145,5 @@ def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Art
     refuse_index(body, story, passages, teasers, metadata)
     if count_words(body) < MIN_WORDS:
         raise NewscapError("no article text")
-    return Article(headline, body, _images(_story_photos(photos, story, heading, metadata), headline, metadata))
+    images = _images(_story_photos(photos, story, heading, metadata), headline, metadata)
+    return Article(headline, body, images, metadata.date)

@@ -1,32 +1,9 @@
-"""Plain text from the captions and HTML fragments that publishers and datasets supply."""
+"""Separating a published caption from its credit. Pages, sheets and published corpora share this one rule."""
 
-import html
 import re
 
-from pipeline.text.normalise import paragraphs
-
-BLOCK_TAGS = frozenset(
-    {"address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt"}
-    | {"figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "html", "li"}
-    | {"main", "nav", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"}
-)
-_NOT_TEXT = frozenset({"script", "style", "noscript", "template", "svg", "iframe", "title", "figure", "figcaption"})
-_VOID_TAGS = frozenset({"br", "hr", "img", "input", "link", "meta", "source", "wbr"})
-_KNOWN_TAGS = (
-    BLOCK_TAGS
-    | _NOT_TEXT
-    | _VOID_TAGS
-    | {"a", "abbr", "b", "cite", "code", "em", "font", "i", "s", "small", "span", "strong", "sub", "sup", "td", "u"}
-)
-# Not a parser's job: it would take the "<b and c>" of plain text for a tag.
-_MARKUP = re.compile(
-    r"<!--.*?(?:-->|\Z)|<[!?][a-z][^<>]*+>"
-    r"""|<(?P<closing>/?)(?P<name>[a-z][\w:-]*+)(?P<attributes>[\s/](?:="[^"]*+"|='[^']*+'|[^<>])*+)?>""",
-    re.IGNORECASE | re.DOTALL,
-)
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
-_SHORTCODE = re.compile(r"\[(?:wp_)?caption\b[^\[\]]*+\](?:[^\[]++|\[(?!/?(?:wp_)?caption))*+\[/(?:wp_)?caption\]")
-_CAPTION_CLASS = re.compile(r"""class=["']?[^"'=]*caption""", re.IGNORECASE)
+from pipeline.crawl.extraction.fragments import html_to_text  # noqa: F401  # the readers take both from here
+from pipeline.crawl.extraction.wire_notes import LEADING_NOTE, note_starts
 
 _LONGEST_CREDIT = 200
 _AGENCY = (
@@ -44,12 +21,13 @@ _AGENCY_JOINED = re.compile(rf"(?:/|\bvia |\S \S+ for |— ) ?{_AGENCY}(?!\w)|\b
 _MEDIUM = r"(?:photo(?:graph)?s?|images?|pictures?|pics?|(?:photo[ -])?illustration|graphic|screenshot|screengrab|foto)"
 _LABEL = re.compile(
     rf"(?:(?:(?:file|staff|featured|main|pool) )?{_MEDIUM}(?: (?:credits?|source|courtesy))?"
-    r"|credits?|source|courtesy|file)"
+    r"|(?:mandatory )?credits?|source|courtesy|file)"
     r" ?(?::|\.\.\.|…) ?",
     re.IGNORECASE,
 )
 _BYLINE = re.compile(
-    rf"(?:(?:file|staff|pool|AP|AFP) )?{_MEDIUM}(?: by |,? courtesy(?: of)? | provided by | via | credit | ?/ ?)"
+    rf"(?:(?:file|staff|pool|AP|AFP) )?{_MEDIUM}(?: by | credit (?:should|must) read:? "
+    r"|,? courtesy(?: of)? | provided by | via | credit | ?/ ?)"
     r"|courtesy(?: of)? ",
     re.IGNORECASE,
 )
@@ -62,6 +40,20 @@ _ANYWHERE = re.compile(
 _SENTENCE_END = re.compile(r"""[.!?…]["”’')]* +|(?<=[a-z]{2})[.!?]["”’]?(?=[A-Z])| [|—–-] """)
 _ABBREVIATION = re.compile(r"(?:(?<![^\s/.(])[A-Z]|\b(?:Mr|Mrs|Ms|Dr|St|Jr|Sr|Gen|Gov|Sen|Rep|Sgt|Lt|Col))\Z")
 _PLACE_INITIALS = ("U.S", "U.K", "U.N", "D.C", "N.Y", "N.J", "N.C")
+# Words that mark a publisher or a picture library, whichever it is.
+_OUTLET = re.compile(
+    r"\b(?:Agency|Archives?|Bulletin|Chronicle|Courier|Daily|Dispatch|Examiner|Gazette|Globe|Herald|Images?|Independent"
+    r"|Journal|Magazine|Media|Network|News|Observer|Photos?|Photography|Pictures|Post|Press|Sentinel|Staff|Star|Stock"
+    r"|Sun|Telegraph|Times|Tribune|Wire)\b",
+    re.IGNORECASE,
+)
+_SIGNED_PHOTO = re.compile(r"(?:\S+ ){1,5}(?:photo|Photography)")  # "Valley Voice file photo"
+_JOINT = re.compile(r" ?[/|] ?| via ")
+_WEAK_JOINT = re.compile(r", | for (?:the )?| [—–-] ")
+# What stands in brackets after a name, and is no source: a party, or a place in the picture.
+_ASIDE = re.compile(
+    r"[A-Z]|[A-Z]-\S+|(?i:(?:(?:far|front|back|top|second) )?(?:left|right|cent(?:er|re)|above|below|inset|pictured))"
+)
 _NAME_LINKS = frozenset(
     {"for", "via", "the", "of", "and", "de", "del", "la", "le", "da", "di", "van", "von", "der", "den", "bin", "al"}
     | {"el", "file", "photo", "pool", "dpa", "picture", "alliance", "handout", "archive", "courtesy", "staff"}
@@ -74,7 +66,20 @@ def _is_names(text: str) -> bool:
     return 0 < len(words) <= 20 and all(word in _NAME_LINKS or not word.islower() for word in words)
 
 
+def _is_joined_names(text: str) -> bool:
+    """A photographer and whoever published the photo: "Li Wu/Valley Voice", or "Li Wu for The Valley Courier"."""
+    if not _is_names(text):
+        return False
+    parts = [part for part in _JOINT.split(text) if part]
+    if len(parts) > 1:
+        # "AC/DC" and "Labour/Co-op" have no full name on either side.
+        return len(parts) > 2 or any(" " in part for part in parts) or bool(_OUTLET.search(text))
+    photographer, *outlet = _WEAK_JOINT.split(text, maxsplit=1)
+    return " " in photographer and bool(outlet) and bool(_OUTLET.search(outlet[0]))
+
+
 def _is_credit(text: str, bracketed: bool = False, whole: bool = False) -> bool:
+    """`whole` says that no caption precedes the text, so that only a clear credit counts."""
     text = text.rstrip(". ")
     if _COPYRIGHT.match(text):
         return len(text.split()) <= 20
@@ -89,7 +94,16 @@ def _is_credit(text: str, bracketed: bool = False, whole: bool = False) -> bool:
         return _is_names(rest) or (bracketed and len(rest.split()) <= 12)
     if _AGENCY_ALONE.fullmatch(text):
         return not whole or text != "Bloomberg"
-    return bool((_HAS_AGENCY if bracketed and "/" in text else _AGENCY_JOINED).search(text)) and _is_names(text)
+    if (_HAS_AGENCY if bracketed and "/" in text else _AGENCY_JOINED).search(text) and _is_names(text):
+        return True
+    return not whole and (_is_joined_names(text) or (bool(_SIGNED_PHOTO.fullmatch(text)) and _is_names(text)))
+
+
+def _is_source_in_brackets(text: str, before: str) -> bool:
+    """After the caption's last full stop, a name in brackets says where the photo came from."""
+    is_outside_sentence = not before or before.rstrip('"”’ ').endswith((".", "!", "?"))
+    is_name = _is_names(text) and text[0].isalpha() and len(text.split()) <= 8
+    return is_outside_sentence and is_name and not _ASIDE.fullmatch(text)
 
 
 def _ends_sentence(text: str, position: int) -> bool:
@@ -100,10 +114,13 @@ def _ends_sentence(text: str, position: int) -> bool:
 
 
 def _split_once(text: str) -> tuple[str, str]:
+    """The text before its last credit, and that credit."""
     earliest = max(0, len(text) - _LONGEST_CREDIT)
     bracket = re.search(r"[(\[]((?:[^()\[\]]|\([^()]*\))+)[)\]]\.?\Z", text[earliest:])
-    if bracket and _is_credit(bracket[1].strip(), bracketed=True):
-        return text[: earliest + bracket.start()], bracket[1]
+    if bracket:
+        before, inside = text[: earliest + bracket.start()], bracket[1].strip()
+        if _is_credit(inside, bracketed=True) or _is_source_in_brackets(inside, before):
+            return before, inside
     starts = {end.end() for end in _SENTENCE_END.finditer(text, earliest) if _ends_sentence(text, end.start())}
     starts |= set() if earliest else {0}
     labelled = {mark.start() for mark in _ANYWHERE.finditer(text, earliest)}
@@ -114,7 +131,8 @@ def _split_once(text: str) -> tuple[str, str]:
     }
     labelled |= {start for start in starts if _LABEL.match(text, start) or _BYLINE.match(text, start)}
     # Without a label, the last sentence alone: the one before it may be a name that belongs to the caption.
-    for start in [*sorted(labelled), *sorted(starts)[-1:]]:
+    after_full_stops = [start for start in sorted(starts) if start and text[max(0, start - 3)] != " "]
+    for start in [*sorted(labelled), *after_full_stops[-1:], *sorted(starts)[-1:]]:
         if _is_credit(text[start:], whole=start == 0):
             return text[:start], text[start:]
     return text, ""
@@ -126,55 +144,30 @@ def bare_credit(credit: str) -> str:
     if credit[:1] + credit[-1:] in ("()", "[]"):
         credit = credit[1:-1].strip()
     for _ in range(2):
-        label = _LABEL.match(credit) or re.match(rf"{_MEDIUM} by |credit\b ?", credit, re.IGNORECASE)
+        label = _LABEL.match(credit) or re.match(
+            rf"{_MEDIUM} (?:by|credit \w+ read:?) |credit\b ?", credit, re.IGNORECASE
+        )
         credit = credit[label.end() :] if label else credit
     return credit.strip()
 
 
+def _without_notes(text: str) -> tuple[str, str]:
+    """The text before an agency's notes to editors, and those notes. They follow a sentence's end or a credit."""
+    for start in note_starts(text):
+        before = text[:start].rstrip(" /|—–-(")
+        if before.endswith((".", "!", "?", ")", "]", '."', ".”")) or (before and _split_once(before)[1]):
+            return before, text[len(before) :].strip()
+    return text, ""
+
+
 def split_credit(caption: str) -> tuple[str, str]:
-    """The caption without its trailing credit, and that credit. A caption with none comes back unchanged."""
-    text, credit = _split_once(" ".join(caption.split()))
+    """The caption without its credit and notes to editors, and that credit. One with neither comes back unchanged."""
+    whole = " ".join(caption.split())
+    text, notes = _without_notes(LEADING_NOTE.sub("", whole))
+    text, credit = _split_once(text)
     if not credit:
-        return caption, ""
+        # Some agencies put the credit among their notes.
+        return (caption if text == whole else text), bare_credit(_split_once(notes)[1])
     # Agencies' captions often get a second credit from the publisher.
     text, earlier = _split_once(text.rstrip(" |—–-"))
     return text.rstrip(" |/—–-"), bare_credit(earlier or credit)
-
-
-def _is_markup(token: re.Match[str]) -> bool:
-    if token["name"] is None or token["closing"]:
-        return True
-    attributes = (token["attributes"] or "").strip("/ \n\t")
-    return "=" in attributes or (not attributes and token["name"].lower() in _KNOWN_TAGS)
-
-
-def _decode_entities(text: str) -> str:
-    """Only those that end in a semicolon, so that "?a=1&copy=2" survives."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-
-
-def html_to_text(fragment: str) -> str:
-    """Paragraphs of a fragment, without its figures. Plain text keeps its line breaks."""
-    fragment = _SHORTCODE.sub("\n\n", fragment)
-    tokens = list(_MARKUP.finditer(fragment))
-    if not any(_is_markup(token) and token[0].endswith(">") for token in tokens):
-        return _decode_entities(fragment)
-    # WordPress stores paragraphs as blank lines, and only there do they mean something.
-    has_paragraph_tags = any((token["name"] or "").lower() == "p" for token in tokens)
-    pieces: list[str] = []
-    skipped, depth, position = "", 0, 0
-    for token in [*tokens, None]:
-        if not depth:
-            text = html.unescape(fragment[position : token.start() if token else None])
-            pieces.append(text.replace("\n", " ") if has_paragraph_tags else text)
-        if token is None:
-            break
-        position, name = token.end(), (token["name"] or "").lower()
-        opens = not token["closing"] and name not in _VOID_TAGS and not token[0].endswith("/>")
-        if depth:
-            depth += 0 if name != skipped else -1 if token["closing"] else int(opens)
-            continue
-        if opens and (name in _NOT_TEXT or _CAPTION_CLASS.search(token["attributes"] or "")):
-            skipped, depth = name, 1
-        pieces.append("\n\n" if name in BLOCK_TAGS else "\n" if name == "br" else " " if name in ("td", "th") else "")
-    return "\n\n".join(paragraphs("".join(pieces)))

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from bs4 import BeautifulSoup, NavigableString, Tag
 
-from pipeline.crawl.extraction.captions import BLOCK_TAGS, bare_credit, html_to_text, split_credit
+from pipeline.crawl.extraction.captions import bare_credit, split_credit
 from pipeline.crawl.extraction.clutter import name_words
+from pipeline.crawl.extraction.fragments import BLOCK_TAGS, caption_to_text
 from pipeline.crawl.extraction.page import PLACE, letters, squeezed
 
 _LONGEST_CAPTION = 1200
@@ -33,7 +34,6 @@ _CONTROL_TEXT = re.compile(
 _LEADING_LABEL = re.compile(
     r"^(?:(?:image |photo )?caption ?[:,] ?|(?:image |photo |slide )?\d+ (?:of|/) \d+ ?[|:] ?)", re.IGNORECASE
 )
-_BRACKETED_SOURCE = re.compile(r"(?:^|(?<=[.!?”]) ?)[(\[]((?:(?:[A-Z][\w.'’&-]*+|via)[ /,:]*+){1,8})[)\]]$")
 _CAPTION_ATTRIBUTES = ("data-mediaviewer-caption", "data-caption", "data-image-caption")
 _CREDIT_ATTRIBUTES = ("data-mediaviewer-credit", "data-credit")
 # Marks the end of a labelled element among the pieces of text.
@@ -145,9 +145,6 @@ class Frames:
             caption, used = squeezed("".join(parts[""])), tags
         caption, trailing = split_credit(_LEADING_LABEL.sub("", caption))
         credit = bare_credit(_once(parts["credit"])) or trailing
-        # Under a photo, a name in brackets at the very end is its source.
-        if not credit and (source := _BRACKETED_SOURCE.search(caption[-_LONGEST_CREDIT:])):
-            caption, credit = caption.removesuffix(source[0]), source[1]
         return Label(caption.rstrip(" |/-–—") if letters(caption) else "", credit, used)
 
     def _is_plain_frame(self, holder: Tag) -> bool:
@@ -228,4 +225,4 @@ def _extends(longer: str, shorter: str) -> bool:
 
 def _attribute(image: Tag, names: tuple[str, ...]) -> str:
     values = (str(tag[name]) for tag in (image, image.parent) if tag for name in names if tag.has_attr(name))
-    return squeezed(html_to_text(next(values, "")))
+    return squeezed(caption_to_text(next(values, "")))

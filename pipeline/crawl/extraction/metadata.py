@@ -10,7 +10,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from pipeline.crawl.extraction.addresses import absolute
-from pipeline.crawl.extraction.captions import html_to_text
+from pipeline.crawl.extraction.fragments import html_to_text
 from pipeline.crawl.extraction.page import letters, read_passages, squeezed, text_of
 from pipeline.text.normalise import WORD
 
@@ -32,6 +32,7 @@ class Metadata:
     is_listing: bool
     is_paid: bool
     body: str
+    date: str
     lead_photo: str
     # Address -> (caption, credit).
     photos: dict[str, tuple[str, str]]
@@ -91,6 +92,7 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
         is_listing=not story and any("CollectionPage" in kind or "SearchResultsPage" in kind for kind in kinds),
         is_paid=story.get("isAccessibleForFree") in (False, "False", "false"),
         body=_string(story.get("articleBody")),
+        date=squeezed(_string(story.get("datePublished")) or metas.get("article:published_time", "")),
         lead_photo=absolute(metas.get("og:image", ""), base),
         photos=photos,
     )

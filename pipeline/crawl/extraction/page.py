@@ -9,7 +9,7 @@ from lxml.html import HtmlElement, HTMLParser
 from w3lib.encoding import html_to_unicode
 
 from pipeline.core.errors import NewscapError
-from pipeline.crawl.extraction.captions import BLOCK_TAGS
+from pipeline.crawl.extraction.fragments import BLOCK_TAGS
 from pipeline.text.normalise import WORD
 
 MAX_BYTES = 16 * 2**20
@@ -23,7 +23,7 @@ PLACE = "data-newscap"
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BINARY_SHARE = 0.02
 _SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"PK\x03\x04", b"\x1f\x8b")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\ufeff\ufffe\uffff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ufffe\uffff]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _SOURCE_ATTRIBUTE = re.compile(r"[a-z-]*(?:src|srcset|width)$")
 _BREAKS = BLOCK_TAGS | {"br", "td", "th"}
