@@ -25,7 +25,12 @@ def _plain(articles: list[Row], model: str) -> list[list[str]]:
 
 def _name_words(names: list[list[str]]) -> set[tuple[int, str]]:
     """Words, as our names leave out the "the" and "'s" that spaCy's include."""
-    found = {(number, word) for number, own in enumerate(names) for name in own for word in uncased(name).split()}
+    found = {
+        (number, word)
+        for number, in_article in enumerate(names)
+        for name in in_article
+        for word in uncased(name).split()
+    }
     return {(number, word) for number, word in found if word not in ("the", "s")}
 
 

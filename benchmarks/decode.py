@@ -11,11 +11,12 @@ from torch import Tensor
 
 from benchmarks.measuring import arguments, device_named, finish, require, timed
 from benchmarks.other_decoders import as_ctranslate2, as_marian
-from benchmarks.train import SLOTS, VOCABULARY
+from benchmarks.train import VOCABULARY
 from pipeline.core.devices import keep_freed_memory
 from pipeline.decoding.search import Search
-from pipeline.models.shared.attention import DecoderStepper
-from pipeline.models.transformer import Network, TransformerSettings
+from pipeline.models.transformer.attention import DecoderStepper
+from pipeline.models.transformer.network import Network
+from pipeline.models.transformer.settings import TransformerSettings
 from pipeline.text.tokens import END, NEVER_WRITTEN, START
 
 WIDTH, ARTICLE_TOKENS, CAPTION_TOKENS = 5, 500, 22
@@ -58,7 +59,7 @@ def main() -> None:
     device = device_named(options.device)
     torch.manual_seed(0)
     # As many layers and weights as the Multimodal Transformer. Untrained, it writes to the full length.
-    settings = TransformerSettings(**SLOTS, photos=["split"], variant="text", encoder_layers=6, width=options.width)
+    settings = TransformerSettings(family="transformer", variant="text", encoder_layers=6, width=options.width)
     network = Network(settings, VOCABULARY, None).eval()
     articles = torch.randint(4, VOCABULARY, (options.articles, ARTICLE_TOKENS), device=device)
     marian = as_marian(network)
@@ -78,7 +79,7 @@ def main() -> None:
     seconds, beams = measured["ours"]
     figures: dict[str, Any] = {"ratio": measured["generate"][0] / seconds, "ratio_to_ctranslate2": None}
     for name, (taken, outputs) in measured.items():
-        same = sum(own == theirs for own, theirs in zip(beams, outputs, strict=True))
+        same = sum(ours == theirs for ours, theirs in zip(beams, outputs, strict=True))
         require(same >= 0.9 * len(beams), f"{name} has our beams for {same} of {len(beams)}")  # near-ties can flip
         figures[f"{name}_articles_per_second"] = len(articles) / taken
         if name != "ours":

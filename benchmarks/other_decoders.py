@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from benchmarks.plain_transformer import waves
-from pipeline.models.transformer import Network
+from pipeline.models.transformer.network import Network
 from pipeline.text.tokens import END, PAD, START
 
 _MARIAN_NAMES = {

@@ -5,8 +5,9 @@ import math
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.shared.attention import Attention
-from pipeline.models.transformer import Batch, Network, TransformerSettings
+from pipeline.models.transformer.attention import Attention
+from pipeline.models.transformer.network import Batch, Network
+from pipeline.models.transformer.settings import TransformerSettings
 from pipeline.text.tokens import PAD
 
 
@@ -83,13 +84,13 @@ class TwinTransformer(PlainTransformer):
         self.transformer.encoder.norm = self.transformer.decoder.norm = None
         ours = [layer for pair in zip(network.text_layers, network.photo_layers, strict=True) for layer in pair]
         theirs = [*self.transformer.encoder.layers, *self.transformer.decoder.layers]
-        for own, layer in zip([*ours, *network.decoder.layers], theirs, strict=True):
-            attentions = [module for module in own.children() if isinstance(module, Attention)]
+        for our_layer, layer in zip([*ours, *network.decoder.layers], theirs, strict=True):
+            attentions = [module for module in our_layer.children() if isinstance(module, Attention)]
             twins = [module for module in layer.children() if isinstance(module, nn.MultiheadAttention)]
             for attention, twin in zip(attentions, twins, strict=True):
                 _copy_attention(attention, twin)
-            layer.linear1.load_state_dict(own.get_submodule("feed_forward.0").state_dict())
-            layer.linear2.load_state_dict(own.get_submodule("feed_forward.2").state_dict())
+            layer.linear1.load_state_dict(our_layer.get_submodule("feed_forward.0").state_dict())
+            layer.linear2.load_state_dict(our_layer.get_submodule("feed_forward.2").state_dict())
 
     def encode(self, batch: Batch) -> Tensor:
         states, layers = self.embed(self.article, batch.article), self.transformer.encoder.layers

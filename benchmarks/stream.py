@@ -16,18 +16,19 @@ from benchmarks.measuring import arguments, device_named, finish, require, timed
 from pipeline.core.records import IMAGES, Item
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import TableWriter
+from pipeline.family.model import Run
 from pipeline.models.icecap import IcecapSettings, Network
 from pipeline.models.shared.recurrent import training_batch
 from pipeline.training.arrays import NamedBatch
-from pipeline.training.family import Run
-from pipeline.training.trainer import Task, Trainer
+from pipeline.training.task import Task
+from pipeline.training.trainer import Trainer
 from pipeline.vision.photos import PhotoFeatures
 from pipeline.vision.store import DTYPE, feature_spec
 
 CELLS, WIDTH, WORDS, WORD_WIDTH, CAPTION_TOKENS = 49, 2048, 10_000, 300, 18
 
 
-class _Icecap(Task):
+class _Icecap(Task[dict[str, np.ndarray]]):
     def __init__(self, settings: IcecapSettings) -> None:
         torch.manual_seed(0)
         vectors = np.random.default_rng(0).normal(0, 0.3, (WORDS, WORD_WIDTH)).astype(np.float32)

@@ -16,14 +16,15 @@ from benchmarks.generated import ARTICLE_WORDS, CAPTION_WORDS, lengths
 from benchmarks.measuring import arguments, device_named, finish, require, timed
 from benchmarks.plain_transformer import PlainTransformer, TwinTransformer
 from pipeline.core.settings import Runtime
-from pipeline.models.transformer import Batch, Example, Network, Transformer, TransformerSettings
+from pipeline.family.model import Run
+from pipeline.models.transformer.model import Example, Transformer
+from pipeline.models.transformer.network import Batch, Network
+from pipeline.models.transformer.settings import TransformerSettings
 from pipeline.training.batching import token_batches
-from pipeline.training.family import Run
 from pipeline.training.trainer import Trainer
 
 VOCABULARY = 32_000
 PIECES_PER_WORD = 1.2
-SLOTS: dict[str, Any] = {"family": "transformer", "text": "bpe", "context": "split"}
 
 
 class Unstored(Transformer):
@@ -72,7 +73,7 @@ def main() -> None:
     device = device_named(options.device)
     on_cpu = device == "cpu"
     settings = TransformerSettings(
-        **SLOTS,
+        family="transformer",
         photos=["features/imagenet"],
         width=options.width,
         batch_tokens=options.batch_tokens or (4096 if on_cpu else 16_384),

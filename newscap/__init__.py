@@ -1,25 +1,27 @@
 """Captions for news photos, from the photo and its article."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+__version__ = "0.2.0"
+__all__ = ["Article", "Caption", "Captioner", "Name", "NewscapError", "extract_article", "score"]
 
 if TYPE_CHECKING:
-    from pipeline.captioning.captioner import Captioner
-    from pipeline.crawl.extraction.article import extract_article
+    from pipeline.captioning.captioner import Caption, Captioner, Name
+    from pipeline.core.errors import NewscapError
+    from pipeline.crawl.extraction.article import Article, extract_article
     from pipeline.evaluation.standalone import score
+else:
 
-__version__ = "0.1.0"
-__all__ = ["Captioner", "extract_article", "score"]
-
-_HOMES = {
-    "Captioner": "pipeline.captioning.captioner",
-    "extract_article": "pipeline.crawl.extraction.article",
-    "score": "pipeline.evaluation.standalone",
-}
-
-
-def __getattr__(name: str) -> Any:
-    """The public names are imported when first used, so that the command line starts quickly."""
-    if name not in _HOMES:
-        raise AttributeError(f"module 'newscap' has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
+    def __getattr__(name: str) -> object:
+        """The public names are imported when first used, so that the command line starts quickly."""
+        if name == "NewscapError":
+            from pipeline.core import errors as home
+        elif name in ("Caption", "Captioner", "Name"):
+            from pipeline.captioning import captioner as home
+        elif name in ("Article", "extract_article"):
+            from pipeline.crawl.extraction import article as home
+        elif name == "score":
+            from pipeline.evaluation import standalone as home
+        else:
+            raise AttributeError(f"module 'newscap' has no attribute {name!r}")
+        return getattr(home, name)

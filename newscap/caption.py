@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -58,7 +59,14 @@ def _print(text: str, aside: bool = False) -> None:
     print(_CONTROL.sub(" ", text), file=sys.stderr if aside else sys.stdout, flush=True)
 
 
+@cache
+def _warn_once(warning: str) -> None:
+    _print(f"Warning: {warning}", aside=True)
+
+
 def _show(result: "Caption", about: dict[str, str], as_json: bool) -> None:
+    for warning in result.warnings:
+        _warn_once(warning)
     if as_json:
         print(json.dumps({**about, **asdict(result)}), flush=True)
         return
@@ -104,7 +112,7 @@ def _caption_all(captioner: "Captioner", batches: Iterable[list["Entry"]], as_js
 
 def caption(
     photo: Annotated[str, typer.Argument(help="A photo. Or alone: a saved page, a page's URL, or a manifest.")],
-    model: Annotated[Path, typer.Option(help="A trained model's folder, such as models/multimodal.")],
+    model: Annotated[Path, typer.Option(help="An exported system's folder, or a model's.")],
     article: Annotated[str | None, typer.Argument(help="A text or HTML file, a URL, or - for standard input.")] = None,
     headline: Annotated[str | None, typer.Option(help="By default, the article's first line if it is one.")] = None,
     settings: Settings = None,

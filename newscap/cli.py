@@ -8,11 +8,12 @@ from typing import Annotated
 
 import typer
 
-from newscap import caption, project, rate, serve
+from newscap import caption, export, project, rate, serve
 from pipeline.core.errors import NewscapError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(project.init)
+app.command()(export.export)
 app.command()(caption.caption)
 app.command()(serve.serve)
 app.add_typer(rate.app, name="rate")

@@ -10,9 +10,10 @@ import typer
 
 from pipeline.core.errors import NewscapError
 
-_PACKAGES = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parent
 # A wheel carries the project's files inside the package; a clone or a project has them at its top.
-_FILES = _PACKAGES / "newscap" / "template" if (_PACKAGES / "newscap" / "template").is_dir() else _PACKAGES
+_FILES = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
+_FOLDERS = ("newscap", "pipeline", "stages", "presets", "docs")
 _COPIED = ("dvc.yaml", ".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore")
 
 
@@ -21,13 +22,14 @@ def _git(folder: Path, *arguments: str) -> "subprocess.CompletedProcess[str]":
 
 
 def _copy_files(folder: Path, preset: Path) -> None:
-    skipped = shutil.ignore_patterns("__pycache__", "template")
-    for source in (_PACKAGES / "newscap", _PACKAGES / "pipeline", _PACKAGES / "stages", _FILES / "presets"):
-        shutil.copytree(source, folder / source.name, ignore=skipped, copy_function=shutil.copyfile)
+    skipped = shutil.ignore_patterns("__pycache__")
+    for name in _FOLDERS:
+        shutil.copytree(_FILES / name, folder / name, ignore=skipped, copy_function=shutil.copyfile)
     (folder / ".dvc").mkdir()
     for name in _COPIED:
         shutil.copyfile(_FILES / name, folder / name)
     shutil.copyfile(preset, folder / "params.yaml")
+    shutil.copyfile(_PACKAGE / "project_readme.md", folder / "README.md")
 
 
 def _start_git(folder: Path) -> None:

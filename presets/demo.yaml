@@ -72,15 +72,9 @@ retrieve:
 models:
   rules:
     family: rules
-    text: annotate
-    context: split
-    photos: [split]
   transformer_text:
     family: transformer
     variant: text
-    text: bpe
-    context: split
-    photos: [split]
     width: 64
     heads: 4
     feed_forward: 128
@@ -101,8 +95,6 @@ models:
   transformer_image:
     family: transformer
     variant: image
-    text: bpe
-    context: split
     photos: [features/imagenet]
     photo_keys: pooled
     width: 64
@@ -124,8 +116,6 @@ models:
   multimodal:
     family: transformer
     variant: multimodal
-    text: bpe
-    context: split
     photos: [features/imagenet]
     photo_keys: pooled
     width: 64
@@ -147,8 +137,7 @@ models:
     precision: 32-true
   biten_avg:
     family: biten
-    text: vocab
-    context: split
+    context: null
     photos: [features/imagenet]
     sentence_vectors: avg
     embedding: 64
@@ -164,7 +153,6 @@ models:
     precision: 32-true
   icecap:
     family: icecap
-    text: vocab
     context: retrieve/vse
     photos: [features/imagenet]
     top_sentences: 3

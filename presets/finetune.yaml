@@ -70,12 +70,8 @@ retrieve:
 models:
   rules:
     family: rules
-    text: annotate
-    context: split
-    photos: [split]
   pretrained:
     family: pretrained
-    text: vocab
     context: retrieve/vse
     photos: [features/imagenet]
     language_model: hf:google/flan-t5-small
@@ -97,6 +93,8 @@ models:
 systems:
   lead: {model: rules, rule: lead}
   headline: {model: rules, rule: headline}
+  # Chosen for CIDEr on the short captions of old picture books. For captions that are whole sentences, as on a wire,
+  # set phrase_weight to 0 and max_pieces to null: the phrase model trades grammar for names.
   pretrained: {model: pretrained, grounded: true, beam: 8, phrase_weight: 70.0, max_pieces: 22, sentences: retrieved, shuffle_photos: false}
 
 evaluate:

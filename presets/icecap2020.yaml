@@ -70,8 +70,7 @@ models:
   sat:
     family: image_lstm
     variant: sat
-    text: vocab
-    context: split
+    context: null
     photos: [features/grid]
     embedding: 512
     width: 512
@@ -87,8 +86,7 @@ models:
   att2in2:
     family: image_lstm
     variant: att2in2
-    text: vocab
-    context: split
+    context: null
     photos: [features/grid]
     embedding: 512
     width: 512
@@ -104,8 +102,7 @@ models:
   topdown:
     family: image_lstm
     variant: topdown
-    text: vocab
-    context: split
+    context: null
     photos: [features/grid]
     embedding: 512
     width: 512
@@ -120,8 +117,7 @@ models:
     precision: 32-true
   ramisa:
     family: ramisa
-    text: vocab
-    context: split
+    context: null
     photos: [features/grid]
     embedding: 512
     width: 512
@@ -135,8 +131,7 @@ models:
     precision: 32-true
   biten_avg:
     family: biten
-    text: vocab
-    context: split
+    context: null
     photos: [features/grid]
     sentence_vectors: avg
     embedding: 512
@@ -152,7 +147,6 @@ models:
     precision: 32-true
   biten_retrieved:
     family: biten
-    text: vocab
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10
@@ -170,8 +164,6 @@ models:
     precision: 32-true
   lstm_bpe:
     family: lstm_bpe
-    text: bpe
-    context: vocab
     photos: [features/grid]
     embedding: 512
     width: 512
@@ -187,7 +179,6 @@ models:
     precision: 32-true
   icecap:
     family: icecap
-    text: vocab
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10
@@ -209,7 +200,6 @@ models:
     precision: 32-true
   icecap_s:
     family: icecap
-    text: vocab
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10
@@ -231,7 +221,6 @@ models:
     precision: 32-true
   icecap_g:
     family: icecap
-    text: vocab
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10
@@ -253,7 +242,6 @@ models:
     precision: 32-true
   icecap_m:
     family: icecap
-    text: vocab
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10

@@ -69,15 +69,9 @@ retrieve:
 models:
   rules:
     family: rules
-    text: annotate
-    context: split
-    photos: [split]
   transformer_text:
     family: transformer
     variant: text
-    text: bpe
-    context: split
-    photos: [split]
     width: 128
     heads: 4
     feed_forward: 256
@@ -98,8 +92,6 @@ models:
   transformer_image:
     family: transformer
     variant: image
-    text: bpe
-    context: split
     photos: [features/grid]
     photo_keys: pooled
     width: 128
@@ -121,8 +113,6 @@ models:
   multimodal:
     family: transformer
     variant: multimodal
-    text: bpe
-    context: split
     photos: [features/grid]
     photo_keys: pooled
     width: 128
@@ -144,8 +134,7 @@ models:
     precision: 32-true
   biten_avg:
     family: biten
-    text: vocab
-    context: split
+    context: null
     photos: [features/grid]
     sentence_vectors: avg
     embedding: 192
@@ -162,7 +151,6 @@ models:
     precision: 32-true
   icecap:
     family: icecap
-    text: vocab
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10
@@ -185,7 +173,6 @@ models:
     precision: 32-true
   icecap_m:
     family: icecap
-    text: vocab
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10

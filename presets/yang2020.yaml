@@ -70,15 +70,9 @@ retrieve: {}
 models:
   rules:
     family: rules
-    text: annotate
-    context: split
-    photos: [split]
   transformer_text:
     family: transformer
     variant: text
-    text: bpe
-    context: split
-    photos: [split]
     width: 512
     heads: 8
     feed_forward: 2048
@@ -99,8 +93,6 @@ models:
   transformer_image:
     family: transformer
     variant: image
-    text: bpe
-    context: split
     photos: [features/imagenet]
     photo_keys: pooled
     width: 512
@@ -122,8 +114,6 @@ models:
   transformer_image_places:
     family: transformer
     variant: image
-    text: bpe
-    context: split
     photos: [features/places]
     photo_keys: pooled
     width: 512
@@ -145,8 +135,6 @@ models:
   multimodal:
     family: transformer
     variant: multimodal
-    text: bpe
-    context: split
     photos: [features/imagenet]
     photo_keys: pooled
     width: 512
@@ -169,8 +157,6 @@ models:
   multimodal_places:
     family: transformer
     variant: multimodal
-    text: bpe
-    context: split
     photos: [features/places]
     photo_keys: pooled
     width: 512
@@ -193,8 +179,6 @@ models:
   multimodal_both:
     family: transformer
     variant: multimodal
-    text: bpe
-    context: split
     photos: [features/imagenet, features/places]
     photo_keys: pooled
     width: 512
@@ -216,8 +200,7 @@ models:
     precision: 32-true
   biten_avg:
     family: biten
-    text: vocab
-    context: split
+    context: null
     photos: [features/grid]
     sentence_vectors: avg
     embedding: 512
@@ -233,8 +216,7 @@ models:
     precision: 32-true
   biten_wavg:
     family: biten
-    text: vocab
-    context: split
+    context: null
     photos: [features/grid]
     sentence_vectors: wavg
     embedding: 512
@@ -250,8 +232,7 @@ models:
     precision: 32-true
   biten_tbb:
     family: biten
-    text: vocab
-    context: split
+    context: null
     photos: [features/grid]
     sentence_vectors: sif
     embedding: 512

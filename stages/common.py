@@ -18,7 +18,7 @@ from pipeline.core.settings import Runtime, Section, Seed, suggestion
 from pipeline.core.tables import folder_digest
 
 PARAMS = Path("params.yaml")
-DATA, MODELS, RESULTS = Path("data"), Path("models"), Path("results")
+DATA, PLANS, MODELS, RESULTS = Path("data"), Path("plans"), Path("models"), Path("results")
 
 SectionT = TypeVar("SectionT", bound=Section)
 

@@ -1,6 +1,6 @@
 """Clean and truncate the text."""
 
-from pipeline.text.preprocess import PreprocessSettings, preprocess
+from pipeline.pieces.preprocess import PreprocessSettings, preprocess
 from stages.common import DATA, Params, resumable_output, run
 
 

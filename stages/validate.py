@@ -19,17 +19,19 @@ from pipeline.corpus.split import SplitSettings
 from pipeline.crawl.settings import CrawlSettings
 from pipeline.evaluation.evaluate import EvaluateSettings
 from pipeline.evaluation.java import obstacle
+from pipeline.family.model import SomeModel
+from pipeline.family.settings import ModelSettings
+from pipeline.inputs.pixels import Pixels
 from pipeline.models import parse_model
+from pipeline.pieces.bpe import BpeSettings
+from pipeline.pieces.preprocess import PreprocessSettings
 from pipeline.report.results import ReportSettings
 from pipeline.retrieval.vse import RetrieverSettings
 from pipeline.text.annotate import AnnotateSettings
-from pipeline.text.bpe import BpeSettings
-from pipeline.text.preprocess import PreprocessSettings
 from pipeline.text.spacy_model import MODEL_NAME, model_version
-from pipeline.text.vocab import VocabSettings, check_vectors
-from pipeline.training.family import Model, ModelSettings
 from pipeline.vision.settings import FeatureSettings
 from pipeline.vision.weights import check_weights
+from pipeline.vocab.fitting import VocabSettings, check_vectors
 from stages.common import DATA, PARAMS, Params, run
 
 _PLAIN_SECTIONS: dict[str, type[Section]] = {
@@ -91,6 +93,12 @@ def _check_photos(model: ModelSettings, where: str, features: dict[str, FeatureS
         raise NewscapError(f"{where}.photos: features that are averaged need the same width and grid")
     if model.needs_grid and any(settings.grid == 1 for settings in used):
         raise NewscapError(f"{where}: attends to a grid, but {model.features[0]} has `grid: 1`")
+
+
+def _check_photo_side(model: ModelSettings, where: str, params: Params) -> None:
+    for side in (each.side for each in model.inputs if isinstance(each, Pixels)):
+        if (stored := params.section("corpus", CorpusSettings).photo_side) < side:
+            raise NewscapError(f"{where}: reads photos at {side} pixels, so raise corpus.photo_side from {stored}")
 
 
 class Faults(list[str]):
@@ -164,7 +172,7 @@ def _check_entries(params: Params, faults: Faults) -> None:
                 RetrieverSettings.parse(values, f"retrieve.{name}").photos, features, f"retrieve.{name}.photos"
             )
 
-    models: dict[str, tuple[type[Model[Any]], ModelSettings] | None] = {}
+    models: dict[str, tuple[type[SomeModel], ModelSettings] | None] = {}
     for name, values in _entries(params, "models", faults).items():
         models[str(name)] = None
         with faults.noting():
@@ -172,8 +180,9 @@ def _check_entries(params: Params, faults: Faults) -> None:
             _check_photos(model, f"models.{name}", features)
             with faults.noting(f"models.{name}."):
                 model.check_files()
-            if model.context.startswith("retrieve/"):
-                _check_exists(model.context, retrievers, f"models.{name}.context")
+            _check_photo_side(model, f"models.{name}", params)
+            if model.retriever:
+                _check_exists(model.retriever, retrievers, f"models.{name}.context")
 
     systems = _entries(params, "systems", faults)
     with faults.noting():

@@ -5,12 +5,15 @@ import json
 import shutil
 import struct
 import zlib
+from contextlib import chdir
 from functools import cache
 
+import pyarrow.parquet
 import pytest
 from PIL import Image
 
 from newscap import Captioner
+from newscap.export import export
 from pipeline.captioning.inputs import read_story
 from pipeline.captioning.printing import printable
 from pipeline.core.story import Story
@@ -43,30 +46,18 @@ def raw_inputs(workspace, saved):
 
 
 @pytest.mark.parametrize(("preset", "name"), SYSTEMS)
-def test_a_copied_model_gives_raw_inputs_the_saved_captions(request, preset, name, tmp_path):
+def test_an_exported_system_gives_raw_inputs_the_scored_captions(request, preset, name, tmp_path, monkeypatch):
     workspace = request.getfixturevalue(preset)
-    system, saved = workspace.params["systems"][name], predictions(workspace, name)
-    folder = shutil.copytree(workspace.folder / "models" / system["model"], tmp_path / "any where")
-    captioner, pairs = Captioner.load(folder, settings=system), raw_inputs(workspace, saved)
+    saved = predictions(workspace, name)
+    with chdir(workspace.folder):
+        export(name, tmp_path / "exported")
+    folder = (tmp_path / "exported").rename(tmp_path / "any where")
+    monkeypatch.setattr(pyarrow.parquet, "write_table", lambda *_, **__: pytest.fail("captioning wrote a table"))
+    captioner, pairs = Captioner.load(folder), raw_inputs(workspace, saved)
     results = captioner.caption_batch(pairs)
     assert [result.raw for result in results] == [row["caption"] for row in saved]
     assert [uncased(result.caption) for result in results] == [uncased(row["caption"]) for row in saved]
     assert captioner.caption(*pairs[0]) == results[0]
-
-
-def test_a_folder_without_the_optional_keys_gives_the_same_captions(yang, tmp_path):
-    folder = shutil.copytree(yang.folder / "models" / "multimodal", tmp_path / "model")
-    model, backbone = read_json(folder / "model.json"), next(folder.rglob("backbone.json"))
-    del model["settings"]["start_from"], model["settings"]["compile"]
-    details = read_json(backbone)
-    del details["photo_side"], details["fast_jpeg"]
-    (folder / "model.json").write_text(json.dumps(model))
-    backbone.write_text(json.dumps(details))
-    saved = predictions(yang, "multimodal")
-    results = Captioner.load(folder, settings=yang.params["systems"]["multimodal"]).caption_batch(
-        raw_inputs(yang, saved)
-    )
-    assert [result.raw for result in results] == [row["caption"] for row in saved]
 
 
 def test_a_model_with_no_match_layer_needs_no_settings(icecap):
@@ -80,7 +71,7 @@ def rules(yang):
 
 def test_names_come_with_their_sentence_or_with_none(rules, monkeypatch):
     output = "emile o brien meets barack obama in sao paulo."
-    monkeypatch.setattr(type(rules._model), "caption", lambda *_: [output])
+    monkeypatch.setattr(type(rules._loaded.model), "caption", lambda *_: [output])
     body = "It was late. The poet Émile O’Brien landed in São Paulo."
     result = rules.caption(jpeg(0), body)
     assert result.raw == output and str(result).startswith("Émile O’Brien meets") and "São Paulo." in str(result)
@@ -191,7 +182,7 @@ def test_a_folder_that_cannot_be_used_says_why(yang, tmp_path):
     with pytest.raises(ValueError, match=r"settings\.beams: no such setting; did you mean beam"):
         Captioner.load(folder, settings={"beams": 2})
     (folder / "weights.safetensors").write_bytes(b"cut short")
-    with pytest.raises(ValueError, match="incomplete or damaged"):
+    with pytest.raises(ValueError, match=r"weights\.safetensors is damaged"):
         Captioner.load(folder)
     (folder / "model.json").write_text(json.dumps(read_json(folder / "model.json") | {"version": 99}))
     with pytest.raises(ValueError, match="upgrade newscap"):

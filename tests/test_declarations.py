@@ -1,11 +1,13 @@
-"""DVC reruns a stage only for what dvc.yaml declares, so whatever a stage uses must be declared."""
+"""DVC reruns a stage only for what it is told of, so whatever a stage uses must be in dvc.yaml or in a model's plan."""
 
 import ast
 from pathlib import Path
 
 import grimp
 
-from pipeline.training.folder import MODEL
+from pipeline.core.code import imported_files
+from pipeline.family.plan import PLAN, family_files
+from pipeline.models import parse_model
 from tests.projects import ROOT
 
 
@@ -22,29 +24,37 @@ def source_file(module):
     return path / "__init__.py" if (ROOT / path).is_dir() else path.with_suffix(".py")
 
 
+def model_of(run, workspace):
+    """The name of the model that the stage trains or evaluates, if it does."""
+    stage, _, entry = run.stage.name.partition("@")
+    if stage == "evaluate":
+        return workspace.params["systems"][entry]["model"]
+    return entry if stage == "train" else None
+
+
 def test_each_stage_declares_the_code_that_it_imports(workspace):
-    graph = grimp.build_graph("pipeline", "stages", cache_dir=None)
+    graph = grimp.build_graph("pipeline", "stages", cache_dir=None)  # a second opinion on what imports what
     for run in workspace.runs:
-        _, _, module, *entry = run.stage.cmd.split()
-        modules = {module}
-        if module in ("stages.train", "stages.evaluate"):
-            model = entry[0] if module == "stages.train" else workspace.params["systems"][entry[0]]["model"]
-            modules.add(f"pipeline.models.{workspace.params['models'][model]['family']}")
+        modules, allowed = {run.stage.cmd.split()[2]}, declared(run.stage)
+        if name := model_of(run, workspace):
+            _, settings = parse_model(workspace.params["models"][name], name)
+            modules.add(f"pipeline.models.{settings.family}")
+            planned = imported_files(*family_files(settings.family))
+            allowed += [path.relative_to(ROOT) for path in planned]
         for start in list(modules):
             modules |= graph.find_upstream_modules(start)
         files = [source_file(name) for name in modules]
         code = [path for path in files if len(ast.parse((ROOT / path).read_bytes()).body) > 1]
-        assert [path for path in code if not covered(path, declared(run.stage))] == [], run.stage.name
+        assert [path for path in code if not covered(path, allowed)] == [], run.stage.name
 
 
 def test_each_stage_declares_the_data_that_it_reads(workspace):
     for run in workspace.runs:
         allowed = [*declared(run.stage), "params.yaml", ".cache"]
         allowed += [f"{out.def_path}.partial" for out in run.stage.outs]
-        if run.stage.name.startswith("evaluate@"):
-            model = workspace.params["systems"][run.stage.name.partition("@")[2]]["model"]
-            digests = MODEL.read(workspace.folder / "models" / model / "model.json")["inputs"]
-            allowed += [f"data/{name}" for name in digests]
+        if name := model_of(run, workspace):
+            tables = PLAN.read(workspace.folder / "plans" / f"{name}.json")["inputs"]
+            allowed += ["data/corpus/corpus.json", *(f"data/{table}" for table in tables)]
         read = [path.relative_to(workspace.folder) for path in run.files if path.is_relative_to(workspace.folder)]
         assert Path("params.yaml") in read
         assert [path for path in read if not covered(path, allowed)] == [], run.stage.name
@@ -53,4 +63,5 @@ def test_each_stage_declares_the_data_that_it_reads(workspace):
 def test_each_stage_declares_the_settings_that_it_reads(workspace):
     for run in workspace.runs[1:]:  # the first, `validate`, declares the whole file
         sections = {key.split(".")[0] for dependency in run.stage.params for key in dependency.params}
-        assert run.params == sections, run.stage.name
+        through_plan = {"seed"} if run.stage.name.startswith("train@") else set()
+        assert run.params == sections | through_plan, run.stage.name

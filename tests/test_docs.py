@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 import pipeline.models
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime, Section
+from pipeline.family.examples import predict
 from pipeline.models import load_model, parse_model
 from pipeline.training.folder import train_model
 from tests.projects import ROOT
@@ -27,7 +28,11 @@ def test_every_setting_is_documented():
     for module in pkgutil.iter_modules(pipeline.models.__path__):
         importlib.import_module(f"pipeline.models.{module.name}")
     importlib.import_module("stages.validate")
-    own = [kind for kind in descendants(Section) if kind.__module__ != "pipeline.models.gru"]
+    own = [
+        kind
+        for kind in descendants(Section)
+        if kind.__module__.startswith("pipeline.") and kind.__module__ != "pipeline.models.gru"
+    ]
     documented = set(re.findall(r"(\w+)`", read("settings.md")))
     assert {key for kind in own for key in kind.model_fields} - documented == set()
 
@@ -46,5 +51,5 @@ def test_the_example_family_trains_and_captions(yang, tmp_path, monkeypatch):
     family, settings = parse_model(entry, "gru")
     train_model(family, settings, data=yang.data, out=tmp_path / "out", checkpoints=tmp_path, seed=1, runtime=Runtime())
     items, system = split_items(yang.data / "split", "test"), family.System(model="gru")
-    captions = load_model(tmp_path / "out", Runtime()).predict(items, 1, system=system, data=yang.data, cache_mb=9)
+    captions = predict(load_model(tmp_path / "out", Runtime()), items, 1, system=system, data=yang.data, cache_mb=9)
     assert len(captions) == len(items) and all(row["caption"] for row in captions)

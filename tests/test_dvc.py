@@ -7,11 +7,27 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from pathlib import Path
 
 import pytest
 
+from pipeline.core.files import remove
 from pipeline.core.tables import folder_digest
 from tests.projects import ROOT, commit, read_yaml, shrunk, write_yaml
+
+USERS_OWN = "raise SystemExit('the user\\'s own pipeline.py was imported')"
+USERS_SCRIPT = """
+import sys
+from pathlib import Path
+
+from newscap import Article, Caption, Captioner, Name, NewscapError, extract_article
+
+page: Article = extract_article(Path(sys.argv[2]).read_bytes(), "http://demo.invalid/")
+results: list[Caption] = Captioner.load(sys.argv[1]).caption_batch([(sys.argv[3], page)])
+names: list[Name] = results[0].names
+wrong: int = results[0].caption  # type: ignore[assignment]
+print(results[0].caption, issubclass(NewscapError, ValueError))
+"""
 
 
 def dvc(folder, *arguments, fails=False):
@@ -33,9 +49,9 @@ def installed(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", paths["scripts"], prepend=os.pathsep)
         patch.delenv("PYTHONPATH", raising=False)
-        where = subprocess.check_output(["python", "-P", "-c", "import pipeline; print(pipeline.__file__)"], text=True)
+        where = subprocess.check_output(["python", "-P", "-c", "import newscap; print(newscap.__file__)"], text=True)
         assert where.startswith(paths["purelib"])
-        yield
+        yield Path(paths["purelib"])
 
 
 def ran(output):
@@ -51,6 +67,7 @@ def reproduced(installed, tmp_path_factory):
     params["systems"] = {name: params["systems"][name] for name in ("headline", "multimodal")}
     params["models"]["multimodal"].update(epochs=8, warmup_steps=2, batch_tokens=400)
     params["runtime"]["workers"] = 2
+    (folder / "pipeline.py").write_text(USERS_OWN)
     write_yaml(folder / "params.yaml", params)
     assert "SYNTHETIC" in dvc(folder, "repro")
     commit(folder)
@@ -64,11 +81,60 @@ def project(reproduced):
     dvc(reproduced, "checkout", "--force")
 
 
-def test_the_installed_command_captions_with_the_trained_model(reproduced, tmp_path):
-    page = next((reproduced / "data" / "demo" / "newsroom" / "site").glob("*[0-9].html"))
-    command = ["newscap", "caption", page, "--model", reproduced / "models" / "icecap", "--json"]
-    first = json.loads(subprocess.check_output(command, cwd=tmp_path).splitlines()[0])
-    assert first["caption"] and first["photo"].startswith(str(page.parent))
+def a_page(project):
+    return min((project / "data" / "demo" / "newsroom" / "site").glob("*[0-9].html"))
+
+
+def first_caption(project, model, cwd):
+    command = ["newscap", "caption", a_page(project), "--model", model, "--json"]
+    return json.loads(subprocess.check_output(command, cwd=cwd).splitlines()[0])
+
+
+def test_the_wheel_installs_one_name(installed):
+    assert {path.name for path in installed.iterdir() if path.suffix not in (".pth", ".dist-info")} == {"newscap"}
+
+
+def test_an_export_captions_from_a_typed_script_beside_the_users_own_pipeline(reproduced, tmp_path):
+    subprocess.run(["newscap", "export", "multimodal", tmp_path / "system"], cwd=reproduced, check=True)
+    (tmp_path / "pipeline.py").write_text(USERS_OWN)
+    (tmp_path / "script.py").write_text(USERS_SCRIPT)
+    first = first_caption(reproduced, "system", cwd=tmp_path)
+    assert first["caption"] and not any("other code" in warning for warning in first["warnings"])
+    script = ["python", "script.py", "system", a_page(reproduced), first["photo"]]
+    assert subprocess.check_output(script, cwd=tmp_path, text=True) == f"{first['caption']} True\n"
+    # The `ignore` in the script is reported as unused unless the package's types are seen. Its libraries are skipped.
+    (tmp_path / "mypy.ini").write_text("[mypy]\nfollow_imports = skip\n[mypy-newscap.*]\nfollow_imports = silent\n")
+    subprocess.run(["python", "-m", "mypy", "--warn-unused-ignores", "script.py"], cwd=tmp_path, check=True)
+
+
+def test_a_familys_own_file_retrains_it_alone_and_the_installed_command_says_that_its_code_differs(project):
+    with (project / "pipeline" / "models" / "transformer" / "attention.py").open("a") as file:
+        file.write("print('the snapshot runs')\n")
+    output = dvc(project, "exp", "run", "--temp")
+    assert ran(output) == {"validate", "plan", "train@multimodal", "evaluate@multimodal", "report"}
+    assert "the snapshot runs" in output
+    assert ran(dvc(project, "repro")) <= {"validate", "plan", "report"}  # the rest comes from the run cache
+    warnings = first_caption(project, "models/multimodal", cwd=project)["warnings"]
+    assert any("other code" in warning and "python -m newscap" in warning for warning in warnings)
+
+
+def test_a_new_family_trains_and_evaluates_nothing_else(project):
+    family = project / "pipeline" / "models" / "more_rules.py"
+    family.write_text("from pipeline.models.rules import Rules\n\nFAMILY = Rules\n")
+    params = read_yaml(project / "params.yaml")
+    params["models"]["more"], params["systems"]["more"] = {"family": "more_rules"}, {"model": "more"}
+    write_yaml(project / "params.yaml", params)
+    try:
+        assert ran(dvc(project, "repro")) == {"validate", "plan", "train@more", "evaluate@more", "report"}
+    finally:
+        family.unlink()
+        for made in ("models/more", "results/more"):
+            remove(project / made)
+
+
+def test_a_new_seed_leaves_the_rules_alone(project):
+    output = dvc(project, "exp", "run", "-S", "seed=2", "evaluate@headline", "train@multimodal")
+    assert ran(output) == {"validate", "retrieve@vse", "plan", "train@multimodal"}
 
 
 def test_a_second_run_runs_nothing(project):
@@ -82,7 +148,7 @@ def test_push_and_pull_restore_everything(project, tmp_path):
     subprocess.run(["git", "clone", "-q", project, tmp_path / "clone"], check=True)
     dvc(tmp_path / "clone", "remote", "add", "--default", "shelf", tmp_path / "shelf")
     dvc(tmp_path / "clone", "pull")
-    for name in ("data", "models", "results", "reports"):
+    for name in ("data", "plans", "models", "results", "reports"):
         assert folder_digest(tmp_path / "clone" / name) == folder_digest(project / name)
     output = dvc(tmp_path / "clone", "repro")
     assert ran(output) == set() and "up to date" in output
@@ -90,7 +156,7 @@ def test_push_and_pull_restore_everything(project, tmp_path):
 
 def test_a_learning_rate_reruns_its_model_alone(project):
     output = dvc(project, "exp", "run", "-S", "models.multimodal.learning_rate=1e-6")
-    assert ran(output) == {"validate", "train@multimodal", "evaluate@multimodal", "report"}
+    assert ran(output) == {"validate", "plan", "train@multimodal", "evaluate@multimodal", "report"}
     changed = json.loads(dvc(project, "metrics", "diff", "--json"))["metrics.json"]
     assert changed["multimodal.rouge_l"]["diff"] < 0
     assert all(name.startswith("multimodal.") for name in changed)
@@ -105,12 +171,12 @@ def test_a_beam_width_retrains_nothing_and_runtime_reruns_nothing(project):
 
 def test_r_and_gamma_retrain_neither_the_retriever_nor_a_transformer(project):
     output = dvc(project, "exp", "run", "-S", "models.icecap.top_sentences=2", "-S", "models.icecap.gamma=0.5")
-    assert ran(output) == {"validate", "train@icecap"}
+    assert ran(output) == {"validate", "plan", "train@icecap"}
 
 
 def test_a_bpe_vocabulary_does_not_retrain_icecap(project):
     output = dvc(project, "exp", "run", "-S", "bpe.pieces=200")
-    assert ran(output) == {"validate", "bpe", "train@multimodal", "evaluate@multimodal", "report"}
+    assert ran(output) == {"validate", "bpe", "plan", "train@multimodal", "evaluate@multimodal", "report"}
 
 
 def test_a_misspelt_setting_fails_first(project):

@@ -5,6 +5,7 @@ import torch
 
 from pipeline.core.records import PHOTOS, split_items
 from pipeline.core.tables import Table
+from pipeline.family.examples import TrainingExamples
 from pipeline.models import parse_model
 from pipeline.text.normalise import uncased
 from pipeline.text.templates import PLACEHOLDER
@@ -30,7 +31,7 @@ class Fresh:
         self.model = family.untrained(settings, workspace.folder / "models" / system["model"], seed=0)
         self.model.network.eval()
         self.system = family.System(**{key: value for key, value in system.items() if key != "max_pieces"})
-        self.corpus = self.model.examples(workspace.data, 64)
+        self.corpus = TrainingExamples(self.model, workspace.data, 64)
         self.items = split_items(workspace.data / "split", "train")
 
     def learn(self, examples, steps=150):

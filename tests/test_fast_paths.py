@@ -14,9 +14,10 @@ from benchmarks.train import SLOTS
 from pipeline.core.tables import write_table
 from pipeline.corpus.photos import store_photo
 from pipeline.models.shared import attention
-from pipeline.models.shared.attention import Attention, Memory, Shape
 from pipeline.models.shared.dropout import dropout
-from pipeline.models.transformer import Batch, Network, TransformerSettings
+from pipeline.models.transformer.attention import Attention, Memory, Shape
+from pipeline.models.transformer.network import Batch, Network
+from pipeline.models.transformer.settings import TransformerSettings
 from pipeline.vision.store import FeatureStore, feature_spec
 
 

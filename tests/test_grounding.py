@@ -7,10 +7,11 @@ from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table, write_table
 from pipeline.decoding.search import Search
-from pipeline.evaluation import support
-from pipeline.evaluation.support import NameCheck
+from pipeline.family.examples import predict
 from pipeline.models import load_model
 from pipeline.models.shared.grounding import grounded_captions
+from pipeline.names import support
+from pipeline.names.support import NameCheck
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS, annotate_articles
 from pipeline.text.casing import USUAL_CASE
 from tests.resources import SPACY_MODEL
@@ -25,7 +26,7 @@ def check(tmp_path_factory):
     write_table(
         folder, USUAL_CASE, [{"word": word.lower(), "form": word} for word in WORDS.split()], {"model": SPACY_MODEL}
     )
-    return NameCheck(folder)
+    return NameCheck.from_casing(folder)
 
 
 @pytest.fixture(scope="module")
@@ -158,7 +159,7 @@ def test_a_grounded_transformer_invents_nothing(yang):
     invented = {}
     for grounded in (False, True):
         system = model.System(model="", max_pieces=8, grounded=grounded)
-        outputs = model.predict(items, 1, system=system, data=yang.data, cache_mb=9)
+        outputs = predict(model, items, 1, system=system, data=yang.data, cache_mb=9)
         assert all(output["caption"] for output in outputs)
         cases = zip(outputs, items, strict=True)
         invented[grounded] = [

@@ -7,10 +7,11 @@ from torch import nn
 
 from pipeline.core.records import Item, split_items
 from pipeline.decoding.insertion import Candidate, choose_names, cosines
+from pipeline.family.cases import StoredCases
 from pipeline.models.icecap import BiLstm, IcecapSettings, Network, match_targets
 from pipeline.models.shared.recurrent import training_batch
-from pipeline.text.lexicon import PLACEHOLDERS, Lexicon, Mention, Sentence
 from pipeline.text.tokens import END, START
+from pipeline.vocab.lexicon import PLACEHOLDERS, Lexicon, Mention, Sentence
 from tests.projects import ROOT, read_yaml
 from tests.test_families import Fresh
 
@@ -85,7 +86,7 @@ def test_the_encoder_equals_a_packed_bidirectional_lstm():
 
 def test_one_training_step_at_full_size():
     settings = IcecapSettings(**PAPER)
-    assert settings == IcecapSettings(**{key: PAPER[key] for key in ("family", "text", "context", "photos")})
+    assert settings == IcecapSettings(**{key: PAPER[key] for key in ("family", "context", "photos")})
     network = Network(settings, lexicon_of(32_768, 300), 2048).eval()
     batch = training_batch([example([PERSON, *range(100, 299)], [PERSON, *range(30, 60)], [(0, 0)], 49, 2048, 300)] * 4)
     optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
@@ -125,7 +126,7 @@ def test_the_context_is_the_top_sentences_in_article_order_and_cut(icecap):
         "first_sentence": 1,
     }
     caption = {"tokens": [PERSON], "names": ["Bo"], "template": ""}
-    built = fresh.model.example(article, [2, 0, 1], np.zeros((4, 512)), caption)
+    built = fresh.model.example_from(article, [2, 0, 1], np.zeros((4, 512)), caption)
     assert built.arrays["context"].tolist() == [PERSON, 30, 32, PLACE]
     assert built.arrays["serials"].tolist() == [1, 0, 0, 139]
     assert built.candidates == [(PERSON, "Ann", 0), (PLACE, "Rome", 3)]
@@ -143,9 +144,10 @@ def test_random_sentences_and_another_photo_change_what_is_read(icecap):
     fresh = Fresh(icecap, "icecap")
     (item,) = [item for item in split_items(icecap.data / "split", "test") if "20000" in item.article_id]
 
-    def read(item=item, seed=0, **changes):
-        examples = fresh.model.examples(icecap.data, 64, fresh.system.model_copy(update=changes), seed)
-        return [mention.text for sentence in examples[item].sentences for mention in sentence.mentions]
+    def read(item=item, seed=0, sentences="retrieved"):
+        model = fresh.model
+        cases = StoredCases(model.settings.inputs, icecap.data, model.folder, 64, False, sentences, seed)
+        return [mention.text for sentence in model.example(cases[item]).sentences for mention in sentence.mentions]
 
     assert read(sentences="random") == read(sentences="random") != read(sentences="random", seed=1)
     assert read(sentences="random") != read() == read(seed=1)

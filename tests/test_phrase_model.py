@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.models.shared.phrase_model import Case, Gain, PhraseModel, _shares, fit_phrase_model, is_malformed
-from pipeline.text.phrases import Rarity
+from pipeline.models.pretrained.phrase_model import Lesson, PhraseModel, _shares, fit_phrase_model
+from pipeline.models.pretrained.phrases import Rarity
+from pipeline.models.pretrained.steering import Gain, is_malformed
 
 PORTRAIT, VIEW = np.array([1, 0, 0.5], np.float32), np.array([0, 1, 0.5], np.float32)
 
@@ -24,7 +25,9 @@ def test_it_learns_from_the_photo_which_kind_of_name_to_expect_even_for_new_name
     cases = []
     for number in range(80):
         person, place, article = story(number)
-        cases.append(Case(person, article, PORTRAIT) if Random(number).random() < 0.5 else Case(place, article, VIEW))
+        cases.append(
+            Lesson(person, article, PORTRAIT) if Random(number).random() < 0.5 else Lesson(place, article, VIEW)
+        )
     fit_phrase_model(lambda: iter(cases), tmp_path, seed=1)
     person, place, article = story(999)
     portrait, view = (PhraseModel(tmp_path).gain(article, photo) for photo in (PORTRAIT, VIEW))

@@ -6,11 +6,13 @@ import transformers
 
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
+from pipeline.family.cases import StoredCases
+from pipeline.family.examples import TrainingExamples
 from pipeline.models import load_model, parse_model
-from pipeline.models.shared.language_model import LanguageModel, LanguageStepper
+from pipeline.models.pretrained.language_model import LanguageModel, LanguageStepper
+from pipeline.names.salience import salient_names
 from pipeline.text.annotate import annotate_articles
 from pipeline.text.casing import ArticleCase
-from pipeline.text.salience import salient_names
 from tests.resources import SPACY_MODEL
 
 BEAM = {"phrase_weight": 0.0, "grounded": False, "beam": 3}
@@ -26,7 +28,7 @@ def model(request, finetune):
 
 
 def examples(model, finetune, count):
-    corpus = model.examples(finetune.data, 9)
+    corpus = TrainingExamples(model, finetune.data, 9)
     return [corpus[item] for item in split_items(finetune.data / "split", "train")[:count]]
 
 
@@ -34,8 +36,8 @@ def test_random_sentences_are_others_than_the_first_with_or_without_a_retriever(
     items = split_items(finetune.data / "split", "train")
 
     def order(sentences):
-        corpus = model.examples(finetune.data, 9, model.System(model="m", sentences=sentences))
-        return [corpus._order(item, corpus.case(item).article) for item in items]
+        cases = StoredCases(model.settings.inputs, finetune.data, model.folder, 9, False, sentences)
+        return [model._sentence_numbers(cases[item]) for item in items]
 
     assert order("first") == list(map(sorted, order("random"))) != order("random")
 
@@ -43,7 +45,7 @@ def test_random_sentences_are_others_than_the_first_with_or_without_a_retriever(
 def test_captions_that_differ_only_by_photo_are_learnt_with_case_and_punctuation(model):
     article, captions = annotated("Ann Lee spoke in Rome."), ["Bo Li, in Rome.", "Rome (again)!"]
     photos = torch.randn(2, 512, generator=torch.Generator().manual_seed(0)).numpy()
-    taught = [model.example(article, [1], photo, caption) for photo, caption in zip(photos, captions, strict=True)]
+    taught = [model.example_from(article, [1], photo, caption) for photo, caption in zip(photos, captions, strict=True)]
     optimiser, batch = model.optimiser(), model.collate(taught)
     optimiser.param_groups[0]["lr"] = 0.01
     for _ in range(150):
@@ -57,11 +59,11 @@ def test_captions_that_differ_only_by_photo_are_learnt_with_case_and_punctuation
 def test_padding_and_company_change_nothing(model, finetune):
     batch = [
         *examples(model, finetune, 3),
-        model.example(annotated("Short."), [1], examples(model, finetune, 1)[0].photo, "A"),
+        model.example_from(annotated("Short."), [1], examples(model, finetune, 1)[0].photo, "A"),
     ]
     alone = sum(model.network(model.collate([example])) for example in batch)
     torch.testing.assert_close(model.network(model.collate(batch)), alone, rtol=1e-4, atol=0)
-    for system in (model.System(model="", **BEAM), model.System(model="", beam=2, max_pieces=8)):
+    for system in (model.System(model="", **BEAM), model.System(model="", beam=2, max_pieces=8, phrase_weight=70.0)):
         assert model.caption(batch, system) == [model.caption([example], system)[0] for example in batch]
 
 
@@ -84,7 +86,7 @@ def test_the_folder_holds_the_weights_that_were_learnt(model):
 
 def test_it_reads_headline_names_lead_and_then_the_ranked_sentences(model):
     article = annotated("Ann Lee ran. Bo sat. It hailed </s> here. Cats slept.", "BIG NEWS")
-    example = model.example(article, [3, 1, 4, 2], None, "")
+    example = model.example_from(article, [3, 1, 4, 2], None, "")
     text = model.language.decode(example.source[len(model.language.source_opening) : -1])
     assert text.startswith("Title: Big News Names: ") and "Ann Lee Text:" in text and "</s>" not in text
     assert text.index("Ann Lee ran.") < text.index("It hailed") < text.index("Cats slept.")
@@ -92,8 +94,8 @@ def test_it_reads_headline_names_lead_and_then_the_ranked_sentences(model):
 
 def test_a_long_caption_is_cut_after_a_sentence_or_left_without_an_end(model):
     article, language = annotated("Text."), model.language
-    assert model.example(article, [1], None, "Dr. Lee. " + "More words. " * 99).caption[-1] == language.end
-    assert language.end not in model.example(article, [1], None, "word " * 200).caption
+    assert model.example_from(article, [1], None, "Dr. Lee. " + "More words. " * 99).caption[-1] == language.end
+    assert language.end not in model.example_from(article, [1], None, "word " * 200).caption
 
 
 def test_a_surname_counts_for_the_full_name():

@@ -7,7 +7,7 @@ from pipeline.core.tables import Table
 from pipeline.retrieval.coverage import sentence_recall
 from pipeline.retrieval.ranking import RANKING
 from pipeline.retrieval.vse import Pairs, Retriever, ranking_loss
-from pipeline.text.lexicon import ARTICLE_TEMPLATES, Lexicon
+from pipeline.vocab.lexicon import ARTICLE_TEMPLATES, Lexicon
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 import torch
 
-from pipeline.decoding.search import Search
+from pipeline.decoding.search import Reward, Search
 
 START, END, WORDS = 0, 1, (2, 3, 4)
 CPU = torch.device("cpu")
@@ -98,7 +98,12 @@ def test_a_guard_and_a_bonus_each_steer_their_own_example():
         3,
         torch.device("cpu"),
         guard=lambda example, tokens, _: example != 1 or tokens == [3],
-        bonus=lambda example, tokens, _: 5.0 * (example == 2 and tokens == [3]),
+        bonus=lambda example, tokens, _: Reward(5.0 if example == 2 and tokens == [3] else 0),
     )
     assert [[output.tokens for output in outputs] for outputs in ranked] == [[[2], [3]], [[3]], [[3], [2]]]
     assert ranked[2][0].score == pytest.approx(5 + torch.tensor(0.25).log().item())
+
+
+def test_of_outputs_with_one_gist_only_the_best_stays():
+    ranked = Search(0, 1, (0,), 2, 3).ranked(Coin(), 1, CPU, bonus=lambda *_: Reward(0, gist="the same"))
+    assert [output.tokens for output in ranked[0]] == [[2]]

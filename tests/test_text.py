@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from pipeline.core.tables import Table
 from pipeline.corpus.split import SplitSettings, split_corpus
-from pipeline.text.bpe import ARTICLE_PIECES, BpeSettings, build_bpe, load_bpe, train_bpe
+from pipeline.pieces.bpe import ARTICLE_PIECES, BpeSettings, build_bpe, load_bpe, train_bpe
+from pipeline.pieces.preprocess import PreprocessSettings, clean_article, clean_caption, preprocess
 from pipeline.text.normalise import cased, uncased
-from pipeline.text.preprocess import PreprocessSettings, clean_article, clean_caption, preprocess
 from pipeline.text.tokens import UNKNOWN
 from tests.corpora import article, ingested
 

@@ -9,7 +9,8 @@ from safetensors.torch import load_file
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
-from pipeline.models.transformer import Transformer, TransformerSettings
+from pipeline.models.transformer.model import Transformer
+from pipeline.models.transformer.settings import TransformerSettings
 from pipeline.training.batching import token_batches
 from pipeline.training.folder import train_model
 

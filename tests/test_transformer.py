@@ -7,9 +7,19 @@ from torch import nn
 
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
+from pipeline.family.examples import TrainingExamples
 from pipeline.models import load_model
-from pipeline.models.shared.attention import DecoderCache, DecoderLayer, DecoderStepper, Embedding, EncoderLayer, Shape
-from pipeline.models.transformer import Batch, Network, Transformer, TransformerSettings
+from pipeline.models.transformer.attention import (
+    DecoderCache,
+    DecoderLayer,
+    DecoderStepper,
+    Embedding,
+    EncoderLayer,
+    Shape,
+)
+from pipeline.models.transformer.model import Transformer
+from pipeline.models.transformer.network import Batch, Network
+from pipeline.models.transformer.settings import TransformerSettings
 from pipeline.text.tokens import END, PAD, START
 from pipeline.vision.store import FeatureStore
 from tests.projects import ROOT, read_yaml
@@ -51,7 +61,7 @@ def test_table_1(name, count):
 
 
 def test_the_defaults_are_the_papers():
-    slots = {key: PAPER["multimodal"][key] for key in ("family", "text", "context", "photos")}
+    slots = {key: PAPER["multimodal"][key] for key in ("family", "photos")}
     assert TransformerSettings(**slots) == paper("multimodal", accumulate=1)
 
 
@@ -170,5 +180,5 @@ def test_cached_beams_equal_uncached_decoding(name, norm):
 def test_two_sets_of_features_are_averaged(yang, monkeypatch):
     values = iter([1.0, 3.0])
     monkeypatch.setattr(FeatureStore, "__getitem__", lambda *_: np.full((1, 512), next(values)))
-    examples = load_model(yang.folder / "models" / "multimodal_both", Runtime()).examples(yang.data, 64)
+    examples = TrainingExamples(load_model(yang.folder / "models" / "multimodal_both", Runtime()), yang.data, 64)
     assert (examples[split_items(yang.data / "split", "val")[0]].photo == 2).all()

@@ -5,8 +5,8 @@ import torch
 
 from pipeline.core.settings import Runtime
 from pipeline.models import load_model, parse_model
-from pipeline.text.bpe import BpeSettings, build_bpe
-from pipeline.text.preprocess import PreprocessSettings, preprocess
+from pipeline.pieces.bpe import BpeSettings, build_bpe
+from pipeline.pieces.preprocess import PreprocessSettings, preprocess
 from pipeline.training.folder import train_model
 
 

@@ -3,22 +3,23 @@
 import os
 import threading
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Literal, NamedTuple, Self, overload
 
 from pipeline.captioning.inputs import PhotoSource, read_photo, read_story
+from pipeline.captioning.loading import LoadedSystem, open_folder
 from pipeline.captioning.printing import as_written, printable
-from pipeline.captioning.staging import Request, Staging
-from pipeline.core.errors import NewscapError, first_line
+from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
+from pipeline.core.story import Photo, Story
 from pipeline.core.tables import chunks
-from pipeline.models import load_model
-from pipeline.training.family import MODEL_FILE, Model
+from pipeline.family.model import Draft
+from pipeline.text.annotate import AnnotatedArticle
 
 _BATCH = 32
-_EVALUATION_ONLY = ("model", "shuffle_photos", "repeats")
+
+Pair = tuple[PhotoSource, object]  # a photo and its article
 
 
 @dataclass(frozen=True)
@@ -32,85 +33,92 @@ class Caption:
     caption: str
     names: list[Name]
     raw: str  # the model's output, before case and accents were restored
+    warnings: list[str] = field(default_factory=list)  # to read before the caption is printed
 
     def __str__(self) -> str:
         return self.caption
 
 
-def _load(folder: Path, runtime: Runtime) -> tuple[Model[Any], Staging]:
-    if not (folder / MODEL_FILE).is_file():
-        inside = sorted(path.parent for path in folder.glob(f"*/{MODEL_FILE}"))
-        advice = (
-            f"name one in it, such as {inside[0]}" if inside else "train one with `dvc repro`, and give models/NAME"
-        )
-        raise NewscapError(f"{folder} is not a model's folder: {advice}")
-    try:
-        model = load_model(folder.absolute(), runtime)
-        return model, Staging(model, runtime.device)
-    except NewscapError:
-        raise
-    except Exception as error:  # each kind of file in it has a reader with errors of its own
-        raise NewscapError(f"{folder} is incomplete or damaged ({first_line(error)}): copy it again") from error
+class _Request(NamedTuple):
+    photo: Photo
+    story: Story
 
 
 class Captioner:
-    """A trained model, ready for new photos. Make one with `Captioner.load`. Threads may share it."""
+    """A model, ready for new photos. Make one with `Captioner.load`. Threads may share it."""
 
-    def __init__(self, model: Model[Any], staging: Staging, system: Any) -> None:
-        self._model, self._staging, self._system = model, staging, system
+    def __init__(self, loaded: LoadedSystem) -> None:
+        self._loaded = loaded
         self._busy = threading.Lock()
 
     @classmethod
     def load(
-        cls, folder: str | os.PathLike[str], *, settings: Mapping[str, Any] | None = None, device: str = "auto"
+        cls, folder: str | os.PathLike[str], *, settings: Mapping[str, object] | None = None, device: str = "auto"
     ) -> Self:
-        """`settings` are for decoding, with the keys of an entry of `systems`. The rest have the family's defaults."""
-        model, staging = _load(Path(folder), Runtime.parse({"device": device}, "runtime"))
-        decoding = {key: value for key, value in (settings or {}).items() if key not in _EVALUATION_ONLY}
-        entry = {**model.System.defaults_for(model.settings), **decoding, "model": Path(folder).name}
-        system = model.System.parse(entry, "settings")
-        try:
-            system.check_model(model.settings)
-        except ValueError as error:
-            raise NewscapError(f"settings.{error}") from None
-        return cls(model, staging, system)
+        """`folder` is an exported system's or a model's. `settings` have the keys of an entry of `systems`."""
+        return cls(open_folder(Path(folder), settings or {}, Runtime.parse({"device": device}, "runtime")))
 
-    def caption(self, photo: PhotoSource, article: Any, *, headline: str | None = None) -> Caption:
+    def caption(self, photo: PhotoSource, article: object, *, headline: str | None = None) -> Caption:
         """`photo` is a path, bytes, a binary file or a PIL image. `article` is text, HTML, the Path of either, or
         something that has a `headline` and a `body`. A short first line of text is taken as the headline."""
-        return self._captions([self._request(photo, article, headline)])[0]
+        (result,) = self._captions([self._request(photo, article, headline)])
+        if isinstance(result, NewscapError):
+            raise result
+        return result
 
-    def caption_batch(self, pairs: Iterable[tuple[PhotoSource, Any]], *, return_errors: bool = False) -> list[Any]:
-        """A Caption for each (photo, article). With `return_errors`, a bad pair's ValueError stands in its place."""
+    @overload
+    def caption_batch(self, pairs: Iterable[Pair], *, return_errors: Literal[False] = False) -> list[Caption]: ...
+
+    @overload
+    def caption_batch(self, pairs: Iterable[Pair], *, return_errors: bool) -> list[Caption | NewscapError]: ...
+
+    def caption_batch(
+        self, pairs: Iterable[Pair], *, return_errors: bool = False
+    ) -> list[Caption] | list[Caption | NewscapError]:
+        """A Caption for each (photo, article). With `return_errors`, a failed pair's error stands in its place."""
         results: list[Caption | NewscapError] = []
         for batch in chunks(pairs, _BATCH):
-            requests: list[Request | NewscapError] = []
-            for photo, article in batch:
-                try:
-                    requests.append(self._request(photo, article, None))
-                except NewscapError as error:
-                    if not return_errors:
-                        raise NewscapError(f"pair {len(results) + len(requests)}: {error}") from None
-                    requests.append(error)
-            captions = iter(self._captions([each for each in requests if isinstance(each, Request)]))
-            results += [next(captions) if isinstance(each, Request) else each for each in requests]
+            requests = [self._request_or_error(photo, article) for photo, article in batch]
+            if not return_errors:
+                _raise_first_error(requests, len(results))
+            written = iter(self._captions([each for each in requests if isinstance(each, _Request)]))
+            outcomes = [next(written) if isinstance(each, _Request) else each for each in requests]
+            if not return_errors:
+                _raise_first_error(outcomes, len(results))
+            results += outcomes
         return results
 
-    def _request(self, photo: PhotoSource, article: Any, headline: str | None) -> Request:
-        story = read_story(article, headline)
-        return Request(read_photo(photo, self._staging.side, self._staging.fast_jpeg), story)
+    def _request(self, photo: PhotoSource, article: object, headline: str | None) -> _Request:
+        story, storage = read_story(article, headline), self._loaded.cases.photo_storage
+        return _Request(Photo(read_photo(photo, storage.side, storage.fast_jpeg)), story)
 
-    def _captions(self, requests: list[Request]) -> list[Caption]:
+    def _request_or_error(self, photo: PhotoSource, article: object) -> _Request | NewscapError:
+        try:
+            return self._request(photo, article, None)
+        except NewscapError as error:
+            return error
+
+    def _captions(self, requests: list[_Request]) -> list[Caption | NewscapError]:
         if not requests:
             return []
-        with self._busy, TemporaryDirectory() as data:
-            check = self._model.name_check
-            items, articles = self._staging.write(requests, Path(data))
-            outputs = self._model.predict(items, 1, system=self._system, data=Path(data), cache_mb=64)
-            cases = [(output["caption"], article) for output, article in zip(outputs, articles, strict=True)]
-            names = check.names(cases)
-        captions = []
-        for (raw, article), own in zip(cases, names, strict=True):
-            text = printable(raw, article, check.usual_case)
-            captions.append(Caption(text, [Name(as_written(name.words, text), name.sentence) for name in own], raw))
-        return captions
+        with self._busy:
+            cases = self._loaded.cases.make([each.photo for each in requests], [each.story for each in requests])
+            drafts = self._loaded.model.drafts(cases, self._loaded.system)
+            return [
+                NewscapError(draft.failure) if draft.failure else self._finished(draft, case.article)
+                for draft, case in zip(drafts, cases, strict=True)
+            ]
+
+    def _finished(self, draft: Draft, article: AnnotatedArticle) -> Caption:
+        """Fit to print, with the evidence for each name."""
+        check = self._loaded.model.name_check
+        text = printable(draft.caption, article, check.usual_case)
+        (checked,) = check.names([(draft.caption, article)])
+        names = [Name(as_written(name.words, text), name.sentence) for name in checked]
+        return Caption(text, names, draft.caption, list(self._loaded.warnings))
+
+
+def _raise_first_error(outcomes: Iterable[object], first_index: int) -> None:
+    for index, outcome in enumerate(outcomes, start=first_index):
+        if isinstance(outcome, NewscapError):
+            raise NewscapError(f"pair {index}: {outcome}")

@@ -6,8 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 
-from pipeline.core.tables import Row
-from pipeline.text.annotate import entity_texts
+from pipeline.text.annotate import AnnotatedArticle, entity_texts
 from pipeline.text.casing import ArticleCase
 from pipeline.text.normalise import WORD, cased, uncased
 
@@ -70,7 +69,7 @@ def _restore_names(caption: _Text, names: list[str]) -> None:
                 caption.words[start:end], caption.gaps[start + 1 : end] = name.words, name.gaps[1:-1]
 
 
-def printable(output: str, article: Row, usual_case: Mapping[str, str]) -> str:
+def printable(output: str, article: AnnotatedArticle, usual_case: Mapping[str, str]) -> str:
     """An output that has capitals of its own keeps them, and only regains accents."""
     sources = [article["headline"], *article["sentences"]]
     caption, passages = _Text(output), [_Text(source["text"]) for source in sources]

@@ -6,17 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from pipeline.core.errors import NewscapError, first_line
-
-if TYPE_CHECKING:
-    from pipeline.core.parallel import Job
+from pipeline.core.jobs import WORKER_MARK, Job
 
 K = TypeVar("K")
 
 NO_RAY = 'runtime.ray_address needs the `ray` extra: run `pip install "ray>=2.61,<3"`'
-WORKER_MARK = "NEWSCAP_WORKER"
 _RETRIES = 3  # of a job whose worker died
 
 
@@ -25,7 +22,7 @@ class Cluster:
     address: str
     gpus: int = 0  # for each job
 
-    def run(self, jobs: Mapping[K, "Job"]) -> Iterator[tuple[K, bytes]]:
+    def run(self, jobs: Mapping[K, Job]) -> Iterator[tuple[K, bytes]]:
         ray = self._connect()
         try:
             if self.gpus and not ray.cluster_resources().get("GPU"):

@@ -11,7 +11,8 @@ from typing import Any
 import pyarrow as pa
 
 from pipeline.core.cluster import Cluster
-from pipeline.core.parallel import Job, run_jobs
+from pipeline.core.jobs import Job
+from pipeline.core.parallel import run_jobs
 from pipeline.core.parts import parts
 from pipeline.core.progress import say, track
 from pipeline.core.tables import (
@@ -25,21 +26,21 @@ from pipeline.core.tables import (
     write_manifest,
 )
 
-Convert = Callable[[list[Row]], list[Row]]
+Convert = Callable[[list[Any]], list[Any]]  # from rows of one table to rows of another
 
 
 @dataclass(frozen=True)
 class Conversion:
     """`convert` must be picklable, and give a row for each row."""
 
-    source: Table
+    source: Table[Any]
     convert: Convert
     target: Path
-    spec: TableSpec
+    spec: TableSpec[Any]
     details: Row | None = None
 
 
-def _converted(convert: Convert, spec: TableSpec, source: bytes) -> bytes:
+def _converted(convert: Convert, spec: TableSpec[Any], source: bytes) -> bytes:
     return shard_bytes(spec, convert(read_shard(pa.BufferReader(source))))
 
 
@@ -69,7 +70,9 @@ def convert_tables(
             write_manifest(conversion.target, conversion.spec, map(describe_shard, paths), conversion.details)
 
 
-def per_shard(table: Table, measure: Callable[[list[Row]], Any], description: str, *identity: Any) -> Iterator[Any]:
+def per_shard(
+    table: Table[Any], measure: Callable[[list[Any]], Any], description: str, *identity: Any
+) -> Iterator[Any]:
     """`measure` of each shard's rows, as it comes back from JSON. A killed run does not measure a shard twice."""
 
     def read_and_measure(shard: Path) -> Any:

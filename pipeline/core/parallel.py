@@ -8,22 +8,14 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from pipeline.core.cluster import WORKER_MARK, Cluster
+from pipeline.core.cluster import Cluster
 from pipeline.core.errors import NewscapError
+from pipeline.core.jobs import WORKER_MARK, Job
 
 T = TypeVar("T")
 U = TypeVar("U")
-
-
-class Job(NamedTuple):
-    work: Callable[[bytes], bytes]  # picklable
-    file: Path  # what it works on
-
-    def run(self) -> bytes:
-        return self.work(self.file.read_bytes())
 
 
 def worker_count(asked: int | None) -> int:

@@ -17,14 +17,14 @@ from pipeline.core.files import digest, file_digest, new_file
 _kept: ContextVar[Path | None] = ContextVar("kept parts", default=None)
 
 
-def code_digest() -> str:
+def _engine_digest() -> str:
     return digest([file_digest(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))])
 
 
 @contextmanager
 def keeping_parts(root: Path, name: str, *identity: Any) -> Iterator[None]:
     """Within it, `parts` outlive the process. `identity` must stand for all the job's settings and inputs."""
-    folder = root / f"{name}-{digest(identity, code_digest())[:16]}"
+    folder = root / f"{name}-{digest(identity, _engine_digest())[:16]}"
     mark = folder / f"{os.getpid()}.user"  # experiments that run side by side may share the folder
     mark.mkdir(parents=True, exist_ok=True)
     token = _kept.set(folder)
@@ -47,10 +47,10 @@ class Parts:
 
     def save(self, key: Any, content: bytes) -> None:
         # Two experiments may be making the same part.
-        own = self.path(key).with_suffix(f".{os.getpid()}")
-        with new_file(own) as draft:
+        private = self.path(key).with_suffix(f".{os.getpid()}")
+        with new_file(private) as draft:
             draft.write_bytes(content)
-        own.replace(self.path(key))
+        private.replace(self.path(key))
 
     def content(self, key: Any, make: Callable[[], bytes]) -> bytes:
         if self.path(key).exists():

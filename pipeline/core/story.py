@@ -21,6 +21,7 @@ class Facts:
     credit: str = ""
     note: str = ""  # the photographer's rough words, and never the reference caption
     from_metadata: frozenset[str] = frozenset()  # the names of the fields above that the photo's own file gave
+    warnings: tuple[str, ...] = ()  # doubts about these facts, to pass on with the caption
 
 
 class PhotoStorage(NamedTuple):

@@ -6,22 +6,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from typing_extensions import TypeVar  # for its `default`, which Python has from 3.13
 
 from pipeline.core.files import Format, copy, digest, file_digest, new_file
 
 Row = dict[str, Any]
 Shard = dict[str, Any]  # its entry in table.json
 T = TypeVar("T")
+RowT = TypeVar("RowT", bound=Mapping[str, Any], default=Row)
 
 MANIFEST = "table.json"
 
 
 @dataclass(frozen=True)
-class TableSpec:
+class TableSpec(Generic[RowT]):
     """What a kind of table holds. The first column is its key."""
 
     format: Format
@@ -43,7 +45,7 @@ def shard_path(folder: Path, number: int) -> Path:
     return folder / f"part-{number:05d}.parquet"
 
 
-def shard_bytes(spec: TableSpec, rows: list[Row]) -> bytes:
+def shard_bytes(spec: TableSpec[Any], rows: Iterable[Mapping[str, Any]]) -> bytes:
     content = pa.BufferOutputStream()
     pq.write_table(
         pa.Table.from_pylist([{**spec.defaults, **row} for row in rows], spec.schema),
@@ -60,7 +62,7 @@ def describe_shard(path: Path) -> Shard:
     return {"file": path.name, "rows": pq.read_metadata(path).num_rows, "sha256": file_digest(path)}
 
 
-def write_manifest(folder: Path, spec: TableSpec, shards: Iterable[Shard], details: Row | None = None) -> None:
+def write_manifest(folder: Path, spec: TableSpec[Any], shards: Iterable[Shard], details: Row | None = None) -> None:
     """Make a table of the shards in `folder`. Until then, nothing reads them."""
     spec.format.write(folder / MANIFEST, {"details": details or {}, "shards": list(shards)})
 
@@ -68,9 +70,9 @@ def write_manifest(folder: Path, spec: TableSpec, shards: Iterable[Shard], detai
 class TableWriter:
     """Takes rows one at a time, and holds at most a shard of them."""
 
-    def __init__(self, folder: Path, spec: TableSpec) -> None:
+    def __init__(self, folder: Path, spec: TableSpec[Any]) -> None:
         self._folder, self._spec = folder, spec
-        self._rows: list[Row] = []
+        self._rows: list[Mapping[str, Any]] = []
         self._shards: list[Shard] = []
 
     def __len__(self) -> int:
@@ -82,7 +84,7 @@ class TableWriter:
         for shard in self._shards:
             copy(table / shard["file"], self._folder / shard["file"])
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Mapping[str, Any]) -> None:
         self._rows.append(row)
         if len(self._rows) == self._spec.shard_rows:
             self._flush()
@@ -100,7 +102,9 @@ class TableWriter:
         self._rows = []
 
 
-def write_table(folder: Path, spec: TableSpec, rows: Iterable[Row], details: Row | None = None) -> None:
+def write_table(
+    folder: Path, spec: TableSpec[Any], rows: Iterable[Mapping[str, Any]], details: Row | None = None
+) -> None:
     writer = TableWriter(folder, spec)
     for row in rows:
         writer.add(row)
@@ -113,10 +117,10 @@ def folder_digest(folder: Path) -> str:
     return digest({path.relative_to(folder).as_posix(): file_digest(path) for path in files})
 
 
-class Table:
+class Table(Generic[RowT]):
     """Streams a table's rows, or looks them up by key through a cache of bounded size."""
 
-    def __init__(self, folder: Path, spec: TableSpec, cache_mb: float = 64) -> None:
+    def __init__(self, folder: Path, spec: TableSpec[RowT], cache_mb: float = 64) -> None:
         manifest = spec.format.read(folder / MANIFEST)
         self.details: Row = manifest["details"]
         self.shards = [folder / shard["file"] for shard in manifest["shards"]]
@@ -128,15 +132,16 @@ class Table:
     def __len__(self) -> int:
         return self._length
 
-    def rows(self, *columns: str) -> Iterator[Row]:
+    def rows(self, *columns: str) -> Iterator[RowT]:
         defaults = {name: value for name, value in self._defaults.items() if name in columns or not columns}
         for shard in self.shards:
             for row in read_shard(shard, *columns):
-                yield defaults | row
+                yield cast(RowT, defaults | row)
 
-    def __getitem__(self, key: str) -> Row:
+    def __getitem__(self, key: str) -> RowT:
         shard, group, row = self._places[key]
-        return {**self._defaults, **self._group(shard, group).slice(row, 1).to_pylist()[0]}
+        (stored,) = self._group(shard, group).slice(row, 1).to_pylist()
+        return cast(RowT, {**self._defaults, **stored})
 
     @cached_property
     def _footers(self) -> list[pq.FileMetaData]:

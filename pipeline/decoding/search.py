@@ -1,18 +1,23 @@
 """Batched beam search. Width 1 is greedy search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
 
-# Whether an example's output may go on so, or may end so if the flag is set. The tokens are without start and end.
-Guard = Callable[[int, list[int], bool], bool]
-# What is added to the score of such an output.
-Bonus = Callable[[int, list[int], bool], float]
-_PATIENCE = 3  # a bonus may come late, so a search with one waits for this many times as many outputs
 _STEERED_CHOICES = 24  # of each beam's next tokens, as a guard or a bonus may pass over the likeliest
+
+
+class Reward(NamedTuple):
+    amount: float  # added to the output's score; minus infinity forbids the output
+    gist: Hashable = None  # if several outputs have the same one, only the best of them stays in the beam
+
+
+# Each is given an example's index, its tokens without start and end, and whether the output would end there.
+Guard = Callable[[int, list[int], bool], bool]  # whether the output is allowed
+Bonus = Callable[[int, list[int], bool], Reward]
 
 
 class Stepper(Protocol):
@@ -30,6 +35,16 @@ class Hypothesis(NamedTuple):
     score: float
 
 
+class _Candidate(NamedTuple):
+    """One beam with one more token."""
+
+    place: int  # among its example's candidates
+    tokens: list[int]
+    is_finished: bool
+    score: float
+    gist: Hashable
+
+
 @dataclass(frozen=True)
 class Search:
     start: int
@@ -38,6 +53,7 @@ class Search:
     width: int
     max_tokens: int
     length_penalty: float = 1.0  # a score is log-probability / length ** length_penalty
+    patience: int = 1  # it waits for this many times `width` finished outputs
 
     def run(self, stepper: Stepper, examples: int, device: torch.device) -> list[Hypothesis]:
         """Each example's best output, of at least one token. The stepper starts with a row per example."""
@@ -55,7 +71,7 @@ class Search:
     ) -> list[list[Hypothesis]]:
         """All of each example's finished outputs, the best first."""
         finished: list[list[Hypothesis]] = [[] for _ in range(examples)]
-        enough = self.width * (_PATIENCE if bonus else 1)
+        enough = self.width * self.patience
         active = list(range(examples))
         prefixes = torch.full((examples, 1), self.start, device=device)  # [rows, length]
         totals = torch.zeros(examples, 1, device=device)  # [active, beams]
@@ -98,7 +114,9 @@ class Search:
         if length > self.max_tokens:
             is_end = torch.arange(log_probs.shape[1], device=log_probs.device) == self.end
             return log_probs.float().masked_fill(~is_end, -torch.inf)
-        banned = [token for token in self.banned if token != self.end] + [self.end] * (length == 1)
+        banned = [token for token in self.banned if token != self.end]
+        if length == 1:  # an output is never empty
+            banned.append(self.end)
         return log_probs.float().index_fill(1, log_probs.new_tensor(banned, dtype=torch.long), -torch.inf)
 
     def _steered(
@@ -110,27 +128,34 @@ class Search:
         guard: Guard | None,
         bonus: Bonus | None,
     ) -> Tensor:
-        """With their bonus; only the best that the guard allows are kept, and it is asked no more than that needs."""
+        """[examples, candidates] with their bonus. All but the best few that the guard allows become -inf."""
         steered = torch.full(scores.shape, -torch.inf)
         choices = scores.shape[1] // prefixes.shape[1]
         rows = zip(active, scores.tolist(), words.tolist(), prefixes[..., 1:].tolist(), strict=True)
-        for slot, (example, own, tokens, written) in enumerate(rows):
-            outputs = {
-                place: (written[place // choices] + [token] * (token != self.end), token == self.end)
-                for place, token in enumerate(tokens)
-                if own[place] > -torch.inf
-            }
-            bonuses = {place: bonus(example, *output) if bonus else 0 for place, output in outputs.items()}
-            kept: dict[object, int] = {}
-            for place in sorted(outputs, key=lambda at: own[at] + bonuses[at], reverse=True):
-                # Outputs with equal bonuses say the same, in other case or punctuation, and would fill the beam.
-                kind = (bonuses[place], outputs[place][1]) if bonuses[place] else place
-                if bonuses[place] > -torch.inf and kind not in kept and (not guard or guard(example, *outputs[place])):
-                    kept[kind] = place
-                    if len(kept) == 2 * self.width:
-                        break
-            steered[slot, list(kept.values())] = torch.tensor([own[place] + bonuses[place] for place in kept.values()])
+        for slot, (example, plain_scores, tokens, written) in enumerate(rows):
+            candidates = []
+            for place, (score, token) in enumerate(zip(plain_scores, tokens, strict=True)):
+                if score > -torch.inf:
+                    prefix, is_finished = written[place // choices], token == self.end
+                    output = prefix if is_finished else [*prefix, token]
+                    reward = bonus(example, output, is_finished) if bonus else Reward(0)
+                    candidates.append(_Candidate(place, output, is_finished, score + reward.amount, reward.gist))
+            kept = self._best_allowed(candidates, example, guard)
+            steered[slot, [each.place for each in kept]] = torch.tensor([each.score for each in kept])
         return steered.to(scores.device)
+
+    def _best_allowed(self, candidates: list[_Candidate], example: int, guard: Guard | None) -> list[_Candidate]:
+        """A guard is slow, so it is asked from the best down, and only until there are enough."""
+        kept: list[_Candidate] = []
+        gists: set[Hashable] = set()
+        for candidate in sorted(candidates, key=lambda each: each.score, reverse=True):
+            if len(kept) == 2 * self.width or candidate.score == -torch.inf:
+                break
+            is_repeat = candidate.gist is not None and candidate.gist in gists
+            if not is_repeat and (not guard or guard(example, candidate.tokens, candidate.is_finished)):
+                kept.append(candidate)
+                gists.add(candidate.gist)
+        return kept
 
 
 def _goes_on(finished: list[Hypothesis], leader: float, enough: int) -> bool:

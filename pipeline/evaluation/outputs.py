@@ -45,10 +45,10 @@ def _saved_names(fields: Fields) -> tuple[list[str], list[str]] | None:
     """Only while the row's texts are those in which the names were found."""
     if fields.get("digest") != pair_digest(fields.get("caption"), fields.get("reference")):
         return None
-    own, wanted = (
+    written, wanted = (
         [Fields(name, "a name").text("text") for name in fields.items(key)] for key in ("names", "reference_names")
     )
-    return own, wanted
+    return written, wanted
 
 
 def _output(value: Any, place: str, annotated: dict[str, list[str]] | None) -> Output:

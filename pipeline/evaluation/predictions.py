@@ -6,10 +6,11 @@ from pathlib import Path
 
 from pipeline.core.files import digest, write_text
 from pipeline.core.tables import Row, Table
-from pipeline.evaluation.names import Name, coverage_share, find_names, template_of
+from pipeline.evaluation.names import coverage_share, template_of
 from pipeline.evaluation.protocols import Protocol
 from pipeline.evaluation.scoring import name_form
-from pipeline.evaluation.support import Passages
+from pipeline.names.finding import FoundName, find_names
+from pipeline.names.support import Passages
 from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, entity_texts
 
 
@@ -29,7 +30,7 @@ def name_sets(rows: list[Row], key: str, protocol: Protocol) -> list[set[str]]:
     return [{name_form(name["text"], protocol) for name in row[key]} for row in rows]
 
 
-def _once_each(names: list[Name], protocol: Protocol) -> dict[str, Row]:
+def _once_each(names: list[FoundName], protocol: Protocol) -> dict[str, Row]:
     return {name_form(name.text, protocol): name._asdict() for name in names}
 
 
@@ -42,15 +43,15 @@ def add_names(rows: list[Row], annotations: Path, usual_case: Mapping[str, str],
     for row, found, wanted in zip(rows, names[0::2], names[1::2], strict=True):
         article = articles[row["article_id"]]
         passages = Passages(article)
-        own, reference = _once_each(found, protocol), _once_each(wanted, protocol)
+        written_names, reference = _once_each(found, protocol), _once_each(wanted, protocol)
         # As in the paper, coverage takes its names from the reference as it was written.
         written = {name_form(text, protocol) for text in entity_texts(captions[row["photo_id"]]["caption"])}
         row |= {
             "names": [
                 {**name, "right": form in reference, "supported": bool(passages.holding(form))}
-                for form, name in own.items()
+                for form, name in written_names.items()
             ],
-            "reference_names": [{**name, "found": form in own} for form, name in reference.items()],
+            "reference_names": [{**name, "found": form in written_names} for form, name in reference.items()],
             "coverage": coverage_share(name_form(row["caption"], protocol), written),
             "template": name_form(template_of(row["caption"], found), protocol),
             "reference_template": name_form(template_of(row["reference"], wanted), protocol),

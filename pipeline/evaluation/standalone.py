@@ -8,17 +8,17 @@ import numpy as np
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
-from pipeline.core.tables import Row
 from pipeline.corpus.formats.reading import at
 from pipeline.corpus.source import tidy
 from pipeline.evaluation.java import JavaTool
-from pipeline.evaluation.names import NAME_METRICS, find_names
+from pipeline.evaluation.names import NAME_METRICS
 from pipeline.evaluation.outputs import Output, reference_texts
 from pipeline.evaluation.protocols import Protocol
 from pipeline.evaluation.scores import Scores
 from pipeline.evaluation.scoring import Pairs, java_score, name_form, normalised, score_pairs
 from pipeline.evaluation.statistics import by_article, intervals, paired_test
-from pipeline.text.annotate import AnnotateSettings
+from pipeline.names.finding import find_names
+from pipeline.text.annotate import AnnotatedArticle, AnnotateSettings, Passage
 from pipeline.text.casing import usual_case
 from pipeline.text.normalise import paragraphs
 from pipeline.text.spacy_model import find_model
@@ -34,10 +34,10 @@ class _Scored:
     parts: np.ndarray
 
 
-def _with_articles(outputs: list[Output]) -> Iterator[tuple[str, Row]]:
+def _with_articles(outputs: list[Output]) -> Iterator[tuple[str, AnnotatedArticle]]:
     for number, output in enumerate(outputs):
-        sentences = [{"text": text} for text in paragraphs(output.article)]
-        article = {"article_id": number, "headline": {"text": ""}, "sentences": sentences}
+        sentences = [Passage(text=text, entities=[]) for text in paragraphs(output.article)]
+        article = AnnotatedArticle(article_id=str(number), headline=Passage(text="", entities=[]), sentences=sentences)
         yield from ((text, article) for text in [output.caption, *output.references])
 
 
@@ -62,7 +62,7 @@ def _score(outputs: list[Output], protocol: Protocol) -> _Scored:
     sets = [
         [{name_form(name, protocol) for name in side} for side in row] for row in names or [([], [])] * len(outputs)
     ]
-    scores, parts = score_pairs(pairs, [own for own, _ in sets], [wanted for _, wanted in sets])
+    scores, parts = score_pairs(pairs, [written for written, _ in sets], [wanted for _, wanted in sets])
     if names is None:
         scores |= Scores(absent=dict.fromkeys(NAME_METRICS, f"needs `python -m spacy download {_SPACY_MODEL}`"))
     return _Scored(scores, pairs, parts[:, None])
@@ -75,13 +75,16 @@ def score_outputs(outputs: list[Output], protocol: Any, others: list[Output] | N
         # Both sides' names must be found in the same way, and from the same articles.
         outputs = [replace(output, names=None) for output in outputs]
         others = [
-            replace(own, caption=other.caption, place=other.place) for own, other in zip(outputs, others, strict=True)
+            replace(output, caption=other.caption, place=other.place)
+            for output, other in zip(outputs, others, strict=True)
         ]
     with JavaTool("meteor", _MINUTES) as meteor, JavaTool("spice", _MINUTES) as spice:
-        own = _score(outputs, protocol)
-        scores = own.scores | java_score("meteor", meteor, [own.pairs]) | java_score("spice", spice, [own.pairs])
+        scored = _score(outputs, protocol)
+        scores = (
+            scored.scores | java_score("meteor", meteor, [scored.pairs]) | java_score("spice", spice, [scored.pairs])
+        )
     articles = [f"article {each.article_id}" if each.article_id else f"row {row}" for row, each in enumerate(outputs)]
-    sums = by_article(own.parts, articles)
+    sums = by_article(scored.parts, articles)
     result = {
         **scores.values,
         "protocol": protocol,

@@ -52,32 +52,32 @@ def intervals(articles: np.ndarray) -> dict[str, list[float]]:
     """95% percentile intervals. A single article has none."""
     if len(articles) < 2:
         return {}
-    draws = [own for (own,) in _resampled(articles)]
+    draws = [metrics for (metrics,) in _resampled(articles)]
     return {metric: _middle([draw[metric] for draw in draws]) for metric in draws[0]}
 
 
-def paired_test(own: np.ndarray, other: np.ndarray) -> dict[str, dict[str, object]]:
+def paired_test(system: np.ndarray, other: np.ndarray) -> dict[str, dict[str, object]]:
     """Each metric's difference, its 95% interval, and a two-sided p-value by approximate randomisation.
 
     If the systems are equally good, swapping their outputs for any articles gives as likely a result.
     """
-    if len(own) < 2:
+    if len(system) < 2:
         return {}
-    runs = lcm(own.shape[1], other.shape[1])
-    own, other = (np.tile(side, (1, runs // side.shape[1], 1)) for side in (own, other))
-    own_sums, other_sums = own.sum(axis=0), other.sum(axis=0)
+    runs = lcm(system.shape[1], other.shape[1])
+    system, other = (np.tile(side, (1, runs // side.shape[1], 1)) for side in (system, other))
+    system_sums, other_sums = system.sum(axis=0), other.sum(axis=0)
 
     def differences(moved: np.ndarray | float) -> dict[str, np.ndarray]:
-        left, right = metrics_of(own_sums + moved), metrics_of(other_sums - moved)
+        left, right = metrics_of(system_sums + moved), metrics_of(other_sums - moved)
         return {metric: left[metric] - right[metric] for metric in left}
 
     observed, random = differences(0), np.random.default_rng(1)
     as_large = dict.fromkeys(observed, 0)
     for _ in range(RESAMPLES // _CHUNK):
-        swaps = random.integers(2, size=(_CHUNK, len(own))).astype(float)
-        for metric, swapped in differences(np.tensordot(swaps, other - own, 1)).items():
+        swaps = random.integers(2, size=(_CHUNK, len(system))).astype(float)
+        for metric, swapped in differences(np.tensordot(swaps, other - system, 1)).items():
             as_large[metric] += int((np.abs(swapped) >= np.abs(observed[metric]) - 1e-9).sum())
-    draws = list(_resampled(own, other))
+    draws = list(_resampled(system, other))
     return {
         metric: {
             "difference": float(observed[metric]),

@@ -1,18 +1,19 @@
-"""Model families. Each module here is one, named as in `family:`, and exposes its class as `FAMILY`."""
+"""Model families. Each module or folder here is one, named as in `family:`, and exposes its class as `FAMILY`."""
 
 import importlib
 import pkgutil
 from pathlib import Path
-from typing import Any
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime, suggestion
-from pipeline.training.family import MODEL, MODEL_FILE, Model, ModelSettings
+from pipeline.family.folder import MODEL_FILE, check_present, read_description
+from pipeline.family.model import SomeModel
+from pipeline.family.settings import ModelSettings
 
 
-def parse_model(values: Any, where: str) -> tuple[type[Model[Any]], ModelSettings]:
+def parse_model(values: object, where: str) -> tuple[type[SomeModel], ModelSettings]:
     """The family that an entry of `models` names, and the entry as that family's settings."""
-    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg]
+    names = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "shared"]
     name = values.get("family") if isinstance(values, dict) else None
     if name not in names and where.endswith(MODEL_FILE):
         raise NewscapError(f"{where} names the family {name}: run `python -m newscap` in the project that has its file")
@@ -22,8 +23,20 @@ def parse_model(values: Any, where: str) -> tuple[type[Model[Any]], ModelSetting
     return family, family.Settings.parse(values, where)
 
 
-def load_model(folder: Path, runtime: Runtime) -> Model[Any]:
-    family, settings = parse_model(MODEL.read(folder / MODEL_FILE)["settings"], str(folder / MODEL_FILE))
+def load_model(folder: Path, runtime: Runtime) -> SomeModel:
+    """A trained model. A missing or damaged file of its folder is refused by name."""
+    family, settings = parse_model(read_description(folder).get("settings"), str(folder / MODEL_FILE))
+    check_present(folder, [*family.files, *(name for each in settings.inputs for name in each.files)])
     model = family(settings, folder)
+    model.restore(runtime)
+    return model
+
+
+def build_model(values: object, where: str, runtime: Runtime) -> SomeModel:
+    """A model that needs no corpus, from its entry alone."""
+    family, settings = parse_model(values, where)
+    if family.learns(settings):
+        raise NewscapError(f"{where}: a model of the family {settings.family} must be trained with `dvc repro`")
+    model = family(settings)
     model.restore(runtime)
     return model

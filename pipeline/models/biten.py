@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import Field
 from torch import Tensor, nn
 
-from pipeline.core.tables import Row
 from pipeline.models.shared.recurrent import (
     AdditiveAttention,
     LstmStack,
@@ -24,7 +23,7 @@ from pipeline.models.shared.template_model import (
     TemplateSystem,
     sentence_candidates,
 )
-from pipeline.text.lexicon import Sentence, SentenceVectors
+from pipeline.vocab.lexicon import CaptionTemplate, Sentence, SentenceVectors
 
 OWN_SLOTS = 54  # later sentences share one more slot
 
@@ -72,7 +71,7 @@ class Biten(TemplateModel):
     def build(self, photo_width: int) -> Network:
         return Network(self.settings, self.lexicon.outputs, photo_width, self.lexicon.width)
 
-    def read(self, article: list[Sentence], chosen: list[Sentence], caption: Row) -> Reading:
+    def read(self, article: list[Sentence], chosen: list[Sentence], caption: CaptionTemplate) -> Reading:
         slots = [sentence.words for sentence in chosen[:OWN_SLOTS]]
         if rest := chosen[OWN_SLOTS:]:
             slots.append([word for sentence in rest for word in sentence.words])

@@ -1,14 +1,14 @@
 """ICECAP (Hu, Chen and Jin, section 3.2), and its ablations. The defaults are the released code's."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
-from pipeline.core.tables import Row
 from pipeline.decoding.insertion import Candidate
+from pipeline.family.settings import ModelSettings
 from pipeline.models.shared.recurrent import (
     AdditiveAttention,
     LstmStack,
@@ -19,10 +19,10 @@ from pipeline.models.shared.recurrent import (
     region_projection,
 )
 from pipeline.models.shared.template_model import Reading, TemplateModel, TemplateSettings, TemplateSystem
-from pipeline.text.lexicon import PLACEHOLDERS, Lexicon, Sentence
 from pipeline.text.normalise import uncased
 from pipeline.text.tokens import PAD
 from pipeline.training.arrays import ids
+from pipeline.vocab.lexicon import PLACEHOLDERS, CaptionTemplate, Lexicon, Sentence
 
 SERIALS = 140  # row 0 is for ordinary words; later names of a type share the last row
 
@@ -40,15 +40,19 @@ class IcecapSettings(TemplateSettings):
     learning_rate: PositiveFloat = 0.0001
 
 
+def _has_match_layer(model: ModelSettings) -> bool:
+    return isinstance(model, IcecapSettings) and model.gamma > 0
+
+
 class IcecapSystem(TemplateSystem):
     insertion: Literal["match", "wattins", "ctxins"] = "match"
 
     @classmethod
-    def defaults_for(cls, model: Any) -> dict[str, Any]:
-        return {} if model.gamma else {"insertion": "wattins"}
+    def defaults_for(cls, model: ModelSettings, folder_version: int) -> dict[str, object]:
+        return {} if _has_match_layer(model) else {"insertion": "wattins"}
 
-    def check_model(self, model: Any) -> None:
-        if self.insertion == "match" and not model.gamma:
+    def check_model(self, model: ModelSettings) -> None:
+        if self.insertion == "match" and not _has_match_layer(model):
             raise ValueError("insertion: a model with gamma 0 has no match layer; use wattins")
 
 
@@ -77,7 +81,8 @@ class Network(RecurrentNetwork):
             nn.init.uniform_(self.serials.weight, -0.1, 0.1)
         self.regions, photo_width = region_projection(photo_width, settings.region_width)
         self.encoder = BiLstm(lexicon.width, settings.encoder_width)
-        self.initial = nn.Linear(photo_width + lexicon.width * settings.global_article, width)
+        article_width = lexicon.width if settings.global_article else 0
+        self.initial = nn.Linear(photo_width + article_width, width)
         self.word_attention = AdditiveAttention(width, local_width, settings.attention_width)
         self.region_attention = AdditiveAttention(width, photo_width, settings.attention_width)
         self.lstm = LstmStack(
@@ -143,7 +148,7 @@ class Icecap(TemplateModel):
     def build(self, photo_width: int) -> Network:
         return Network(self.settings, self.lexicon, photo_width)
 
-    def read(self, article: list[Sentence], chosen: list[Sentence], caption: Row) -> Reading:
+    def read(self, article: list[Sentence], chosen: list[Sentence], caption: CaptionTemplate) -> Reading:
         context = [token for sentence in chosen for token in sentence.tokens][: self.settings.context_tokens]
         serials, candidates = [0] * len(context), []
         offset = 0

@@ -101,6 +101,7 @@ class TopDown(RegionNetwork):
 class ImageLstm(TemplateModel):
     Settings = ImageLstmSettings
     System = ContextSystem
+    settings: ImageLstmSettings
 
     def build(self, photo_width: int) -> RecurrentNetwork:
         variants: dict[str, type[RegionNetwork]] = {"sat": ShowAttendTell, "att2in2": Att2in2, "topdown": TopDown}

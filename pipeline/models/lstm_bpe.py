@@ -1,16 +1,17 @@
 """LSTM_BPE (Tran et al., 2020), as ICECAP describes it: it spells names itself, in BPE pieces."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from pipeline.core.files import copy
-from pipeline.core.records import Item
-from pipeline.core.tables import Table
+from pipeline.family.cases import Case
+from pipeline.family.input import Input
+from pipeline.inputs.pieces import REFERENCE_PIECES
+from pipeline.inputs.templates import LEXICON_FOLDER, TEMPLATES
 from pipeline.models.shared.recurrent import (
     AdditiveAttention,
     LstmStack,
@@ -26,25 +27,28 @@ from pipeline.models.shared.recurrent import (
     search,
     training_batch,
 )
-from pipeline.text.bpe import CAPTION_PIECES, MODEL_FILE, gather_bpe, load_bpe
-from pipeline.text.lexicon import ARTICLE_TEMPLATES, Lexicon
+from pipeline.pieces.bpe import MODEL_FILE, load_bpe
 from pipeline.training.arrays import NamedBatch
-from pipeline.training.family import ARTICLE_CACHE, CAPTION_CACHE, PHOTO_CACHE
 from pipeline.training.learner import Learner
-from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbones
+from pipeline.vision.photos import feature_width
+from pipeline.vocab.lexicon import Lexicon
 
 Example = dict[str, np.ndarray]
 
 
 class LstmBpeSettings(RecurrentSettings):
-    text: Literal["bpe"]
-    context: Literal["vocab"]
+    text: Literal["bpe"] = "bpe"
+    context: Literal["vocab"] | None = None
     embedding: int = Field(default=512, ge=1, le=8192)
     attention_width: int = Field(default=512, ge=1, le=8192)
     decoder_layers: int = Field(default=4, ge=1, le=100)
     max_tokens: int = Field(default=100, ge=1, le=512)
     learning_rate: PositiveFloat = 0.0001
     epochs: PositiveInt = 25
+
+    @property
+    def inputs(self) -> list[Input[object]]:
+        return [*super().inputs, TEMPLATES, REFERENCE_PIECES, self.photo_input]
 
 
 class Network(RecurrentNetwork):
@@ -66,47 +70,27 @@ class Network(RecurrentNetwork):
         return Step(state, state[-2])
 
 
-class Corpus:
-    def __init__(self, model: "LstmBpe", data: Path, cache_mb: float) -> None:
-        self._model = model
-        self._articles = Table(data / "vocab" / "articles", ARTICLE_TEMPLATES, cache_mb * ARTICLE_CACHE)
-        self._captions = Table(data / "bpe" / "captions", CAPTION_PIECES, cache_mb * CAPTION_CACHE)
-        self._photos = PhotoFeatures(model.settings.features, data, False, cache_mb * PHOTO_CACHE)
-
-    def __getitem__(self, item: Item) -> Example:
-        return {
-            "article": self._model.lexicon.article_vector(self._articles[item.article_id]["words"]),
-            "regions": self._photos[item.shown_id],
-            "caption": framed(self._captions[item.photo_id]["pieces"], self._model.settings),
-        }
-
-    def cost(self, item: Item) -> int:
-        return 1
-
-
-class LstmBpe(Learner[Example]):
+class LstmBpe(Learner[LstmBpeSettings, RecurrentSystem, Example]):
     Settings = LstmBpeSettings
     System = RecurrentSystem
     network: Network
 
     def __init__(self, settings: LstmBpeSettings, folder: Path) -> None:
         super().__init__(settings, folder)
-        self.bpe, self.lexicon = load_bpe((folder / MODEL_FILE).read_bytes()), Lexicon(folder / "lexicon")
+        self.bpe, self.lexicon = load_bpe((folder / MODEL_FILE).read_bytes()), Lexicon(folder / LEXICON_FOLDER)
         photo_width = feature_width(settings.features, folder)
         self.network = Network(settings, self.bpe.vocab_size(), photo_width, self.lexicon.width)
-
-    @classmethod
-    def gather(cls, settings: LstmBpeSettings, data: Path, folder: Path) -> None:
-        gather_bpe(data / "bpe", folder)
-        copy(data / "vocab" / "lexicon", folder / "lexicon")
-        gather_backbones(settings.features, data, folder)
 
     @property
     def vocabulary(self) -> list[str]:
         return self.bpe.id_to_piece(list(range(self.bpe.vocab_size())))
 
-    def examples(self, data: Path, cache_mb: float, system: Any = None, seed: int = 0) -> Corpus:
-        return Corpus(self, data, cache_mb)
+    def example(self, case: Case) -> Example:
+        return {
+            "article": self.lexicon.article_vector(case[TEMPLATES]["words"]),
+            "regions": case[self.settings.photo_input],
+            "caption": framed(case[REFERENCE_PIECES], self.settings),
+        }
 
     def collate(self, examples: list[Example]) -> NamedBatch:
         return training_batch(examples)

@@ -3,10 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from pipeline.core.tables import Row
 from pipeline.models.shared.recurrent import LstmStack, RecurrentNetwork, State, Step, Tensors, new_embedding
 from pipeline.models.shared.template_model import BaselineSettings, ContextSystem, Reading, TemplateModel
-from pipeline.text.lexicon import Sentence
+from pipeline.vocab.lexicon import CaptionTemplate, Sentence
 
 
 class RamisaSettings(BaselineSettings):
@@ -32,11 +31,12 @@ class Network(RecurrentNetwork):
 class Ramisa(TemplateModel):
     Settings = RamisaSettings
     System = ContextSystem
+    settings: RamisaSettings
 
     def build(self, photo_width: int) -> Network:
         return Network(self.settings, self.lexicon.outputs, photo_width, self.lexicon.width)
 
-    def read(self, article: list[Sentence], chosen: list[Sentence], caption: Row) -> Reading:
+    def read(self, article: list[Sentence], chosen: list[Sentence], caption: CaptionTemplate) -> Reading:
         return Reading({"article": self.lexicon.article_vector(sentence.words for sentence in chosen)}, [])
 
 

@@ -16,7 +16,7 @@ from pipeline.evaluation.statistics import by_article, intervals, paired_test
 REPORT = Format("report", 1)
 # Few, so that `dvc exp show` stays readable.
 HEADLINE_METRICS = ("val_cider", "cider", "bleu4", "meteor", "rouge_l", "entity_f1")
-_SHARED = ("format", "version", "protocol", "split", "corpus", "retrieval", "curves")
+_SHARED = ("format", "version", "protocol", "split", "corpus", "retrieval", "curves", "model_sha256")
 
 
 class ReportSettings(Section):

@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from pipeline.core.tables import Row
-from pipeline.text.annotate import entity_texts
+from pipeline.text.annotate import Passage, entity_texts
 from pipeline.text.normalise import uncased
 
 LARGEST_K = 20
 
 
-def _informative_words(caption: Row) -> Iterable[str]:
+def _informative_words(caption: Passage) -> Iterable[str]:
     return (word for word in uncased(caption["text"]).split() if word not in STOP_WORDS and word != "s")
 
 
-_KINDS: dict[str, Callable[[Row], Iterable[str]]] = {
+_KINDS: dict[str, Callable[[Passage], Iterable[str]]] = {
     "entities": lambda caption: map(uncased, entity_texts(caption)),
     "informative_words": _informative_words,
 }
@@ -30,7 +29,7 @@ def _random_recall(holders: int, sentences: int) -> np.ndarray:
     return 1 - np.cumprod(misses) if holders else np.zeros(LARGEST_K)
 
 
-def sentence_recall(cases: Iterable[tuple[Row, list[Row], list[int]]]) -> dict[str, Any]:
+def sentence_recall(cases: Iterable[tuple[Passage, list[Passage], list[int]]]) -> dict[str, Any]:
     """From each (caption, sentences, ranking): recall in percent for k = 1, 2, ..., and for the whole article."""
     ks = np.arange(1, LARGEST_K + 1)
     found = {kind: {way: np.zeros(LARGEST_K) for way in ("retrieved", "first", "random")} for kind in _KINDS}

@@ -6,19 +6,18 @@ from typing import Any, Self
 import numpy as np
 import torch
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from pipeline.core.files import Format
 from pipeline.core.records import Item
 from pipeline.core.tables import Table, chunks
-from pipeline.text.lexicon import CAPTION_TEMPLATES, Lexicon
+from pipeline.family.folder import WEIGHTS_FILE
 from pipeline.text.tokens import PAD
 from pipeline.training.arrays import NamedBatch, ids, stack
-from pipeline.training.family import Examples
-from pipeline.training.learner import WEIGHTS_FILE
-from pipeline.training.trainer import PhotoBatches, Task
+from pipeline.training.task import Examples, PhotoBatches, Task
+from pipeline.training.weights import TrainedWeights
 from pipeline.vision.photos import PhotoFeatures, feature_width
+from pipeline.vocab.lexicon import CAPTION_TEMPLATES, Lexicon
 
 RETRIEVER = Format("retriever", 1)
 RETRIEVER_FILE = "retriever.json"
@@ -97,7 +96,7 @@ class Pairs:
         return 1
 
 
-class Retriever(Task):
+class Retriever(Task[Pair]):
     network: Network
 
     def __init__(self, settings: RetrieverSettings, lexicon: Lexicon, folder: Path) -> None:
@@ -109,7 +108,7 @@ class Retriever(Task):
     def load(cls, folder: Path, lexicon: Lexicon) -> Self:
         saved = RETRIEVER.read(folder / RETRIEVER_FILE)["settings"]
         retriever = cls(RetrieverSettings.parse(saved, str(folder / RETRIEVER_FILE)), lexicon, folder)
-        retriever.network.load_state_dict(load_file(folder / WEIGHTS_FILE))
+        TrainedWeights(retriever.network).load(folder / WEIGHTS_FILE)
         retriever.network.eval()
         return retriever
 
@@ -124,7 +123,7 @@ class Retriever(Task):
     def learning_rate(self, step: int) -> float:
         return self.settings.learning_rate * (0.1 if self._epoch > self.settings.decay_after else 1)
 
-    def badness(self, val_loss: float, val: list[Item], examples: Examples[Any]) -> float:
+    def badness(self, val_loss: float, val: list[Item], examples: Examples[Pair]) -> float:
         return -sum(sum(ranks.values()) for ranks in self.recall(val, examples).values())
 
     @torch.inference_mode()

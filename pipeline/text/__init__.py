@@ -1,1 +1,1 @@
-"""Cleaning, BPE, sentences and names."""
+"""Words, sentences, names and capitals: what all later stages share."""

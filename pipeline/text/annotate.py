@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 import pyarrow as pa
 
@@ -22,14 +22,41 @@ from pipeline.text.spacy_model import load_model, model_version
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
 
+
+class Entity(TypedDict):
+    """Where a name stands in its passage, in characters, and spaCy's label for its kind."""
+
+    start: int
+    end: int
+    label: str
+
+
+class Passage(TypedDict):
+    """A headline, a sentence or a caption."""
+
+    text: str
+    entities: list[Entity]
+
+
+class AnnotatedArticle(TypedDict):
+    article_id: str
+    headline: Passage
+    sentences: list[Passage]
+
+
+class AnnotatedCaption(TypedDict):
+    photo_id: str
+    caption: Passage
+
+
 _ENTITY = pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string()})
 _PASSAGE = pa.struct({"text": pa.string(), "entities": pa.list_(_ENTITY)})
-ARTICLE_ANNOTATIONS = TableSpec(
+ARTICLE_ANNOTATIONS = TableSpec[AnnotatedArticle](
     Format("article annotations", 1),
     pa.schema({"article_id": pa.string(), "headline": _PASSAGE, "sentences": pa.list_(_PASSAGE)}),
     group_rows=16,
 )
-CAPTION_ANNOTATIONS = TableSpec(
+CAPTION_ANNOTATIONS = TableSpec[AnnotatedCaption](
     Format("caption annotations", 1),
     pa.schema({"photo_id": pa.string(), "caption": _PASSAGE}),
     group_rows=512,
@@ -57,9 +84,9 @@ def _read(texts: Iterable[str], model: str) -> Iterator["Doc"]:
     return load_model(model).pipe((_calm(text[:_TEXT_CHARACTERS]) for text in texts), batch_size=_BATCH_TEXTS)
 
 
-def _entities(spans: Iterable["Span"], offset: int = 0) -> list[Row]:
+def _entities(spans: Iterable["Span"], offset: int = 0) -> list[Entity]:
     """Without the "the", the quotes and the "'s" that spaCy counts as part of a name."""
-    entities = []
+    entities: list[Entity] = []
     for span in spans:
         name = _EDGES.fullmatch(span.text)
         if name and WORD.search(name[1]):
@@ -68,17 +95,17 @@ def _entities(spans: Iterable["Span"], offset: int = 0) -> list[Row]:
     return entities
 
 
-def entity_texts(passage: Row) -> list[str]:
+def entity_texts(passage: Passage) -> list[str]:
     return [passage["text"][entity["start"] : entity["end"]] for entity in passage["entities"]]
 
 
-def annotate_passages(texts: list[str], model: str) -> list[Row]:
+def annotate_passages(texts: list[str], model: str) -> list[Passage]:
     """Each short text with its entities, not split into sentences."""
     docs = _read(texts, model)
     return [{"text": text, "entities": _entities(doc.ents)} for text, doc in zip(texts, docs, strict=True)]
 
 
-def _sentences(text: str, doc: "Doc") -> Iterator[Row]:
+def _sentences(text: str, doc: "Doc") -> Iterator[Passage]:
     names = doc.ents
     # `senter` and NER work apart, so a sentence would sometimes end inside a name.
     inside_names = {index for name in names for index in range(name.start + 1, name.end)}
@@ -102,7 +129,8 @@ def _blocks(body: str) -> list[str]:
     ]
 
 
-def annotate_articles(rows: list[Row], model: str) -> list[Row]:
+def annotate_articles(rows: list[Row], model: str) -> list[AnnotatedArticle]:
+    """From rows that have an `article_id`, a `headline` and a `body`."""
     headlines = annotate_passages([row["headline"] for row in rows], model)
     bodies = [_blocks(row["body"]) for row in rows]
     docs = _read((block for blocks in bodies for block in blocks), model)
@@ -120,9 +148,9 @@ def annotate_articles(rows: list[Row], model: str) -> list[Row]:
     ]
 
 
-def _annotate_captions(rows: list[Row], model: str) -> list[Row]:
+def _annotate_captions(rows: list[Row], model: str) -> list[AnnotatedCaption]:
     captions = annotate_passages([row["caption"] for row in rows], model)
-    return [{**row, "caption": caption} for row, caption in zip(rows, captions, strict=True)]
+    return [{"photo_id": row["photo_id"], "caption": caption} for row, caption in zip(rows, captions, strict=True)]
 
 
 def annotate(

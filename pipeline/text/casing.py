@@ -11,8 +11,8 @@ import pyarrow as pa
 from pipeline.core.conversion import per_shard
 from pipeline.core.files import Format, copy
 from pipeline.core.records import split_items
-from pipeline.core.tables import Row, Table, TableSpec, write_table
-from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
+from pipeline.core.tables import Table, TableSpec, write_table
+from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, AnnotatedArticle, AnnotatedCaption
 from pipeline.text.normalise import WORD, words
 
 USUAL_CASE = TableSpec(Format("usual case", 1), pa.schema({"word": pa.string(), "form": pa.string()}))
@@ -51,10 +51,10 @@ def build_usual_case(annotations: Path, split: Path, out: Path) -> None:
     article_ids, photo_ids = {item.article_id for item in training}, {item.photo_id for item in training}
     articles = Table(annotations / "articles", ARTICLE_ANNOTATIONS)
 
-    def in_articles(rows: list[Row]) -> Counter[str]:
+    def in_articles(rows: list[AnnotatedArticle]) -> Counter[str]:
         return _forms(each["text"] for row in rows if row["article_id"] in article_ids for each in row["sentences"])
 
-    def in_captions(rows: list[Row]) -> Counter[str]:
+    def in_captions(rows: list[AnnotatedCaption]) -> Counter[str]:
         return _forms(row["caption"]["text"] for row in rows if row["photo_id"] in photo_ids)
 
     forms: Counter[str] = Counter()
@@ -71,8 +71,8 @@ def build_usual_case(annotations: Path, split: Path, out: Path) -> None:
 
 def spacy_model_of(folder: Path) -> str:
     """The one that annotated the training text."""
-    own = folder / OWN_SPACY_MODEL
-    return str(own) if own.is_dir() else Table(folder, USUAL_CASE).details["model"]
+    copied = folder / OWN_SPACY_MODEL
+    return str(copied) if copied.is_dir() else Table(folder, USUAL_CASE).details["model"]
 
 
 def read_usual_case(folder: Path) -> dict[str, str]:
@@ -82,10 +82,10 @@ def read_usual_case(folder: Path) -> dict[str, str]:
 class ArticleCase:
     """How one annotated article writes its words."""
 
-    def __init__(self, article: Row, usual: Mapping[str, str]) -> None:
+    def __init__(self, article: AnnotatedArticle, usual: Mapping[str, str]) -> None:
         sentences = [sentence["text"] for sentence in article["sentences"]]
         self._usual = usual
-        self._own = usual_case(sentences)
+        self._in_article = usual_case(sentences)
         # Pairs tell the "New" of "New York" from any other "new".
         self._pairs: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
         for sentence in sentences:
@@ -102,7 +102,10 @@ class ArticleCase:
                 votes[index][left] += 1
                 votes[index + 1][right] += 1
         forms = [
-            _commonest(seen).get(word) or self._own.get(word) or self._usual.get(word) or self._anywhere.get(word, word)
+            _commonest(seen).get(word)
+            or self._in_article.get(word)
+            or self._usual.get(word)
+            or self._anywhere.get(word, word)
             for word, seen in zip(lower, votes, strict=True)
         ]
         for index in range(1, len(forms) - 1):
@@ -115,8 +118,8 @@ class ArticleCase:
         """With what stands in capitals in ordinary case. A language model spells capitals letter by letter."""
 
         def recased(found: re.Match[str]) -> str:
-            own = WORD.findall(found[0])
-            forms = iter(self.restore([word.lower() for word in own]))
+            shouted = WORD.findall(found[0])
+            forms = iter(self.restore([word.lower() for word in shouted]))
             calmed = WORD.sub(lambda _: self._known_or_name(next(forms)), found[0])
             calmed = re.sub(r"(?<=\w['’])S\b", "s", calmed)
             opens_sentence = re.search(r"(^|[.!?]\W* )\W*$", text[: found.start()])
@@ -126,5 +129,5 @@ class ArticleCase:
         return _CAPITALS.sub(lambda found: recased(found) if _is_shouted(found[0], text) else found[0], text)
 
     def _known_or_name(self, form: str) -> str:
-        is_known = form in self._own or form in self._usual
+        is_known = form in self._in_article or form in self._usual
         return form.capitalize() if form.islower() and not is_known else form

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pipeline.core.tables import Row
+from pipeline.text.annotate import AnnotatedArticle, Passage
 from pipeline.text.normalise import uncased
 
 # spaCy's OntoNotes types. A name of any other type is read as ordinary words.
@@ -18,7 +18,7 @@ PLACEHOLDER = re.compile(f"<(?:{'|'.join(ENTITY_TYPES)})>")
 _TOKEN = re.compile(r"'[sS]\b|[^\W_]+(?:(?:-|'(?![sS]\b))[^\W_]+)*|[.,;:!?&]")
 
 
-class Name(NamedTuple):
+class LabelledName(NamedTuple):
     text: str
     label: str
 
@@ -29,11 +29,11 @@ def plain_words(text: str) -> list[str]:
 
 class Template(NamedTuple):
     tokens: list[str]  # with a placeholder for each name
-    names: list[Name]
+    names: list[LabelledName]
     spelt_out: list[str]  # with each name as its words
 
 
-def read_template(passage: Row) -> Template:
+def read_template(passage: Passage) -> Template:
     """An annotated sentence or caption. In a text in capitals, the words between names are lower-cased."""
     text = passage["text"]
     in_capitals = text.isupper()
@@ -48,7 +48,7 @@ def read_template(passage: Row) -> Template:
     for entity in passage["entities"]:
         if entity["label"] in ENTITY_TYPES:
             add_words(position, entity["start"])
-            name = Name(text[entity["start"] : entity["end"]], entity["label"])
+            name = LabelledName(text[entity["start"] : entity["end"]], entity["label"])
             template.tokens.append(f"<{name.label}>")
             template.names.append(name)
             template.spelt_out.extend(plain_words(name.text))
@@ -61,13 +61,13 @@ def detokenise(words: Iterable[str]) -> str:
     return re.sub(r" (?=[.,;:!?](?: |$)|'s\b)", "", " ".join(words))
 
 
-def passages(article: Row, headline: bool) -> list[Row]:
+def passages(article: AnnotatedArticle, headline: bool) -> list[Passage]:
     """The sentences of an annotated article as the template models number them. There is at least one."""
     with_headline = not article["sentences"] or (headline and article["headline"]["text"])
     return [article["headline"], *article["sentences"]] if with_headline else article["sentences"]
 
 
-def serial_numbers(names: Iterable[Name]) -> list[int]:
+def serial_numbers(names: Iterable[LabelledName]) -> list[int]:
     """The 1 of PERSON-1: names are counted per type, in order of first appearance (section 3.2)."""
     numbers: dict[str, dict[str, int]] = {}
     serials = []

@@ -1,7 +1,7 @@
 """What the trainer needs of whatever it trains, and the settings that all training has."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal, Protocol
+from typing import Generic, Literal, Protocol, TypeVar
 
 import torch
 from pydantic import PositiveFloat, PositiveInt
@@ -9,7 +9,9 @@ from torch import nn
 
 from pipeline.core.records import Item
 from pipeline.core.settings import Section
-from pipeline.training.family import Examples
+
+ExampleT = TypeVar("ExampleT")
+ExampleT_co = TypeVar("ExampleT_co", covariant=True)
 
 
 class TrainingSettings(Section):
@@ -42,6 +44,15 @@ class PhotoBatches(TrainingSettings):
         return self.batch_photos
 
 
+class Examples(Protocol[ExampleT_co]):
+    """The training data."""
+
+    def __getitem__(self, item: Item) -> ExampleT_co: ...
+
+    def cost(self, item: Item) -> int:
+        """What the example takes of a batch's budget: its tokens, or 1 where batches count photos."""
+
+
 class Batch(Protocol):
     """A named tuple of tensors."""
 
@@ -50,7 +61,7 @@ class Batch(Protocol):
         """How many predictions the loss is summed over."""
 
 
-class Task(ABC):
+class Task(ABC, Generic[ExampleT]):
     """What the trainer needs of whatever it trains."""
 
     network: nn.Module  # from a batch to its summed loss
@@ -65,19 +76,23 @@ class Task(ABC):
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
 
+    @property
+    def trained_parameters(self) -> list[nn.Parameter]:
+        return [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+
     @abstractmethod
-    def collate(self, examples: list[Any]) -> Batch: ...
+    def collate(self, examples: list[ExampleT]) -> Batch: ...
 
     @abstractmethod
     def learning_rate(self, step: int) -> float:
         """For the update that follows `step` earlier ones."""
 
     def optimiser(self, fused: bool = True) -> torch.optim.Optimizer:
-        return torch.optim.Adam(self.network.parameters(), fused=fused)
+        return torch.optim.Adam(self.trained_parameters, fused=fused)
 
-    def start_epoch(self, epoch: int) -> None:  # noqa: B027
+    def start_epoch(self, epoch: int) -> None:
         """Also called when a run resumes within the epoch."""
 
-    def badness(self, val_loss: float, val: list[Item], examples: Examples[Any]) -> float:
+    def badness(self, val_loss: float, val: list[Item], examples: Examples[ExampleT]) -> float:
         """What picks the best epoch: the lowest is kept."""
         return val_loss

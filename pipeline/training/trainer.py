@@ -16,19 +16,18 @@ from pipeline.core.parallel import in_threads
 from pipeline.core.progress import say, track
 from pipeline.core.records import Item
 from pipeline.core.tables import chunks
+from pipeline.family.model import Run
 from pipeline.training.batching import token_batches
 from pipeline.training.checkpoints import Progress, Stateful, resume, save_checkpoint
-from pipeline.training.family import Examples, Run
-from pipeline.training.task import Batch, PhotoBatches, Task, TokenBatches, TrainingSettings
+from pipeline.training.task import Batch, Examples, Task, TrainingSettings
 from pipeline.training.team import noting_sigterm, own_share, start_fabric
-
-__all__ = ["PhotoBatches", "Task", "TokenBatches", "Trainer", "TrainingSettings"]  # families import them from here
+from pipeline.training.weights import TrainedWeights
 
 _TERMINATED = 143  # as a shell reports SIGTERM
 
 
 class Trainer:
-    def __init__(self, task: Task, examples: Examples[Any], settings: TrainingSettings, run: Run) -> None:
+    def __init__(self, task: Task[Any], examples: Examples[Any], settings: TrainingSettings, run: Run) -> None:
         self._task, self._examples, self._settings, self._run = task, examples, settings, run
         keep_freed_memory()
         self._fabric = start_fabric(run.runtime, settings.precision)
@@ -37,8 +36,9 @@ class Trainer:
         # Fabric cannot clip scaled gradients that a fused optimiser would unscale itself.
         optimiser = task.optimiser(fused=not (settings.clip_norm and settings.precision == "16-mixed"))
         self._network, self._optimiser = self._fabric.setup(task.network, optimiser)
+        self._weights = TrainedWeights(task.network)
         self._parts: dict[str, Stateful] = {
-            "network": task.network,
+            "network": self._weights,
             "optimiser": optimiser,
             "loss scale": self._fabric.strategy.precision,
         }
@@ -51,7 +51,8 @@ class Trainer:
         """Leaves the best epoch's weights in the task's network."""
         progress, settings = self._progress, self._settings
         parameters = sum(parameter.numel() for parameter in self._task.network.parameters())
-        devices = f"{self._fabric.world_size} x " * (self._fabric.world_size > 1) + self._fabric.device.type
+        count, kind = self._fabric.world_size, self._fabric.device.type
+        devices = f"{count} x {kind}" if count > 1 else kind
         self._say(f"{self._run.name}: {parameters:,} parameters, {len(train):,} training photos, on {devices}")
         lengths = [self._examples.cost(item) for item in train]
         val_batches = token_batches([self._examples.cost(item) for item in val], settings.budget)
@@ -65,7 +66,7 @@ class Trainer:
                 badness = self._fabric.broadcast(self._task.badness(val_loss, val, self._examples))
                 self._end_epoch(val_loss, badness, started)
                 self._save()
-        self._task.network.load_state_dict(progress.best_weights)
+        self._weights.load_state_dict(progress.best_weights)
         self._task.network.eval()
         return progress
 
@@ -83,16 +84,16 @@ class Trainer:
         updates = self._updates(lengths, epoch)[self._progress.epoch_step :]
 
         def load(update: list[list[int]]) -> tuple[list[Batch], bool]:
-            own = own_share(update, fabric.global_rank, fabric.world_size)
+            share = own_share(update, fabric.global_rank, fabric.world_size)
             # A process with no share runs a row that counts for nothing, or the others would wait for ever.
-            return [self._collate(train, batch) for batch in own or [update[0][:1]]], bool(own)
+            return [self._collate(train, batch) for batch in share or [update[0][:1]]], bool(share)
 
         self._task.start_epoch(epoch)
         self._network.train()
         description = f"{self._run.name}, epoch {epoch}/{self._settings.epochs}"
         with closing(in_threads(load, updates, threads=1, ahead=3)) as loaded:
-            for batches, counts in track(loaded, description, len(updates)) if fabric.is_global_zero else loaded:
-                self.update(batches, counts)
+            for batches, has_share in track(loaded, description, len(updates)) if fabric.is_global_zero else loaded:
+                self.update(batches, has_share)
                 self._save_if_due()
 
     def _finished(self) -> bool:
@@ -107,19 +108,20 @@ class Trainer:
         """Over all processes."""
         if self._fabric.world_size == 1:
             return list(map(float, values))
-        own = torch.tensor(list(map(float, values)), dtype=torch.float64)
-        return self._fabric.all_reduce(own, reduce_op="sum").tolist()  # type: ignore[union-attr]
+        local = torch.tensor(list(map(float, values)), dtype=torch.float64)
+        return self._fabric.all_reduce(local, reduce_op="sum").tolist()  # type: ignore[union-attr]
 
-    def update(self, batches: list[Batch], counts: bool = True) -> None:
+    def update(self, batches: list[Batch], has_share: bool = True) -> None:
+        """One step of the optimiser. A process that has no share of the update adds nothing to it."""
         progress, fabric = self._progress, self._fabric
         # Dropout then depends on the step alone, so a resumed run equals an unbroken one.
         torch.manual_seed(int(digest(self._run.seed, progress.step, fabric.global_rank)[:15], 16))
         # Dividing by the whole update's count makes accumulated and shared batches equal to one large one.
-        (targets,) = self._summed(counts * sum(batch.targets for batch in batches))
+        (targets,) = self._summed(sum(batch.targets for batch in batches) if has_share else 0)
         total = torch.zeros((), device=fabric.device)
         for index, batch in enumerate(batches, start=1):
             with fabric.no_backward_sync(self._network, enabled=index < len(batches) and fabric.world_size > 1):
-                loss = self._network(fabric.to_device(batch)) * counts
+                loss = self._network(fabric.to_device(batch)) * (1.0 if has_share else 0.0)
                 fabric.backward(loss * fabric.world_size / targets)  # DDP takes the mean of the gradients
             total += loss.detach()
         progress.epoch_loss += self._finite(self._summed(total)[0], "training")
@@ -168,11 +170,11 @@ class Trainer:
         progress.epoch_step, progress.epoch_loss, progress.epoch_targets = 0, 0.0, 0
         if is_best:
             progress.best_epoch = len(progress.history)
-            weights = self._task.network.state_dict()
+            weights = self._weights.state_dict()
             progress.best_weights = {name: value.to("cpu", copy=True) for name, value in weights.items()}
         self._say(
             f"{self._run.name}, epoch {entry['epoch']}: train loss {entry['train_loss']:.3f}, "
-            f"val loss {val_loss:.3f}, {time.monotonic() - started:.0f} s{' (best)' * is_best}"
+            f"val loss {val_loss:.3f}, {time.monotonic() - started:.0f} s{' (best)' if is_best else ''}"
         )
 
     def _save_if_due(self) -> None:

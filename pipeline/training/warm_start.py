@@ -9,7 +9,7 @@ import torch
 from pipeline.core.errors import NewscapError
 from pipeline.core.progress import say
 from pipeline.core.settings import Runtime
-from pipeline.training.family import MODEL, MODEL_FILE
+from pipeline.family.folder import MODEL_FILE, read_description
 from pipeline.vision.photos import backbone_details
 
 _ROW_PER_WORD = re.compile(r"(^|\.)(embedding(\.tokens)?|logits)\.(weight|bias)$")
@@ -23,7 +23,7 @@ def _backbones(settings: Any, folder: Path) -> list[tuple[Any, ...]]:
 
 
 def _load_alike(model: Any, folder: Path, where: str) -> Any:
-    saved = MODEL.read(folder / MODEL_FILE)["settings"]
+    saved = read_description(folder)["settings"]
     for key in ("family", *_SAME_SETTINGS):
         if (theirs := saved.get(key)) != (ours := getattr(model.settings, key, None)):
             raise NewscapError(f"{where}: that model has `{key}: {theirs}`, and this one {ours}")
@@ -44,7 +44,8 @@ def warm_start(model: Any, name: str) -> None:
     old_rows, words = {word: row for row, word in enumerate(source.vocabulary)}, model.vocabulary
     for key in sorted({*theirs, *ours}):
         by_word = bool(words and _ROW_PER_WORD.search(key))
-        if key not in theirs or key not in ours or theirs[key].shape[by_word:] != ours[key].shape[by_word:]:
+        compared = slice(1 if by_word else 0, None)  # the vocabularies may differ in length
+        if key not in theirs or key not in ours or theirs[key].shape[compared] != ours[key].shape[compared]:
             raise NewscapError(f"{where}: the layer {key} differs; use the sizes in {folder / MODEL_FILE}")
         if by_word:
             known = len(theirs[key])
@@ -52,5 +53,6 @@ def warm_start(model: Any, name: str) -> None:
             ours[key][rows] = theirs[key][[old_rows[words[row]] for row in rows]]
         else:
             ours[key].copy_(theirs[key])
-    shared = f", which knows {sum(word in old_rows for word in words):,} of its {len(words):,} words" * bool(words)
+    known_words = sum(word in old_rows for word in words)
+    shared = f", which knows {known_words:,} of its {len(words):,} words" if words else ""
     say(f"{name} starts from {folder}{shared}.")

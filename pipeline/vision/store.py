@@ -25,6 +25,10 @@ def feature_spec(cells: int, width: int) -> TableSpec:
     return TableSpec(FEATURES, schema, group_rows=max(1, _GROUP_BYTES // row_bytes), compressed=False)
 
 
+def as_vectors(stored: bytes, width: int) -> np.ndarray:
+    return np.frombuffer(stored, DTYPE).reshape(-1, width).astype(np.float32)  # [cells, width]
+
+
 def _locate_rows(shard: Path) -> Iterator[tuple[str, tuple[Path, int, int]]]:
     """Each photo's file, offset and size. A group's features are one plain page, which ends with its values."""
     with pq.ParquetFile(shard) as file:
@@ -55,5 +59,4 @@ class FeatureStore:
         shard, offset, size = self._places[photo_id]
         with shard.open("rb") as file:
             file.seek(offset)
-            stored = np.frombuffer(file.read(size), DTYPE)
-        return stored.reshape(-1, self.details["width"]).astype(np.float32)  # [cells, width]
+            return as_vectors(file.read(size), self.details["width"])

@@ -9,9 +9,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from pipeline.core.tables import Row
 from pipeline.decoding.search import Guard
-from pipeline.evaluation.support import NameCheck, Passages, begins_one_of
+from pipeline.names.support import NameCheck, Passages, begins_one_of
+from pipeline.text.annotate import AnnotatedArticle
 from pipeline.text.normalise import WORD, fold_accents, uncased
 
 SEARCHES = 3
@@ -27,10 +27,10 @@ Writer = Callable[[list[int], Guard | None], list[list[str]]]
 class _Limits:
     """What one caption may say."""
 
-    def __init__(self, article: Row, check: NameCheck) -> None:
+    def __init__(self, article: AnnotatedArticle, check: NameCheck) -> None:
         passages = Passages(article)
-        self._own, self._text, self._check = passages.words, passages.text, check
-        self._ordered = sorted(self._own)
+        self._article_words, self._text, self._check = passages.words, passages.text, check
+        self._ordered = sorted(self._article_words)
         self.forbidden: set[str] = set()
 
     def _long_names(self, text: str) -> Iterator[tuple[str, int]]:
@@ -43,7 +43,8 @@ class _Limits:
     def _splices_a_name(self, text: str, is_finished: bool) -> bool:
         for name, end in self._long_names(text):
             is_whole = is_finished or end < len(text)
-            if f" {uncased(name)}{' ' * is_whole}" not in self._text:
+            wanted = f" {uncased(name)} " if is_whole else f" {uncased(name)}"  # its last word may be half written
+            if wanted not in self._text:
                 return True
         return False
 
@@ -57,10 +58,10 @@ class _Limits:
                 return False
         if any(f" {name} " in said for name in self.forbidden) or self._splices_a_name(fold_accents(text), is_finished):
             return False
-        return all(word in self._own or self._check.is_ordinary(word) for word in words)
+        return all(word in self._article_words or self._check.is_ordinary(word) for word in words)
 
 
-def _first_sound(candidates: list[str], article: Row, limits: _Limits, check: NameCheck) -> str | None:
+def _first_sound(candidates: list[str], article: AnnotatedArticle, limits: _Limits, check: NameCheck) -> str | None:
     for caption in candidates:
         unsupported = {name.words for name in check.names([(caption, article)])[0] if not name.sentence}
         if WORD.search(caption) and not unsupported:
@@ -69,12 +70,12 @@ def _first_sound(candidates: list[str], article: Row, limits: _Limits, check: Na
     return None
 
 
-def _own_words(article: Row) -> str:
+def _headline_or_lead(article: AnnotatedArticle) -> str:
     return article["headline"]["text"] or next((sentence["text"] for sentence in article["sentences"]), "")
 
 
 def grounded_captions(
-    write: Writer, decode: Callable[[list[int]], str], articles: Sequence[Row], check: NameCheck
+    write: Writer, decode: Callable[[list[int]], str], articles: Sequence[AnnotatedArticle], check: NameCheck
 ) -> list[str]:
     limits = [_Limits(article, check) for article in articles]
     captions: dict[int, str] = {}
@@ -88,4 +89,4 @@ def grounded_captions(
             if caption := _first_sound(candidates, articles[index], limits[index], check):
                 captions[index] = caption
         waiting = [index for index in waiting if index not in captions]
-    return [captions.get(index) or _own_words(article) for index, article in enumerate(articles)]
+    return [captions.get(index) or _headline_or_lead(article) for index, article in enumerate(articles)]

@@ -10,11 +10,12 @@ from torch import Tensor, nn
 
 from pipeline.core.settings import Share
 from pipeline.decoding.search import Search
+from pipeline.family.settings import ModelSettings, SystemSettings
+from pipeline.inputs.features import Features
 from pipeline.models.shared.dropout import Dropout
 from pipeline.text.tokens import END, NEVER_WRITTEN, PAD, START
 from pipeline.training.arrays import NamedBatch, ids, stack
-from pipeline.training.family import ModelSettings, SystemSettings
-from pipeline.training.trainer import PhotoBatches
+from pipeline.training.task import PhotoBatches
 
 Tensors = dict[str, Tensor]  # each with a row per example
 State = list[Tensor]
@@ -35,6 +36,10 @@ class RecurrentSettings(ModelSettings, PhotoBatches):
     @property
     def needs_grid(self) -> bool:
         return True
+
+    @property
+    def photo_input(self) -> Features:
+        return Features(self.features, pooled=not self.needs_grid)
 
 
 class RecurrentSystem(SystemSettings):

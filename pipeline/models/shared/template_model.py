@@ -2,18 +2,22 @@
 
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor
 
-from pipeline.core.files import copy
 from pipeline.core.records import Item
-from pipeline.core.tables import Row, Table, chunks
+from pipeline.core.tables import chunks
 from pipeline.decoding.insertion import Candidate, choose_names, cosines
 from pipeline.evaluation.overlap import cider
+from pipeline.family.cases import Case, Order
+from pipeline.family.input import Input
+from pipeline.family.settings import ModelSettings
+from pipeline.inputs.ranking import Ranking, ordered_sentences
+from pipeline.inputs.templates import LEXICON_FOLDER, REFERENCE_TEMPLATE, TEMPLATES
 from pipeline.models.shared.recurrent import (
     RecurrentNetwork,
     RecurrentSettings,
@@ -25,23 +29,34 @@ from pipeline.models.shared.recurrent import (
     search,
     training_batch,
 )
-from pipeline.retrieval.ranking import Order, Rankings, retriever_facts
-from pipeline.text.lexicon import ARTICLE_TEMPLATES, CAPTION_TEMPLATES, PLACEHOLDERS, Lexicon, Sentence, sentences_of
 from pipeline.text.normalise import WORD
 from pipeline.text.templates import detokenise
 from pipeline.text.tokens import START, UNKNOWN
 from pipeline.training.arrays import NamedBatch, ids, stack
-from pipeline.training.family import ARTICLE_CACHE, CAPTION_CACHE, NO_INPUT, PHOTO_CACHE, Examples
 from pipeline.training.learner import Learner
-from pipeline.vision.photos import PhotoFeatures, feature_width, gather_backbones
+from pipeline.training.task import Examples
+from pipeline.vision.photos import feature_width
+from pipeline.vocab.lexicon import (
+    PLACEHOLDERS,
+    ArticleTemplates,
+    CaptionTemplate,
+    Lexicon,
+    Sentence,
+    sentences_of,
+)
 
 
 class TemplateSettings(RecurrentSettings):
-    text: Literal["vocab"]
-    context: str = Field(pattern="^(split|retrieve/.+)$")
+    text: Literal["vocab"] = "vocab"
+    context: str | None = Field(default=None, pattern="^(split|retrieve/.+)$")
     top_sentences: PositiveInt = 10  # the paper's R; without a retriever, every sentence is read
     keep_best: Literal["template_cider", "loss"] = "template_cider"
     epochs: PositiveInt = 25
+
+    @property
+    def inputs(self) -> list[Input[object]]:
+        ranking = [Ranking(self.retriever)] if self.retriever else []
+        return [*super().inputs, TEMPLATES, REFERENCE_TEMPLATE, self.photo_input, *ranking]
 
 
 class BaselineSettings(TemplateSettings):
@@ -56,8 +71,12 @@ class TemplateSystem(RecurrentSystem):
     repeat_names: bool = False
     sentences: Order = "retrieved"
 
-    def check_model(self, model: Any) -> None:
-        if self.sentences != "retrieved" and model.context == NO_INPUT:
+    @property
+    def sentence_order(self) -> Order:
+        return self.sentences
+
+    def check_model(self, model: ModelSettings) -> None:
+        if self.sentences != "retrieved" and not model.retriever:
             raise ValueError(f"sentences: {self.sentences} needs a model whose context is a retriever")
 
 
@@ -90,37 +109,18 @@ def sentence_candidates(sentences: list[Sentence], last_place: int | None = None
     ]
 
 
-class Corpus:
-    def __init__(self, model: "TemplateModel", data: Path, cache_mb: float, order: Order, seed: int) -> None:
-        self._model, settings = model, model.settings
-        self._articles = Table(data / "vocab" / "articles", ARTICLE_TEMPLATES, cache_mb * ARTICLE_CACHE)
-        self._captions = Table(data / "vocab" / "captions", CAPTION_TEMPLATES, cache_mb * CAPTION_CACHE)
-        self._photos = PhotoFeatures(settings.features, data, not settings.needs_grid, cache_mb * PHOTO_CACHE)
-        self._rankings = None
-        if settings.context != NO_INPUT:
-            self._rankings = Rankings(data, settings.context, model.lexicon, order, seed)
-
-    def __getitem__(self, item: Item) -> Example:
-        article = self._articles[item.article_id]
-        ranking = self._rankings.order(item, article["tokens"]) if self._rankings else None
-        return self._model.example(article, ranking, self._photos[item.shown_id], self._captions[item.photo_id])
-
-    def cost(self, item: Item) -> int:
-        return 1
-
-
-class TemplateModel(Learner[Example]):
+class TemplateModel(Learner[TemplateSettings, TemplateSystem, Example]):
     network: RecurrentNetwork
 
     def __init__(self, settings: TemplateSettings, folder: Path) -> None:
         super().__init__(settings, folder)
-        self.lexicon = Lexicon(folder / "lexicon")
+        self.lexicon = Lexicon(folder / LEXICON_FOLDER)
         self.network = self.build(feature_width(settings.features, folder))
 
     @abstractmethod
     def build(self, photo_width: int) -> RecurrentNetwork: ...
 
-    def read(self, article: list[Sentence], chosen: list[Sentence], caption: Row) -> Reading:
+    def read(self, article: list[Sentence], chosen: list[Sentence], caption: CaptionTemplate) -> Reading:
         """By default the network sees nothing of the article."""
         return Reading({}, [])
 
@@ -128,27 +128,22 @@ class TemplateModel(Learner[Example]):
         """[rows, steps, places]: by default, the attention with which each token was written."""
         return torch.stack([step.attention for step in steps if step.attention is not None], dim=1)
 
-    @classmethod
-    def gather(cls, settings: TemplateSettings, data: Path, folder: Path) -> None:
-        copy(data / "vocab" / "lexicon", folder / "lexicon")
-        gather_backbones(settings.features, data, folder)
-        if settings.context != NO_INPUT:
-            copy(data / settings.context / "retriever", folder / "retriever")
-
-    def facts(self, name: str) -> Row:
-        return retriever_facts(super().facts(name), self.settings.context, self.folder)
-
-    def evidence(self, example: Example) -> Row:
-        return {} if example.retrieved is None else {"sentences": example.retrieved}
+    def retrieved_sentences(self, example: Example) -> list[int] | None:
+        return example.retrieved
 
     @property
     def vocabulary(self) -> list[str]:
         return self.lexicon.words[: self.lexicon.inputs]
 
-    def examples(self, data: Path, cache_mb: float, system: TemplateSystem | None = None, seed: int = 0) -> Corpus:
-        return Corpus(self, data, cache_mb, system.sentences if system else "retrieved", seed)
+    def example(self, case: Case) -> Example:
+        article, retriever = case[TEMPLATES], self.settings.retriever
+        ranking = ordered_sentences(case, retriever, len(article["tokens"])) if retriever else None
+        return self.example_from(article, ranking, case[self.settings.photo_input], case[REFERENCE_TEMPLATE])
 
-    def example(self, article: Row, ranking: list[int] | None, regions: np.ndarray, caption: Row) -> Example:
+    def example_from(
+        self, article: ArticleTemplates, ranking: list[int] | None, regions: np.ndarray, caption: CaptionTemplate
+    ) -> Example:
+        """With a ranking, the model reads the best sentences in the article's order. Without one, it reads all."""
         sentences = chosen = sentences_of(article)
         retrieved = None
         if ranking is not None:
@@ -182,8 +177,8 @@ class TemplateModel(Learner[Example]):
 
     def _unfillable(self, candidates: list[list[Candidate]]) -> Tensor:
         banned = torch.zeros(len(candidates), self.lexicon.outputs, dtype=torch.bool)
-        for row, own in zip(banned, candidates, strict=True):
-            row[sorted(set(PLACEHOLDERS) - {candidate.placeholder for candidate in own})] = True
+        for row, available in zip(banned, candidates, strict=True):
+            row[sorted(set(PLACEHOLDERS) - {candidate.placeholder for candidate in available})] = True
         return banned.to(self.device)
 
     def _context_scores(self, template: list[int], sentences: list[Sentence]) -> np.ndarray:
@@ -205,15 +200,15 @@ class TemplateModel(Learner[Example]):
                 for pair in zip(templates, (each.sentences for each in examples), strict=True)
             ]
         else:
-            # Writing each template once more gives the scores of its own steps, whichever beam it came from.
+            # Writing each template once more gives the scores of its available steps, whichever beam it came from.
             tokens = stack([{"tokens": ids([START, *template])} for template in templates])["tokens"]
             steps = self.network.unroll(tokens.to(self.device), memory, state)
             scores = list(self.name_scores(steps, memory, system.insertion).cpu().numpy())
 
         captions = []
-        for template, own, rows in zip(templates, candidates, scores, strict=True):
+        for template, available, rows in zip(templates, candidates, scores, strict=True):
             # CtxIns hands out each type's names in turn.
-            names = choose_names(template, own, rows[: len(template)], system.repeat_names and not by_context)
+            names = choose_names(template, available, rows[: len(template)], system.repeat_names and not by_context)
             captions.append(
                 detokenise(name or self.lexicon.words[token] for token, name in zip(template, names, strict=True))
             )

@@ -62,7 +62,7 @@ def clean_article(headline: str, body: str, max_words: int, keep_case: bool = Fa
     return " ".join(kept[:max_words])
 
 
-def _clean_articles(rows: list[Row], max_words: int, keep_case: bool) -> list[Row]:
+def clean_articles(rows: list[Row], max_words: int, keep_case: bool) -> list[Row]:
     return [
         {"article_id": row["article_id"], "text": clean_article(row["headline"], row["body"], max_words, keep_case)}
         for row in rows
@@ -76,7 +76,7 @@ def _clean_captions(rows: list[Row], keep_case: bool) -> list[Row]:
 def preprocess(corpus: Path, out: Path, settings: PreprocessSettings, workers: int | None) -> None:
     articles = Conversion(
         Table(corpus / "articles", ARTICLES),
-        partial(_clean_articles, **settings.model_dump()),
+        partial(clean_articles, **settings.model_dump()),
         out / "articles",
         CLEAN_ARTICLES,
         settings.model_dump(),

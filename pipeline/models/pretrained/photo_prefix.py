@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.shared.language_model import LanguageModel
+from pipeline.models.pretrained.language_model import LanguageModel
 from pipeline.training.arrays import NamedBatch
 
 PHOTO_BOTTLENECK = 64  # a full projection would learn a few thousand photos by heart

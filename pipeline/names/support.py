@@ -2,13 +2,12 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from pipeline.core.tables import Row
-from pipeline.evaluation.names import Name, find_names
-from pipeline.text.annotate import annotate_passages, entity_texts
+from pipeline.names.finding import FoundName, find_names
+from pipeline.text.annotate import AnnotatedArticle, Passage, annotate_passages, entity_texts
 from pipeline.text.casing import read_usual_case, spacy_model_of
 from pipeline.text.normalise import fold_accents, uncased, words
 from pipeline.text.templates import PLACEHOLDER
@@ -24,7 +23,7 @@ class CheckedName(NamedTuple):
 class Passages:
     """An annotated article, searched without regard to accents or punctuation."""
 
-    def __init__(self, article: Row) -> None:
+    def __init__(self, article: AnnotatedArticle) -> None:
         self._passages = [*article["sentences"], article["headline"]]
         texts = [passage["text"] for passage in self._passages]
         self._texts = [(text, f" {uncased(text)} ") for text in texts]
@@ -74,16 +73,20 @@ def begins_one_of(start: str, ordered: Sequence[str]) -> bool:
 class NameCheck:
     """Stricter than the extractor that scores use, as a name that NER misses would otherwise pass."""
 
-    def __init__(self, casing: Path) -> None:
-        self.usual_case = read_usual_case(casing)
-        self.spacy_model = spacy_model_of(casing)
-        self.ordinary_words = sorted(word for word, form in self.usual_case.items() if form.islower())
+    def __init__(self, usual_case: Mapping[str, str], spacy_model: str) -> None:
+        """`usual_case` is empty for a model that has no training text."""
+        self.usual_case, self.spacy_model = usual_case, spacy_model
+        self.ordinary_words = sorted(word for word, form in usual_case.items() if form.islower())
+
+    @classmethod
+    def from_casing(cls, folder: Path) -> Self:
+        return cls(read_usual_case(folder), spacy_model_of(folder))
 
     def is_ordinary(self, word: str) -> bool:
         """Whether the training text mostly writes it in small letters. A word that it never has may be a name."""
         return self.usual_case.get(word, "").islower() or (len(word) == 1 and word.isalpha())
 
-    def names(self, cases: Sequence[tuple[str, Row]]) -> list[list[CheckedName]]:
+    def names(self, cases: Sequence[tuple[str, AnnotatedArticle]]) -> list[list[CheckedName]]:
         """In each (caption, annotated article), in the caption's order."""
         restored = find_names(cases, self.usual_case, self.spacy_model)
         captions = [PLACEHOLDER.sub(" ", caption) for caption, _ in cases]
@@ -93,17 +96,19 @@ class NameCheck:
             for (_, article), found, written in zip(cases, restored, as_written, strict=True)
         ]
 
-    def _checked(self, found: list[Name], written: Row, passages: Passages) -> list[CheckedName]:
+    def _checked(self, found: list[FoundName], written: Passage, passages: Passages) -> list[CheckedName]:
         text = f" {uncased(written['text'])} "
         labels = {uncased(name.text): name.label for name in found}
         # "Rose Hill" as written is a name, though its words are ordinary.
         suspects = {
-            " ".join(own): entity["label"]
+            " ".join(parts): entity["label"]
             for name, entity in zip(entity_texts(written), written["entities"], strict=True)
             if entity["label"] in _PROPER
-            and not (set(own := uncased(name).split()) <= passages.words and passages.capitalised.intersection(own))
+            and not (set(parts := uncased(name).split()) <= passages.words and passages.capitalised.intersection(parts))
         }
-        suspects |= {word: "" for word in text.split() if word not in passages.words and not self.is_ordinary(word)}
+        if self.usual_case:  # without training text, only capitals tell a name from a word
+            unknown = (word for word in text.split() if word not in passages.words and not self.is_ordinary(word))
+            suspects |= dict.fromkeys(unknown, "")
         suspects |= {word: "ORG" for word in _telling_capitals(written["text"]) if word not in passages.capitalised}
         for name, label in suspects.items():
             if not any(f" {name} " in f" {known} " and (labels[known] in _PROPER or name != known) for known in labels):

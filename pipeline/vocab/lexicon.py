@@ -8,14 +8,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
 import pyarrow as pa
 from safetensors.numpy import load_file
 
 from pipeline.core.files import Format
-from pipeline.core.tables import Row, TableSpec
+from pipeline.core.tables import TableSpec
+from pipeline.text.annotate import AnnotatedArticle, AnnotatedCaption
 from pipeline.text.templates import ENTITY_TYPES, passages, read_template, serial_numbers
 from pipeline.text.tokens import END, UNKNOWN
 
@@ -25,22 +26,41 @@ PLACEHOLDERS = range(END + 1, len(RESERVED))
 LEXICON = Format("lexicon", 1)
 WORDS_FILE, VECTORS_FILE = "words.json", "vectors.safetensors"
 
+
+class ArticleTemplates(TypedDict):
+    """An article's sentences, with a placeholder in place of each name."""
+
+    article_id: str
+    tokens: list[list[int]]  # per sentence
+    words: list[list[int]]  # per sentence: the words that have a vector, those of names too
+    names: list[str]  # one per placeholder
+    serials: list[int]  # one per placeholder: the 1 of PERSON-1
+    first_sentence: int  # 0 if it is the headline, else 1
+
+
+class CaptionTemplate(TypedDict):
+    photo_id: str
+    tokens: list[int]
+    names: list[str]  # one per placeholder
+    template: str
+
+
 _IDS, _NAMES = pa.list_(pa.int32()), pa.list_(pa.string())
-ARTICLE_TEMPLATES = TableSpec(
+ARTICLE_TEMPLATES = TableSpec[ArticleTemplates](
     Format("article templates", 1),
     pa.schema(
         {
             "article_id": pa.string(),
-            "tokens": pa.list_(_IDS),  # per sentence
-            "words": pa.list_(_IDS),  # per sentence: the words that have a vector, those of names too
-            "names": _NAMES,  # one per placeholder
+            "tokens": pa.list_(_IDS),
+            "words": pa.list_(_IDS),
+            "names": _NAMES,
             "serials": _IDS,
-            "first_sentence": pa.int8(),  # 0 if it is the headline, else 1
+            "first_sentence": pa.int8(),
         }
     ),
     group_rows=16,
 )
-CAPTION_TEMPLATES = TableSpec(
+CAPTION_TEMPLATES = TableSpec[CaptionTemplate](
     Format("caption templates", 1),
     pa.schema({"photo_id": pa.string(), "tokens": _IDS, "names": _NAMES, "template": pa.string()}),
     group_rows=512,
@@ -65,8 +85,7 @@ class Sentence:
     mentions: list[Mention]
 
 
-def sentences_of(article: Row) -> list[Sentence]:
-    """From a row of ARTICLE_TEMPLATES."""
+def sentences_of(article: ArticleTemplates) -> list[Sentence]:
     names = zip(article["names"], article["serials"], strict=True)
     return [
         Sentence(
@@ -108,8 +127,7 @@ class Lexicon:
     def with_vectors(self, ids: list[int]) -> list[int]:
         return [index for index in ids if self.weights[index]]
 
-    def encode_article(self, article: Row) -> Row:
-        """From annotations to a row of ARTICLE_TEMPLATES."""
+    def encode_article(self, article: AnnotatedArticle) -> ArticleTemplates:
         sentences, known = list(map(read_template, passages(article, self.headline))), self._vector_ids
         names = [name for sentence in sentences for name in sentence.names]
         return {
@@ -118,10 +136,10 @@ class Lexicon:
             "words": [[known[word] for word in sentence.spelt_out if word in known] for sentence in sentences],
             "names": [name.text for name in names],
             "serials": serial_numbers(names),
-            "first_sentence": int(len(sentences) == len(article["sentences"])),
+            "first_sentence": 1 if len(sentences) == len(article["sentences"]) else 0,
         }
 
-    def encode_caption(self, row: Row) -> Row:
+    def encode_caption(self, row: AnnotatedCaption) -> CaptionTemplate:
         template = read_template(row["caption"])
         return {
             "photo_id": row["photo_id"],

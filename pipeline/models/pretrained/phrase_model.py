@@ -5,7 +5,6 @@ kinds of name and the photo do tell that, and need few examples.
 """
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
@@ -19,25 +18,23 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from pipeline.core.files import Format
-from pipeline.core.tables import Row
-from pipeline.text.normalise import WORD, uncased
-from pipeline.text.phrases import KINDS, ORDERS, SIGNS, Rarity, phrase_signs, phrases
+from pipeline.models.pretrained.phrases import KINDS, ORDERS, SIGNS, Rarity, phrase_signs, phrases
+from pipeline.models.pretrained.steering import Gain, closeness
+from pipeline.text.annotate import AnnotatedArticle
+from pipeline.text.normalise import uncased
 
 PHRASES = Format("phrase model", 1)
 _COUNTS_FILE, _WEIGHTS_FILE = "counts.json", "weights.safetensors"
 _PHOTO_AXES = 16
 _STEPS, _BATCH, _LEARNING_RATE = 1200, 2048, 0.01
 _UNUSED_SHARE = 0.08  # nearly all phrases are in no caption, so only a sample of those is trained on
-_LENGTH_SPREAD = 10  # words
-_COMPLETED_WORDS = 40
-_MIDDLING_WEIGHT = 4.5
-_STUTTER = re.compile(r"[^\w\s]\s*[^\w\s]\s*[^\w\s]\s*[^\w\s]|[^\w\s]\s+[.,]| s\W")
-_DANGLING = re.compile(r"(?:[,;:—-]| (?:s|a|an|the|of|in|at|on|to|and|with|by|for|from)\W*)\s*$")
 
 
-class Case(NamedTuple):
+class Lesson(NamedTuple):
+    """One training photo."""
+
     caption: str
-    article: Row
+    article: AnnotatedArticle
     photo: np.ndarray | None
 
 
@@ -80,24 +77,22 @@ def _shares(text: list[str], rarity: Rarity) -> dict[str, float]:
     return shares
 
 
-def _closeness(words: int, usual: int) -> float:
-    return math.exp(-((words - usual) ** 2) / (2 * _LENGTH_SPREAD**2))
-
-
-def fit_phrase_model(cases: Callable[[], Iterator[Case]], folder: Path, seed: int) -> None:
+def fit_phrase_model(lessons: Callable[[], Iterator[Lesson]], folder: Path, seed: int) -> None:
     """It learns each phrase's expected share of the true caption."""
-    rarity = Rarity.count((case.caption, case.article) for case in cases())
+    rarity = Rarity.count((lesson.caption, lesson.article) for lesson in lessons())
     # Short captions decide most of any overlap score, so this is below the median.
-    usual_words = round(0.8 * median_low(len(uncased(case.caption).split()) for case in cases()))
+    usual_words = round(0.8 * median_low(len(uncased(lesson.caption).split()) for lesson in lessons()))
     random, parts, photos = np.random.default_rng(seed), [], []
-    for number, case in enumerate(cases()):
-        text, (own, signs) = uncased(case.caption).split(), phrase_signs(case.article, rarity)
+    for number, lesson in enumerate(lessons()):
+        text = uncased(lesson.caption).split()
+        offered, signs = phrase_signs(lesson.article, rarity)
         used = _shares(text, rarity)
-        shares = np.array([used.get(phrase, 0) for phrase in own], np.float32) * _closeness(len(text), usual_words)
-        kept = (shares > 0) | (random.random(len(own)) < _UNUSED_SHARE)
+        shares = np.array([used.get(phrase, 0) for phrase in offered], np.float32)
+        shares *= closeness(len(text), usual_words)
+        kept = (shares > 0) | (random.random(len(offered)) < _UNUSED_SHARE)
         kept[:1] = True
         parts.append((signs[kept], shares[kept], np.full(kept.sum(), number)))
-        photos.append(_photo_tensor(case.photo))
+        photos.append(_photo_tensor(lesson.photo))
     rows, targets, owners = (torch.from_numpy(np.concatenate(each)) for each in zip(*parts, strict=True))
 
     torch.manual_seed(seed)
@@ -116,55 +111,6 @@ def fit_phrase_model(cases: Callable[[], Iterator[Case]], folder: Path, seed: in
     save_file(network.state_dict(), folder / _WEIGHTS_FILE)
 
 
-def is_malformed(text: str, is_finished: bool) -> bool:
-    """What a search that is paid for phrases would otherwise write to reach them, or to stop at once."""
-    if _STUTTER.search(text):
-        return True
-    is_open = text.count("(") != text.count(")") or text.count("“") != text.count("”") or text.count('"') % 2
-    return is_finished and bool(is_open or _DANGLING.search(text))
-
-
-class Gain:
-    """How much of one photo's true caption a text can be expected to match."""
-
-    def __init__(self, expected: dict[str, float], rarity: Rarity, usual_words: int) -> None:
-        self._expected, self._weight, self._usual_words = expected, rarity.weight, usual_words
-        likeliest = sorted((word for word in expected if " " not in word), key=expected.__getitem__)[-_COMPLETED_WORDS:]
-        self._completions = {word[:length]: word for word in likeliest for length in range(1, len(word))}
-        self._sums: dict[tuple[str, ...], list[tuple[float, float]]] = {(): [(0.0, 0.0)] * len(ORDERS)}
-
-    def _summed(self, text: tuple[str, ...]) -> list[tuple[float, float]]:
-        """For each order, the expected match and the squared norm. A search asks for many texts that share a start."""
-        if text not in self._sums:
-            sums, may_repeat = list(self._summed(text[:-1])), text[-1] in text[:-1]
-            for order in ORDERS[: len(text)]:
-                phrase = " ".join(text[-order:])
-                weight = self._weight(phrase)
-                before = phrases(list(text[:-1]), order).count(phrase) if may_repeat else 0
-                matched, squared = sums[order - 1]
-                gained = 0 if before else weight * self._expected.get(phrase, 0)
-                sums[order - 1] = (matched + gained, squared + weight**2 * (2 * before + 1))
-            self._sums[text] = sums
-        return self._sums[text]
-
-    def _of_words(self, text: tuple[str, ...], least_words: int) -> float:
-        """A text shorter than `least_words` is taken to go on with phrases of middling weight."""
-        to_come = _MIDDLING_WEIGHT**2 * max(0, least_words - len(text))
-        gain = sum(matched / math.sqrt(squared + to_come) for matched, squared in self._summed(text) if matched)
-        return gain * _closeness(max(len(text), least_words), self._usual_words)
-
-    def __call__(self, text: str, is_finished: bool) -> float:
-        words = tuple(uncased(text).split())
-        if is_finished:
-            return self._of_words(words, 0)
-        gain = self._of_words(words, self._usual_words)
-        # A name is spelt in several tokens, and its first ones must not fall out of the beam.
-        if words and WORD.match(text[-1]) and (whole := self._completions.get(words[-1])):
-            completed = self._of_words((*words[:-1], whole), self._usual_words)
-            gain += max(0, completed - gain) * (len(words[-1]) / len(whole)) ** 0.5
-        return gain
-
-
 class PhraseModel:
     def __init__(self, folder: Path) -> None:
         saved, weights = PHRASES.read(folder / _COUNTS_FILE), load_file(folder / _WEIGHTS_FILE)
@@ -173,7 +119,7 @@ class PhraseModel:
         self._network.load_state_dict(weights)
 
     @torch.no_grad()
-    def gain(self, article: Row, photo: np.ndarray | None) -> Gain:
-        own, signs = phrase_signs(article, self._rarity)
+    def gain(self, article: AnnotatedArticle, photo: np.ndarray | None) -> Gain:
+        offered, signs = phrase_signs(article, self._rarity)
         shares = self._network(torch.from_numpy(signs), self._network.place(_photo_tensor(photo))[None]).sigmoid()
-        return Gain(dict(zip(own, shares.tolist(), strict=True)), self._rarity, self._usual_words)
+        return Gain(dict(zip(offered, shares.tolist(), strict=True)), self._rarity, self._usual_words)

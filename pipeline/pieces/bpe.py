@@ -18,7 +18,7 @@ from pipeline.core.progress import say
 from pipeline.core.records import split_items
 from pipeline.core.settings import Section
 from pipeline.core.tables import Row, Table, TableSpec
-from pipeline.text.preprocess import CLEAN_ARTICLES, CLEAN_CAPTIONS
+from pipeline.pieces.preprocess import CLEAN_ARTICLES, CLEAN_CAPTIONS
 from pipeline.text.tokens import END, PAD, START, UNKNOWN
 
 MODEL_FILE, TEXT_FILE = "bpe.model", "text.json"

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from pipeline.core.tables import Row
-from pipeline.text.annotate import entity_texts
+from pipeline.text.annotate import AnnotatedArticle, entity_texts
 from pipeline.text.normalise import uncased
 
 _NOT_NAMES = {"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL", "NORP", "LANGUAGE"}
@@ -16,7 +15,7 @@ def _parts(name: str) -> set[str]:
     return {" ".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, len(words) + 1)}
 
 
-def salient_names(article: Row, count: int) -> list[str]:
+def salient_names(article: AnnotatedArticle, count: int) -> list[str]:
     """The most mentioned first. Each "Merkel" counts for "Angela Merkel", and an early mention counts more."""
     mentions: dict[str, float] = defaultdict(float)
     written: dict[str, str] = {}

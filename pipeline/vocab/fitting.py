@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
@@ -16,9 +17,11 @@ from pipeline.core.files import file_digest
 from pipeline.core.progress import say
 from pipeline.core.records import split_items
 from pipeline.core.settings import Section
-from pipeline.core.tables import Row, Table, folder_digest
-from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
-from pipeline.text.lexicon import (
+from pipeline.core.tables import Row, RowT, Table, folder_digest
+from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, Passage
+from pipeline.text.normalise import WORD
+from pipeline.text.templates import passages, read_template
+from pipeline.vocab.lexicon import (
     ARTICLE_TEMPLATES,
     CAPTION_TEMPLATES,
     LEXICON,
@@ -27,9 +30,7 @@ from pipeline.text.lexicon import (
     WORDS_FILE,
     Lexicon,
 )
-from pipeline.text.normalise import WORD
-from pipeline.text.templates import passages, read_template
-from pipeline.text.word_vectors import Vectors, glove_vectors, spacy_vectors
+from pipeline.vocab.word_vectors import Vectors, glove_vectors, spacy_vectors
 
 SIF_SMOOTHING = 1e-3
 VECTOR_WORDS = 100_000  # sentence vectors know this many of the commonest training words
@@ -69,11 +70,11 @@ def _by_count(counts: Counter[str], least: int = 1) -> list[str]:
 
 
 def _count_words(
-    table: Table, texts: Callable[[Row], list[Row]], description: str
+    table: Table[RowT], texts: Callable[[RowT], list[Passage]], description: str
 ) -> tuple[Counter[str], Counter[str]]:
     """Outside names, and anywhere."""
 
-    def count(rows: list[Row]) -> list[Counter[str]]:
+    def count(rows: list[RowT]) -> list[Counter[str]]:
         templates = [read_template(text) for row in rows for text in texts(row)]
         return [
             Counter(chain.from_iterable(each.tokens for each in templates)),
@@ -87,7 +88,7 @@ def _count_words(
     return outside_names, anywhere
 
 
-def _each(encode: Callable[[Row], Row], rows: list[Row]) -> list[Row]:
+def _each(encode: Callable[[Any], Any], rows: list[Row]) -> list[Any]:
     return list(map(encode, rows))
 
 
@@ -123,7 +124,8 @@ def build_vocab(annotations: Path, split: Path, out: Path, settings: VocabSettin
     for index, word in enumerate(words):
         if word in pretrained:
             vectors[index] = pretrained[word]
-            weights[index] = bool(WORD.search(word)) * SIF_SMOOTHING / (SIF_SMOOTHING + anywhere[word] / total)
+        if word in pretrained and WORD.search(word):  # punctuation has no weight
+            weights[index] = SIF_SMOOTHING / (SIF_SMOOTHING + anywhere[word] / total)
     folder = out / "lexicon"
     sizes = {"outputs": len(outputs), "inputs": len(inputs), "headline": settings.headline}
     LEXICON.write(folder / WORDS_FILE, {**sizes, "annotated_by": articles.details, "words": words})

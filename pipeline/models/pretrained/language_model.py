@@ -10,6 +10,7 @@ from torch import Tensor
 
 from pipeline.core.errors import NewscapError, first_line
 from pipeline.core.files import new_folder
+from pipeline.core.quiet import quiet_transformers
 from pipeline.core.resources import hub_folder
 from pipeline.text.normalise import fold_accents
 
@@ -28,11 +29,10 @@ def fetch_language_model(name: str) -> Path:
 
 
 class LanguageModel:
+    @quiet_transformers()
     def __init__(self, folder: Path, dropout: float | None = None) -> None:
         import transformers  # takes seconds, and checking settings does not need it
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         try:
             config = transformers.AutoConfig.from_pretrained(folder, **local)
@@ -66,6 +66,12 @@ class LanguageModel:
         table = encoder.get_input_embeddings()
         return table(tokens) * (1 if hasattr(table, "embed_scale") else getattr(encoder, "embed_scale", 1))
 
+    def release_files(self) -> None:
+        """Copy the weights into memory. They load as maps of their files, which NFS and Windows would not delete."""
+        for tensor in (*self.network.parameters(), *self.network.buffers()):
+            tensor.data = tensor.data.clone()
+
+    @quiet_transformers()
     def save(self, folder: Path) -> None:
         with new_folder(folder) as draft:
             self.network.save_pretrained(draft)

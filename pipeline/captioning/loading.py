@@ -1,0 +1,85 @@
+"""Opening a model's folder or an exported system, with what its user should know of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.captioning.system import chance_warning, read_system
+from pipeline.core.code import ENGINE
+from pipeline.core.errors import NewscapError, first_line
+from pipeline.core.settings import Runtime
+from pipeline.core.tables import Row
+from pipeline.family.cases import NewCases
+from pipeline.family.folder import MODEL, MODEL_FILE
+from pipeline.family.model import SomeModel
+from pipeline.family.plan import family_digest
+from pipeline.family.settings import SystemSettings
+from pipeline.models import build_model, load_model
+
+SYNTHETIC = "This model was trained on the SYNTHETIC demo, and knows nothing of real photos."
+_EVALUATION_ONLY = ("model", "shuffle_photos", "repeats")
+
+
+@dataclass(frozen=True)
+class LoadedSystem:
+    model: SomeModel
+    system: SystemSettings
+    cases: NewCases
+    warnings: list[str]  # that hold for each of its captions
+
+
+def _ready_for_photos(
+    model: SomeModel, decoding: Mapping[str, object], runtime: Runtime, warnings: list[str]
+) -> LoadedSystem:
+    entry = {key: value for key, value in decoding.items() if key not in _EVALUATION_ONLY}
+    system = model.System.parse({**entry, "model": model.settings.family}, "settings")
+    try:
+        system.check_model(model.settings)
+    except ValueError as error:
+        raise NewscapError(f"settings.{error}") from None
+    cases = NewCases(model.settings.inputs, model.folder, runtime.device, system.sentence_order)
+    return LoadedSystem(model, system, cases, warnings)
+
+
+def _other_code(model: SomeModel, description: Row) -> str | None:
+    """A project has its own copy of the code, which may have been edited, or left behind by an upgrade."""
+    project = model.folder.resolve().parent.parent
+    has_other_engine = (project / "pipeline" / "models").is_dir() and project / "pipeline" != ENGINE.resolve()
+    # A folder of version 1 does not name its code, so only its project can tell.
+    differs = description["code"] != family_digest(model.settings.family) if "code" in description else has_other_engine
+    if not differs:
+        return None
+    remedy = f" To use its project's code, run `python -m newscap` in {project}." if has_other_engine else ""
+    return f"This model was trained by other code than is running now, so its captions may differ.{remedy}"
+
+
+def open_folder(folder: Path, settings: Mapping[str, object], runtime: Runtime) -> LoadedSystem:
+    """`settings` are for decoding, and override those of an exported system."""
+    exported = read_system(folder)
+    if not (folder / MODEL_FILE).is_file():
+        inside = sorted(path.parent for path in folder.glob(f"*/{MODEL_FILE}"))
+        advice = (
+            f"name one in it, such as {inside[0]}" if inside else "train one with `dvc repro`, and give models/NAME"
+        )
+        raise NewscapError(f"{folder} is not a model's folder, as it has no {MODEL_FILE}: {advice}")
+    try:
+        model, description = load_model(folder.absolute(), runtime), MODEL.read(folder / MODEL_FILE)
+        stored = exported["settings"] if exported else model.System.defaults_for(model.settings, description["version"])
+        is_synthetic = (exported or description).get("corpus", {}).get("synthetic")
+        warnings = [
+            SYNTHETIC if is_synthetic and model.learns(model.settings) else None,
+            _other_code(model, description),
+            chance_warning({**stored, **settings}) if exported else None,
+        ]
+        return _ready_for_photos(model, {**stored, **settings}, runtime, list(filter(None, warnings)))
+    except NewscapError:
+        raise
+    except Exception as error:  # each kind of file in it has a reader with errors of its own
+        raise NewscapError(f"{folder} is incomplete or damaged ({first_line(error)}): copy it again") from error
+
+
+def open_entry(entry: Mapping[str, object], settings: Mapping[str, object], runtime: Runtime) -> LoadedSystem:
+    """A model that needs no corpus, from an entry as in `models`."""
+    model = build_model(dict(entry), "model", runtime)
+    defaults = model.System.defaults_for(model.settings, MODEL.version)
+    return _ready_for_photos(model, {**defaults, **settings}, runtime, warnings=[])

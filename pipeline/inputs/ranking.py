@@ -1,0 +1,84 @@
+"""An article's sentences in the order of their relevance to the photo."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from pipeline.core.files import copy
+from pipeline.core.records import Item
+from pipeline.core.story import PhotoStorage
+from pipeline.core.tables import Table
+from pipeline.family.cases import Case
+from pipeline.family.folder import RETRIEVER_FOLDER, WEIGHTS_FILE
+from pipeline.family.input import Input, Maker, NewBatch, Reader
+from pipeline.inputs.features import Cells
+from pipeline.inputs.templates import LEXICON_FOLDER, TEMPLATES
+from pipeline.retrieval.ranking import RANKING
+from pipeline.retrieval.vse import RETRIEVER, RETRIEVER_FILE, Retriever
+from pipeline.vision.photos import backbone_details, recorded_storage
+from pipeline.vocab.lexicon import Lexicon
+
+_CACHE_MB = 64
+
+
+def _features_of(folder: Path) -> str:
+    """The name of those that a model's retriever sees."""
+    return RETRIEVER.read(folder / RETRIEVER_FOLDER / RETRIEVER_FILE)["settings"]["photos"]
+
+
+def _load_retriever(folder: Path) -> Retriever:
+    return Retriever.load(folder / RETRIEVER_FOLDER, Lexicon(folder / LEXICON_FOLDER))
+
+
+@dataclass(frozen=True)
+class Ranking(Input[list[int]]):
+    """Indices into the sentences of TEMPLATES, the most relevant first."""
+
+    retriever: str  # retrieve/NAME
+
+    shows_photo = True
+    files = (*TEMPLATES.files, f"{RETRIEVER_FOLDER}/{RETRIEVER_FILE}", f"{RETRIEVER_FOLDER}/{WEIGHTS_FILE}")
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        return (*TEMPLATES.tables, self.retriever)
+
+    def gather(self, data: Path, folder: Path) -> None:
+        TEMPLATES.gather(data, folder)
+        copy(data / self.retriever / RETRIEVER_FOLDER, folder / RETRIEVER_FOLDER)
+
+    def photo_storage(self, folder: Path) -> PhotoStorage:
+        return recorded_storage(backbone_details(folder / RETRIEVER_FOLDER / _features_of(folder)))
+
+    def reader(self, data: Path, folder: Path, cache_mb: float) -> Reader[list[int]]:
+        stored = Table(data / self.retriever / "ranking", RANKING)
+        cells = Cells(_features_of(folder)).reader(data, folder, _CACHE_MB)
+        templates = TEMPLATES.reader(data, folder, _CACHE_MB)
+        retriever = cache(lambda: _load_retriever(folder))
+
+        def read(item: Item) -> list[int]:
+            if item.shown_id == item.photo_id:
+                return stored[item.photo_id]["order"]
+            # The stored ranking would tell a model that is shown another photo about the true one.
+            return retriever().rank([cells(item).mean(axis=0)], templates(item)["tokens"])[0]
+
+        return read
+
+    def maker(self, folder: Path, device: str) -> Maker[list[int]]:
+        retriever = _load_retriever(folder)
+
+        def make(batch: NewBatch) -> list[list[int]]:
+            pairs = zip(batch[Cells(retriever.settings.photos)], batch[TEMPLATES], strict=True)
+            return [retriever.rank([cells.mean(axis=0)], article["tokens"])[0] for cells, article in pairs]
+
+        return make
+
+
+def ordered_sentences(case: Case, retriever: str | None, count: int) -> list[int]:
+    """The indices of `count` sentences, in the order that the case's system asks for."""
+    if case.order == "random":
+        return Random(case.seed).sample(range(count), count)
+    if case.order == "retrieved" and retriever:
+        return case[Ranking(retriever)]
+    return list(range(count))

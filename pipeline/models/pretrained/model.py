@@ -1,0 +1,207 @@
+"""The pretrained captioner as a family: what it reads, how it is trained, and its search."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+from pipeline.core.errors import NewscapError
+from pipeline.core.files import copy
+from pipeline.core.records import split_items
+from pipeline.core.tables import chunks
+from pipeline.decoding.search import Guard, Reward, Search
+from pipeline.family.cases import Case
+from pipeline.family.examples import TrainingExamples
+from pipeline.family.folder import WEIGHTS_FILE
+from pipeline.family.model import Run
+from pipeline.inputs.ranking import ordered_sentences
+from pipeline.inputs.reference import REFERENCE_TEXT
+from pipeline.inputs.templates import TEMPLATES
+from pipeline.models.pretrained.language_model import LanguageModel, LanguageStepper, fetch_language_model
+from pipeline.models.pretrained.photo_prefix import PhotoPrefix, PrefixedNetwork
+from pipeline.models.pretrained.phrase_model import Lesson, PhraseModel, fit_phrase_model
+from pipeline.models.pretrained.settings import PretrainedSettings, PretrainedSystem
+from pipeline.models.pretrained.steering import PATIENCE, phrase_reward
+from pipeline.models.shared.grounding import grounded_captions
+from pipeline.names.salience import salient_names
+from pipeline.pieces.preprocess import without_last_sentence
+from pipeline.text.annotate import AnnotatedArticle
+from pipeline.text.casing import ArticleCase
+from pipeline.training.arrays import NamedBatch, ids, stack
+from pipeline.training.learner import Learner
+from pipeline.vision.photos import feature_width
+
+LANGUAGE_MODEL = "language_model"
+WARMUP_SHARE = 0.06
+PHRASE_MODEL = "phrase_model"
+_SAMPLED_PHOTOS = 10_000  # enough for the phrase model and the mean photo
+_ROW_TOKENS = 2**16
+_CHARACTERS_PER_TOKEN = 4
+
+
+class Example(NamedTuple):
+    source: list[int]
+    photo: np.ndarray | None  # [width]
+    caption: list[int]
+    article: AnnotatedArticle
+    retrieved: list[int]  # the sentences that were read; 0 is the headline, 1 the body's first
+
+
+class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
+    Settings = PretrainedSettings
+    System = PretrainedSystem
+    files = (WEIGHTS_FILE, f"{LANGUAGE_MODEL}/config.json", PHRASE_MODEL)
+    network: PrefixedNetwork
+
+    def __init__(self, settings: PretrainedSettings, folder: Path) -> None:
+        super().__init__(settings, folder)
+        self.language = LanguageModel(folder / LANGUAGE_MODEL, settings.dropout)
+        if (longest := self.language.longest) and settings.input_tokens + settings.photo_tokens > longest:
+            raise NewscapError(f"{settings.language_model} reads {longest:,} tokens at most: lower input_tokens")
+        photo_width = feature_width(settings.features, folder) if settings.features else None
+        self.network = PrefixedNetwork(self.language, photo_width, settings.photo_tokens, settings.freeze_embeddings)
+
+    @classmethod
+    def gather(cls, settings: PretrainedSettings, data: Path, folder: Path) -> None:
+        start = Path(settings.start_from, LANGUAGE_MODEL) if settings.start_from else None
+        copy(start or fetch_language_model(settings.language_model), folder / LANGUAGE_MODEL)
+
+    @property
+    def stored(self) -> nn.Module:
+        return self.network.prefix  # the language model is kept in its own format
+
+    def fit(self, run: Run) -> None:
+        cases = TrainingExamples(self, run.data, run.runtime.cache_mb).cases
+        items = split_items(run.data / "split", "train")
+        sample = [cases[item] for item in items[:: math.ceil(len(items) / _SAMPLED_PHOTOS)]]
+
+        def lessons() -> Iterator[Lesson]:
+            return (Lesson(case[REFERENCE_TEXT], case.article, self._photo(case)) for case in sample)
+
+        fit_phrase_model(lessons, self.folder / PHRASE_MODEL, run.seed)
+        if isinstance(self.network.prefix, PhotoPrefix):
+            photos = np.array([self._photo(case) for case in sample])
+            self.network.prefix.mean.copy_(torch.from_numpy(photos.mean(axis=0)))
+        self.language.release_files()  # they are replaced below
+        super().fit(run)
+        self.language.save(self.folder / LANGUAGE_MODEL)
+
+    def retrieved_sentences(self, example: Example) -> list[int] | None:
+        return example.retrieved if self.settings.retriever else None
+
+    def _photo(self, case: Case) -> np.ndarray | None:
+        return case[self.settings.photo_input][0] if self.settings.photo_input else None
+
+    def _sentence_numbers(self, case: Case) -> list[int]:
+        """The body's sentences, from 1, the most relevant first."""
+        retriever = self.settings.retriever
+        if not retriever:
+            return [index + 1 for index in ordered_sentences(case, None, len(case.article["sentences"]))]
+        templates = case[TEMPLATES]
+        order = ordered_sentences(case, retriever, len(templates["tokens"]))
+        numbers = (index + templates["first_sentence"] for index in order)
+        return [number for number in numbers if number != 0]  # the headline is read anyway
+
+    def example(self, case: Case) -> Example:
+        return self.example_from(case.article, self._sentence_numbers(case), self._photo(case), case[REFERENCE_TEXT])
+
+    def cost(self, case: Case) -> int:
+        """Nearly every source fills its tokens, so the captions' lengths decide what is batched together."""
+        caption_tokens = len(case[REFERENCE_TEXT]) // _CHARACTERS_PER_TOKEN
+        return self.settings.input_tokens + min(caption_tokens, self.settings.caption_tokens)
+
+    def example_from(
+        self, article: AnnotatedArticle, order: list[int], photo: np.ndarray | None, caption: str
+    ) -> Example:
+        """Reads the headline, the main names, the lead, and then sentences in `order` while there is room."""
+        language, room = self.language, self.settings.input_tokens - 1
+        case = ArticleCase(article, self.name_check.usual_case)
+
+        def encoded(text: str, share: int) -> list[int]:
+            """Cut to one `share`th of the room."""
+            return language.encode(f" {text}")[: room // share]
+
+        names = (case.calm(name) if " " in name else name for name in salient_names(article, self.settings.top_names))
+        source = [
+            *language.source_opening,
+            *encoded(f"Title: {case.calm(article['headline']['text'])}", 6),
+            *encoded(f"Names: {', '.join(names)}", 2),
+            *encoded("Text:", 1),
+        ]
+        retrieved = []
+        for number in dict.fromkeys([1, *order] if order else []):
+            if len(source) < room:
+                source += encoded(case.calm(article["sentences"][number - 1]["text"]), 4)
+                retrieved.append(number)
+        return Example([*source[:room], language.end], photo, self._target(case.calm(caption)), article, retrieved)
+
+    def _target(self, caption: str) -> list[int]:
+        """A long caption is cut after a sentence if it can be, and else is left without an end."""
+        language, limit = self.language, self.settings.caption_tokens
+        kept = caption
+        while len(tokens := language.encode(kept)) > limit:
+            kept = without_last_sentence(kept)
+        return [*tokens, language.end] if kept or not caption else language.encode(caption)[:limit]
+
+    def _inputs(self, example: Example) -> dict[str, np.ndarray]:
+        arrays = {
+            "source": ids(example.source),
+            "visible": np.ones(len(example.source), np.int64),
+            "caption": ids([*self.language.opening, *example.caption]),
+            "written": np.ones(len(example.caption), bool),
+        }
+        return arrays if example.photo is None else {**arrays, "photo": example.photo}
+
+    def collate(self, examples: list[Example]) -> NamedBatch:
+        return NamedBatch(stack(list(map(self._inputs, examples))), sum(len(example.caption) for example in examples))
+
+    def optimiser(self, fused: bool = True) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(self.trained_parameters, betas=(0.9, 0.98), weight_decay=0.01, fused=fused)
+
+    def learning_rate(self, step: int) -> float:
+        """Up in a straight line, then down in one."""
+        done = (step + 1) / (self.planned_steps + 1)
+        return self.settings.learning_rate * max(0.0, min(done / WARMUP_SHARE, (1 - done) / (1 - WARMUP_SHARE)))
+
+    @torch.inference_mode()
+    def caption(self, examples: list[Example], system: PretrainedSystem) -> list[str]:
+        # Each row holds its own copy of the source's keys and values, which bounds how many go at once.
+        size = max(1, _ROW_TOKENS // (self.settings.input_tokens * system.beam))
+        return [caption for part in chunks(examples, size) for caption in self._caption(part, system)]
+
+    def _caption(self, examples: list[Example], system: PretrainedSystem) -> list[str]:
+        language, device = self.language, self.device
+        inputs = {name: tensor.to(device) for name, tensor in self.collate(examples).tensors.items()}
+        source, visible = self.network.encode(inputs)
+        gains = [self._phrases.gain(each.article, each.photo) for each in examples if system.phrase_weight]
+        search = Search(
+            language.opening[-1],
+            language.end,
+            language.banned,
+            system.beam,
+            system.max_pieces or self.settings.caption_tokens,
+            system.length_penalty,
+            patience=PATIENCE if gains else 1,
+        )
+
+        def write(indices: list[int], guard: Guard | None) -> list[list[str]]:
+            def bonus(example: int, tokens: list[int], is_finished: bool) -> Reward:
+                text = language.sketch(tokens)
+                return phrase_reward(gains[indices[example]], system.phrase_weight, text, is_finished)
+
+            stepper = LanguageStepper(language, source[indices], visible[indices])
+            ranked = search.ranked(stepper, len(indices), device, guard, bonus if gains else None)
+            return [[language.decode(output.tokens) for output in outputs] for outputs in ranked]
+
+        if system.grounded:
+            return grounded_captions(write, language.decode, [each.article for each in examples], self.name_check)
+        return [captions[0] if captions else "" for captions in write(list(range(len(examples))), None)]
+
+    @cached_property
+    def _phrases(self) -> PhraseModel:
+        return PhraseModel(self.folder / PHRASE_MODEL)

@@ -1,0 +1,1 @@
+"""Finding names in a caption, and checking them against its article."""

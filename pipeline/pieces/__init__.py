@@ -1,0 +1,1 @@
+"""Text as BPE pieces, for the models that spell names themselves."""

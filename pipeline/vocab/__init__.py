@@ -1,0 +1,1 @@
+"""Text as words with a placeholder for each name, for the template models."""
