@@ -11,9 +11,10 @@ import pytest
 from pipeline.core.records import Item, shuffle_photos
 from pipeline.evaluation import java
 from pipeline.evaluation.java import JavaTool, JavaToolError
-from pipeline.evaluation.names import Name, coverage, coverage_share, find_names, name_scores, template_of
+from pipeline.evaluation.names import coverage, coverage_share, name_scores, template_of
 from pipeline.evaluation.protocols import normalise
 from pipeline.evaluation.scoring import Pairs, normalised, score_pairs
+from pipeline.names.finding import FoundName, find_names
 from pipeline.text.normalise import uncased
 from tests.test_annotate import annotated
 
@@ -132,7 +133,7 @@ def test_the_s_of_an_abbreviation_is_no_possessive():
 
 
 def test_a_template_has_each_names_type():
-    names = [Name("Ann Lee", "PERSON"), Name("Lee", "WORK_OF_ART")]
+    names = [FoundName("Ann Lee", "PERSON"), FoundName("Lee", "WORK_OF_ART")]
     assert template_of("Ann Lee's “Lee”, in <GPE>", names) == "PERSON s WORKOFART in GPE"
 
 
