@@ -133,7 +133,7 @@ def test_output_is_utf_8_whatever_the_pipes_encoding(yang, caption, tmp_path):
 def test_help_and_refusals_wait_for_no_large_library(caption, tmp_path, arguments, message):
     (tmp_path / "huge.txt").write_bytes(b"word " * 10_000_000)
     (tmp_path / "newer").mkdir()
-    (tmp_path / "newer" / "model.json").write_text('{"format": "model", "version": 2}')
+    (tmp_path / "newer" / "model.json").write_text('{"format": "model", "version": 99}')
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "newscap", *arguments], capture_output=True, text=True
     )

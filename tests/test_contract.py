@@ -40,7 +40,7 @@ class LookerSettings(ModelSettings):
 
     @property
     def inputs(self):
-        return [*super().inputs, Pixels(40), FACTS, REFERENCE_TEXT]
+        return [*super().inputs, Pixels(32), FACTS, REFERENCE_TEXT]
 
 class Looker(Model):
     Settings, System = LookerSettings, SystemSettings
@@ -51,7 +51,7 @@ class Looker(Model):
     def caption(self, examples, system):
         if any(self.settings.refuses in case.story.body for case in examples):
             raise NewscapError("it refuses")
-        return [f"{min(case[Pixels(40)].size)} {case[FACTS].people} {case[REFERENCE_TEXT]}" for case in examples]
+        return [f"{min(case[Pixels(32)].size)} {case[FACTS].people} {case[REFERENCE_TEXT]}" for case in examples]
 
 FAMILY = Looker
 """
@@ -73,7 +73,7 @@ def test_a_model_needs_no_corpus_and_fails_on_one_photo_alone(looker):
     captioner = Captioner(open_entry({"family": "looker", "refuses": "Rome"}, {}, Runtime()))
     pairs = [(jpeg(0), f"It rained in {town}.") for town in ("Bern", "Rome", "Oslo")]
     first, failed, last = captioner.caption_batch(pairs, return_errors=True)
-    assert (first.raw, str(failed), last.raw) == ("40 () ", "it refuses", "40 () ")
+    assert (first.raw, str(failed), last.raw) == ("32 () ", "it refuses", "32 () ")
     with pytest.raises(NewscapError, match="pair 1: it refuses"):
         captioner.caption_batch(pairs)
 

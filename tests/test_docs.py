@@ -28,13 +28,10 @@ def test_every_setting_is_documented():
     for module in pkgutil.iter_modules(pipeline.models.__path__):
         importlib.import_module(f"pipeline.models.{module.name}")
     importlib.import_module("stages.validate")
-    own = [
-        kind
-        for kind in descendants(Section)
-        if kind.__module__.startswith("pipeline.") and kind.__module__ != "pipeline.models.gru"
-    ]
+    kinds = [kind for kind in descendants(Section) if kind.__module__.startswith("pipeline.")]
+    kinds = [kind for kind in kinds if kind.__name__ not in ("GruSettings", "LookerSettings")]  # other tests add these
     documented = set(re.findall(r"(\w+)`", read("settings.md")))
-    assert {key for kind in own for key in kind.model_fields} - documented == set()
+    assert {key for kind in kinds for key in kind.model_fields} - documented == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -133,15 +133,21 @@ class Table(Generic[RowT]):
         return self._length
 
     def rows(self, *columns: str) -> Iterator[RowT]:
-        defaults = {name: value for name, value in self._defaults.items() if name in columns or not columns}
+        """Only those columns, if any are named."""
         for shard in self.shards:
             for row in read_shard(shard, *columns):
-                yield cast(RowT, defaults | row)
+                yield self._completed(row, columns)
+
+    def _completed(self, stored: Row, columns: tuple[str, ...] = ()) -> RowT:
+        for name, value in self._defaults.items():
+            if name in columns or not columns:
+                stored.setdefault(name, value)
+        return cast(RowT, stored)
 
     def __getitem__(self, key: str) -> RowT:
         shard, group, row = self._places[key]
         (stored,) = self._group(shard, group).slice(row, 1).to_pylist()
-        return cast(RowT, {**self._defaults, **stored})
+        return self._completed(stored)
 
     @cached_property
     def _footers(self) -> list[pq.FileMetaData]:
