@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from newscap import caption, export, project, rate, serve
+from newscap import caption, compare, export, project, rate, serve
 from pipeline.core.errors import NewscapError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -16,6 +16,7 @@ app.command()(project.init)
 app.command()(export.export)
 app.command()(caption.caption)
 app.command()(serve.serve)
+app.command()(compare.compare)
 app.add_typer(rate.app, name="rate")
 
 

@@ -11,6 +11,7 @@ from pipeline.core.cluster import NO_RAY
 from pipeline.core.devices import choose_device
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import write_text
+from pipeline.core.progress import say
 from pipeline.core.settings import Section, suggestion
 from pipeline.corpus.demo.newsroom import DemoSettings
 from pipeline.corpus.formats import find_source
@@ -25,7 +26,7 @@ from pipeline.inputs.pixels import Pixels
 from pipeline.models import parse_model
 from pipeline.pieces.bpe import BpeSettings
 from pipeline.pieces.preprocess import PreprocessSettings
-from pipeline.report.results import ReportSettings
+from pipeline.report.results import ReportSettings, idle_repeats
 from pipeline.retrieval.vse import RetrieverSettings
 from pipeline.text.annotate import AnnotateSettings
 from pipeline.text.spacy_model import MODEL_NAME, model_version
@@ -199,6 +200,8 @@ def _check_entries(params: Params, faults: Faults) -> None:
                 system = family.System.parse(values, f"systems.{name}")
                 with faults.noting(f"systems.{name}."):
                     system.check_model(model)
+                if warning := idle_repeats(system.model_dump()):
+                    say(f"Warning: systems.{name}.{warning}")
 
 
 def find_faults(params: Params) -> list[str]:

@@ -1,4 +1,4 @@
-"""Bootstrap intervals and a paired test. Both take articles as the unit, as an article's photos are not independent."""
+"""Bootstrap intervals and paired tests. All take articles as the unit, as an article's photos are not independent."""
 
 from collections.abc import Iterator, Sequence
 from math import lcm
@@ -86,3 +86,50 @@ def paired_test(system: np.ndarray, other: np.ndarray) -> dict[str, dict[str, ob
         }
         for metric in observed
     }
+
+
+def student_tail(degrees: float) -> tuple[np.ndarray, np.ndarray]:
+    """Values of t, and the chance of one as far from 0, by Student's distribution.
+
+    With t = sqrt(degrees) * tan(angle), the density of the angle is cos(angle) ** (degrees - 1).
+    """
+    edges = np.linspace(0, np.pi / 2, 50_001)
+    density = np.cos((edges[:-1] + edges[1:]) / 2) ** (degrees - 1)
+    tail = np.cumsum(density[::-1])[::-1]
+    return np.sqrt(degrees) * np.tan(edges[:-1]), tail / tail[0]
+
+
+def _over_seeds(metric: str, sides: list[list[np.ndarray]], draws: list[np.ndarray]) -> dict[str, object]:
+    """The test of one metric. `draws` has [RESAMPLES, seeds] for each side."""
+    scores = [np.array([metrics_of(seed.sum(axis=0))[metric] for seed in side]) for side in sides]
+    estimate = float(scores[0].mean() - scores[1].mean())
+    from_articles = np.var(draws[0].mean(axis=1) - draws[1].mean(axis=1))
+    variance, doubt = from_articles, from_articles**2 / (len(sides[0][0]) - 1)
+    for observed, drawn in zip(scores, draws, strict=True):
+        if (seeds := len(observed)) > 1:
+            from_seeds = observed.var(ddof=1) / seeds
+            # A seed's luck with single articles is in both variances, and must count once.
+            in_both = (drawn - observed).var(axis=1, ddof=1).mean() / seeds
+            variance += max(0, from_seeds - in_both)
+            doubt += from_seeds**2 / (seeds - 1)
+    if variance < 1e-18:
+        return {"difference": estimate, "interval": [estimate, estimate], "p": float(abs(estimate) < 1e-9)}
+    values, tail = student_tail(max(1, variance**2 / doubt))  # Welch and Satterthwaite's degrees of freedom
+    margin = float(np.interp(0.05, tail[::-1], values[::-1]) * np.sqrt(variance))
+    p = float(np.interp(abs(estimate) / np.sqrt(variance), values, tail))
+    return {"difference": estimate, "interval": [estimate - margin, estimate + margin], "p": p}
+
+
+def seeds_test(system: list[np.ndarray], other: list[np.ndarray]) -> dict[str, dict[str, object]]:
+    """As `paired_test`, for the means of systems that were trained with one or more seeds each.
+
+    It is Welch's t-test on the seeds' scores, with the variance from the choice of articles added.
+    """
+    if len(system[0]) < 2:
+        return {}
+    chunks = list(_resampled(*system, *other))
+    tests = {}
+    for metric in chunks[0][0]:
+        draws = np.concatenate([np.stack([seed[metric] for seed in chunk], axis=1) for chunk in chunks])
+        tests[metric] = _over_seeds(metric, [system, other], np.split(draws, [len(system)], axis=1))
+    return tests

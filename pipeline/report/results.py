@@ -24,6 +24,16 @@ class ReportSettings(Section):
     gallery: int = Field(default=12, ge=0, le=500)
 
 
+def idle_repeats(system: dict[str, Any]) -> str | None:
+    """A warning for a system that is decoded several times though it draws nothing at random."""
+    if system.get("repeats", 1) == 1 or system.get("shuffle_photos") or system.get("sentences") == "random":
+        return None
+    return (
+        f"repeats: {system['repeats']} decodes the same weights again with nothing drawn at random, so it changes no "
+        "caption. For a mean over training seeds, use `newscap compare`."
+    )
+
+
 def prune(results: Path, systems: list[str]) -> None:
     """A removed system's folder would make a fresh clone, which lacks it, rerun the report."""
     for scores in results.glob(f"*/{SCORES_FILE}"):

@@ -18,6 +18,7 @@ TITLES = {
 }
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"} | {char: f"\\{char}" for char in "&%$#_{}"}
+_LATEX["±"] = r"$\pm$"
 
 
 def latex(text: str) -> str:
@@ -85,13 +86,15 @@ def _csv_rows(report: dict[str, Any]) -> list[list[object]]:
     return rows
 
 
-def write_tables(report: dict[str, Any], folder: Path) -> None:
-    rows = _text_rows(report)
-    note = f"{setting(report)}. In brackets, 95% intervals; p is the paired test of CIDEr against {report['against']}."
+def write_markdown(path: Path, rows: list[list[str]], note: str) -> None:
+    """The first row is the header."""
     lines = [f"| {' | '.join(map(markdown, row))} |" for row in rows]
     lines.insert(1, "| --- |" + " ---: |" * (len(rows[0]) - 1))
-    write_text(folder / "results.md", "\n".join([markdown(note), "", *lines, ""]))
+    write_text(path, "\n".join([markdown(note), "", *lines, ""]))
 
+
+def write_latex(path: Path, rows: list[list[str]], note: str) -> None:
+    """The first row is the header, and the note is the table's caption."""
     body = [" & ".join(map(latex, row)) + r" \\" for row in rows]
     tabular = [
         rf"\begin{{tabular}}{{l{'r' * (len(rows[0]) - 1)}}}",
@@ -108,7 +111,14 @@ def write_tables(report: dict[str, Any], folder: Path) -> None:
         r"\resizebox{\textwidth}{!}{%",
     ]
     end = [r"\end{tabular}}", rf"\caption{{{latex(note)}}}", r"\end{table*}", ""]
-    write_text(folder / "results.tex", "\n".join([*start, *tabular, *end]))
+    write_text(path, "\n".join([*start, *tabular, *end]))
+
+
+def write_tables(report: dict[str, Any], folder: Path) -> None:
+    rows = _text_rows(report)
+    note = f"{setting(report)}. In brackets, 95% intervals; p is the paired test of CIDEr against {report['against']}."
+    write_markdown(folder / "results.md", rows, note)
+    write_latex(folder / "results.tex", rows, note)
     write_csv(folder / "results.csv", _csv_rows(report))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from pipeline.report.results import idle_repeats
 from pipeline.report.tables import TITLES, p_value, setting, with_interval
 
 
@@ -65,6 +66,7 @@ def notes(report: dict[str, Any]) -> list[str]:
     for (metric, reason), names in absences.items():
         which = "" if len(names) == len(systems) else f" for {', '.join(names)}"
         lines.append(f"No {TITLES.get(metric, metric)}{which}: {reason}")
+    lines += [f"In {name}, {idle}" for name, system in systems.items() if (idle := idle_repeats(system["system"]))]
     for kind, reasons in corpus["dropped"].items():
         lines += [f"Dropped {kind}, {reason}: {count:,}" for reason, count in reasons.items()]
     if unused := split["photos_in_no_split"]:
