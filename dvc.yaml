@@ -19,14 +19,16 @@ stages:
   ingest:
     cmd: python -m stages.ingest
     deps: [data/valid, "${corpus.path}",
-           stages/ingest.py, stages/common.py, pipeline/core, pipeline/text, pipeline/crawl, pipeline/corpus]
+           stages/ingest.py, stages/common.py, pipeline/core, pipeline/text, pipeline/crawl, pipeline/metadata,
+           pipeline/corpus]
     params: [corpus]
     outs: [data/ingest]
 
   crawl:
     cmd: python -m stages.crawl
     deps: [data/ingest, "${corpus.path}",
-           stages/crawl.py, stages/common.py, pipeline/core, pipeline/text, pipeline/crawl, pipeline/corpus]
+           stages/crawl.py, stages/common.py, pipeline/core, pipeline/text, pipeline/crawl, pipeline/metadata,
+           pipeline/corpus]
     params: [corpus.path, crawl]
     outs: [data/corpus]
 

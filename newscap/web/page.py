@@ -9,9 +9,10 @@ from typing import Any
 import gradio as gr
 
 from pipeline.captioning.captioner import Caption, Captioner
-from pipeline.captioning.inputs import MAX_CHARACTERS, read_photo
+from pipeline.captioning.inputs import read_photo
 from pipeline.core.errors import NewscapError
 from pipeline.corpus.photos import MAX_PIXELS
+from pipeline.corpus.stories import MAX_CHARACTERS
 
 MAX_UPLOAD_MB = 50
 STYLE = """

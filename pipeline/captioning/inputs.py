@@ -2,111 +2,46 @@
 
 import io
 import os
-import re
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from PIL import Image
-from w3lib.encoding import html_to_unicode
+from PIL.JpegImagePlugin import JpegImageFile
 
 from pipeline.core.errors import NewscapError
-from pipeline.core.story import Story
+from pipeline.core.story import Facts, Story
+from pipeline.corpus.photo_files import open_photo
 from pipeline.corpus.photos import FORMATS, UnusablePhotoError, store_photo
-from pipeline.corpus.source import one_line, tidy
-from pipeline.crawl.extraction.captions import html_to_text
-from pipeline.crawl.extraction.page import MAX_BYTES
-from pipeline.text.normalise import has_text
-
-MAX_CHARACTERS = 500_000  # about 80,000 words
-HEADLINE_WORDS = 30
-SAVED_PAGE = "http://saved-page.invalid/"  # a reserved name, against which a saved page's relative addresses resolve
+from pipeline.corpus.stories import checked, story_in_bytes, story_in_file, story_in_text
+from pipeline.corpus.stories import read_limited as read_limited
+from pipeline.metadata.exiftool import NOT_INSTALLED, is_installed, tags_of
+from pipeline.metadata.people import ORDER_WARNINGS
+from pipeline.metadata.reading import FACT_NAMES, metadata_from, read_metadata
+from pipeline.metadata.sidecars import find_sidecar
 
 PhotoSource = str | os.PathLike[str] | bytes | BinaryIO | Image.Image
 
-_PAGE = re.compile(r"\s*(<!--|<\?xml|<!doctype|<(html|head|meta|title|body|article)\b)", re.IGNORECASE)
-_FRAGMENT = re.compile(r"\s*<(h1|p|div|section)[\s>]", re.IGNORECASE)
-_TOO_LONG = f"the article has over {MAX_CHARACTERS:,} characters: give one article, or its opening"
 
-
-def _checked(headline: str, body: str) -> Story:
-    if len(headline) + len(body) > MAX_CHARACTERS:
-        raise NewscapError(_TOO_LONG)
-    if not has_text(headline, body):
-        raise NewscapError("the article is empty: give its text, as the caption's names come from there")
-    return Story(one_line(tidy(headline)), tidy(body))
-
-
-def _from_text(text: str, headline: str | None) -> Story:
-    text = text.removeprefix("\ufeff")
-    if len(text) > MAX_CHARACTERS and not _PAGE.match(text):
-        raise NewscapError(_TOO_LONG)
-    if "\0" in text:
-        raise NewscapError("the article is not text: save it as plain text or HTML, and give the photo first")
-    if _PAGE.match(text):
-        return _from_page(text.encode(errors="replace"), headline, "utf-8")
-    text = tidy(html_to_text(text) if _FRAGMENT.match(text) else text)
-    if headline is not None:
-        return _checked(headline, text)
-    first, _, rest = text.partition("\n")
-    # A sentence's end, or a next line that carries on in small letters, shows that it is no headline.
-    is_prose = re.search(r"""[.,;]["'”’]?\s*$""", first) and not re.search(r"\b[A-Z]\.\s*$", first)
-    is_wrapped = len(first) >= 60 and 0 < len(rest.partition("\n")[0].strip()) <= 100
-    is_headline = (
-        not is_wrapped and rest and len(first.split()) <= HEADLINE_WORDS and not is_prose and not rest[0].islower()
-    )
-    return _checked(first.lstrip("# "), rest) if is_headline else _checked("", text)
-
-
-def _from_page(content: bytes, headline: str | None, charset: str | None = None) -> Story:
-    from pipeline.crawl.extraction.article import extract_article  # slow to import
-
-    try:
-        page = extract_article(content, SAVED_PAGE, charset=charset)
-    except NewscapError as error:
-        raise NewscapError(f"cannot take an article from the page ({error}): give its plain text") from None
-    return _checked(page.headline if headline is None else headline, page.body)
-
-
-def _decoded(content: bytes) -> str:
-    from bs4 import UnicodeDammit
-
-    # It would warn of an empty file that it cannot be decoded.
-    return (content and UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup) or ""
-
-
-def is_page(start: bytes) -> bool:
-    return bool(_PAGE.match(html_to_unicode(None, start[:1024])[1]))
-
-
-def read_limited(file: BinaryIO) -> bytes:
-    content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise NewscapError(f"the article is over {MAX_BYTES // 2**20} MB: give one article, or its opening")
-    return content
+class PhotoWithKnownFacts(bytes):
+    """A photo whose file has been read already. A name that an editor then deleted must not come back from it."""
 
 
 def read_story(article: Any, headline: str | None = None) -> Story:
-    """From text or HTML, a file of either, or anything that has a `headline` and a `body`."""
+    """From text, Markdown or HTML, a file of those or of Word, or anything that has a `headline` and a `body`."""
     if isinstance(article, os.PathLike):
-        try:
-            with Path(article).open("rb") as file:
-                return read_story(read_limited(file), headline)
-        except (NewscapError, OSError) as error:
-            raise NewscapError(f"{article}: {getattr(error, 'strerror', None) or error}") from None
+        return story_in_file(Path(article), headline)
     if isinstance(article, bytes):
-        if article.startswith((b"%PDF", b"{\\rtf", b"PK\x03\x04")):
-            raise NewscapError("the article is a PDF or a word processor's file: save it as plain text")
-        return _from_page(article, headline) if is_page(article) else _from_text(_decoded(article), headline)
+        return story_in_bytes(article, headline)
     if isinstance(article, str):
-        if re.fullmatch(r"\S{1,300}\.(txt|md|html?)|https?://\S+", article, re.IGNORECASE):
-            raise NewscapError(f"give the article's text or its file (in Python, as a Path), not the name {article}")
-        return _from_text(article, headline)
+        return story_in_text(article, headline)
     get = article.get if isinstance(article, Mapping) else lambda key: getattr(article, key, None)
     headline, body = get("headline") or "" if headline is None else headline, get("body")
     if not isinstance(body, str) or not isinstance(headline, str):
         raise NewscapError("an article is text, a Path, or something that has a `headline` and a `body` of text")
-    return _checked(headline, body)
+    return checked(Story(headline, body, str(get("date") or "")))
 
 
 def read_photo(photo: PhotoSource, side: int, fast_jpeg: bool) -> bytes:
@@ -124,3 +59,53 @@ def read_photo(photo: PhotoSource, side: int, fast_jpeg: bool) -> bytes:
         where = f"{source}: " if isinstance(source, Path) else ""
         advice = "check the path" if "missing" in str(error) else "scale it down" if "pixels" in str(error) else None
         raise NewscapError(f"{where}the {error}; {advice or 'give a whole photo as ' + ', '.join(FORMATS)}") from None
+
+
+def _is_bare_jpeg(file: BinaryIO) -> bool:
+    """Exif and XMP lie in a JPEG's APP1 segments, and IPTC in APP13. Without them, ExifTool need not be started."""
+    with suppress(OSError):
+        picture = open_photo(file)
+        return isinstance(picture, JpegImageFile) and not {"APP1", "APP13"} & set(picture.app)
+    return False
+
+
+def _facts_on_disk(path: Path) -> Facts:
+    if not path.is_file():
+        return Facts()  # `read_photo` says what is wrong
+    with path.open("rb") as file:
+        if _is_bare_jpeg(file) and not find_sidecar(path):
+            return Facts()
+    return next(read_metadata([path])).facts
+
+
+def _facts_in_file(photo: PhotoSource) -> Facts:
+    if not is_installed():
+        raise NewscapError(NOT_INSTALLED)
+    if isinstance(photo, Image.Image):
+        opened_from = getattr(photo, "filename", "")
+        return _facts_in_file(opened_from) if opened_from else Facts()
+    if isinstance(photo, str | os.PathLike):
+        return _facts_on_disk(Path(photo))
+    if isinstance(photo, bytes):
+        return Facts() if _is_bare_jpeg(io.BytesIO(photo)) else metadata_from(tags_of(photo)).facts
+    if not photo.seekable():
+        raise NewscapError("a stream can be read only once")
+    photo.seek(0)
+    content = photo.read()
+    photo.seek(0)
+    return _facts_in_file(content)
+
+
+def read_facts(photo: PhotoSource, given: Facts) -> Facts:
+    """What the photo's file and its sidecar say, each fact replaced by the given one if there is one."""
+    if isinstance(photo, PhotoWithKnownFacts):
+        return given
+    try:
+        found = _facts_in_file(photo)
+    except (NewscapError, OSError) as error:
+        found = Facts(warnings=(f"The facts in the photo's file were not read: {error}.",))
+    taken = {name: getattr(found, name) for name in FACT_NAMES if getattr(found, name) and not getattr(given, name)}
+    warnings = [warning for warning in found.warnings if "people" in taken or warning not in ORDER_WARNINGS]
+    return replace(
+        given, **taken, from_metadata=given.from_metadata | set(taken), warnings=(*given.warnings, *warnings)
+    )

@@ -9,7 +9,6 @@ from urllib.parse import unquote, urlsplit
 
 from PIL import Image
 
-from pipeline.captioning.inputs import SAVED_PAGE, is_page, read_limited
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
 from pipeline.corpus.completion import MAX_PAGE_PHOTOS
@@ -17,6 +16,7 @@ from pipeline.corpus.formats import find_source
 from pipeline.corpus.formats.purpose import ForCaptioning
 from pipeline.corpus.settings import CorpusSettings
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file
+from pipeline.corpus.stories import SAVED_PAGE, is_page, read_limited
 from pipeline.crawl.addresses import host_of
 from pipeline.crawl.cache import Response, ResponseCache
 from pipeline.crawl.extraction.article import Article, extract_article
