@@ -30,7 +30,10 @@ def check(
     path: Annotated[Path, typer.Argument(help="A corpus's folder, or its manifest.", exists=True)],
     format_name: Annotated[
         str,
-        typer.Option("--format", help="jsonl, csv, urls, goodnews, nytimes800k, visualnews or breakingnews."),
+        typer.Option(
+            "--format",
+            help="jsonl, csv, urls, wordpress, photos, goodnews, nytimes800k, visualnews or breakingnews.",
+        ),
     ] = "auto",
     columns: caption.Columns = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the audit as JSON.")] = False,

@@ -147,7 +147,7 @@ def test_breakingnews(tmp_path):
         (["a.jsonl"], {"format": "goodnews"}, "expected captioning_dataset.json .* found a.jsonl; is its format jsonl"),
         (["licensed_photos.csv"], {}, ("csv", "licensed_photos.csv")),
         (["a.xlsx"], {}, "CSV UTF-8"),
-        (["photos/a.jpg"], {}, "expected a .jsonl, .* found photos/"),
+        (["photos/a.cr2"], {}, "expected a .jsonl, .* found photos/"),
     ],
 )
 def test_finding_the_manifest(tmp_path, files, settings, expected):

@@ -1,27 +1,29 @@
-"""The photos of a page or of a manifest, each with its article."""
+"""The photos of a command line, a folder, a page or a manifest, each with its article."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from PIL import Image
-
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
+from pipeline.core.story import Facts, Story
 from pipeline.corpus.completion import MAX_PAGE_PHOTOS
 from pipeline.corpus.formats import find_source
+from pipeline.corpus.formats.photo_folder import photos_in
 from pipeline.corpus.formats.purpose import ForCaptioning
-from pipeline.corpus.settings import CorpusSettings
+from pipeline.corpus.settings import CorpusSettings, naming_flags
 from pipeline.corpus.source import SourceArticle, SourcePhoto, local_file
 from pipeline.corpus.stories import SAVED_PAGE, is_page, read_limited
 from pipeline.crawl.addresses import host_of
 from pipeline.crawl.cache import Response, ResponseCache
 from pipeline.crawl.extraction.article import Article, extract_article
 from pipeline.crawl.fetcher import Fetcher
+from pipeline.crawl.permission import OPTED_OUT
 from pipeline.crawl.settings import CrawlSettings
+from pipeline.metadata.sidecars import PHOTO_ENDINGS
 
 _MANIFESTS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".txt", ".xml", ".rss", ".atom")
 
@@ -33,27 +35,33 @@ class Entry(NamedTuple):
     place: str
     pair: tuple[Any, Any] | None = None
     error: str | None = None
+    facts: Facts = Facts()  # those that a manifest gives
 
 
 class _Web:
     """The crawler's manners and limits. Only a host that the user named may be a private one."""
 
-    def __init__(self, cache: Path) -> None:
-        self._fetcher = Fetcher(CrawlSettings(retries=1), Runtime(), ResponseCache(cache), set())
+    def __init__(self, cache: Path, own_sites: Sequence[str]) -> None:
+        self._fetcher = Fetcher(
+            CrawlSettings(retries=1, own_hosts=list(own_sites)), Runtime(), ResponseCache(cache), set()
+        )
 
-    def get(self, url: str, is_named: bool) -> Response:
+    def get(self, url: str, is_named: bool, page_url: str = "") -> Response:
         if is_named:
             self._fetcher.name_host(host_of(url))
         try:
-            return self._fetcher.fetch(url, lambda response: response)
+            return self._fetcher.fetch(url, lambda response: response, page_url)
         except NewscapError as error:
-            raise NewscapError(f"cannot fetch {url} ({error}): save it, and give the file") from None
+            advice = "save it, and give the file"
+            if str(error) == OPTED_OUT:
+                advice = f"if the site is yours, add --own-site {host_of(page_url or url)}"
+            raise NewscapError(f"cannot fetch {url} ({error}): {advice}") from None
 
 
 @contextmanager
-def _web() -> Iterator[_Web]:
+def _web(own_sites: Sequence[str]) -> Iterator[_Web]:
     with TemporaryDirectory() as cache:
-        yield _Web(Path(cache))
+        yield _Web(Path(cache), own_sites)
 
 
 def _extracted(content: bytes, url: str, charset: str | None, name: object) -> Article:
@@ -86,32 +94,43 @@ def _saved_copy(url: str, page: Path) -> SourcePhoto:
 
 
 def _entries(
-    photos: list[SourcePhoto], article: Any, about: dict[str, str], place: str, web: _Web, is_named: bool
+    photos: list[SourcePhoto],
+    article: Any,
+    about: dict[str, str],
+    place: str,
+    web: _Web,
+    is_named: bool,
+    page_url: str = "",
 ) -> Iterator[Entry]:
     for photo in photos:
         on_disk = photo.file and (not photo.url or photo.file.is_file())
-        own = {**about, "photo": str(photo.file) if on_disk else photo.url}
+        labels = {**about, "photo": str(photo.file) if on_disk else photo.url}
         try:
             if not (on_disk or photo.url):
                 raise NewscapError("no photo is named")
-            yield Entry(own, place, (photo.file if on_disk else web.get(photo.url, is_named).body, article))
+            source = photo.file if on_disk else web.get(photo.url, is_named, page_url).body
+            yield Entry(labels, place, (source, article), facts=photo.facts)
         except NewscapError as error:
-            yield Entry(own, place, error=str(error))
+            yield Entry(labels, place, error=str(error))
 
 
 def _row_entries(row: SourceArticle, web: _Web) -> Iterator[Entry]:
-    about, article, photos = {"id": row.id}, {"headline": row.headline, "body": row.body}, row.photos
+    about, article, photos = {"id": row.id}, {"headline": row.headline, "body": row.body, "date": row.date}, row.photos
     try:
         if row.url and not (row.body and photos):
             page = _fetched_page(row.url, web)
-            article = {"headline": row.headline or page.headline, "body": row.body or page.body}
+            article = {
+                "headline": row.headline or page.headline,
+                "body": row.body or page.body,
+                "date": row.date or page.date,
+            }
             photos = photos or _page_photos(page, row.url)
         if row.unusable or not photos:
             raise NewscapError(row.unusable or "no photo is named")
     except NewscapError as error:
         yield Entry(about, row.place, error=str(error))
     else:
-        yield from _entries(photos, article, about, row.place, web, is_named=bool(row.photos))
+        yield from _entries(photos, article, about, row.place, web, is_named=bool(row.photos), page_url=row.url)
 
 
 def _manifest_entries(path: Path, columns: list[str], web: _Web) -> Iterator[Entry]:
@@ -122,13 +141,13 @@ def _manifest_entries(path: Path, columns: list[str], web: _Web) -> Iterator[Ent
     yield from (Entry({}, "", error=fault) for fault in dict.fromkeys(purpose.faults))  # a sheet is read twice
 
 
-def source_entries(source: str, columns: list[str]) -> Iterator[Entry]:
-    """`source` is a page's address, a saved page, a manifest or a manifest's folder."""
+def source_entries(source: str, columns: list[str], own_sites: Sequence[str] = ()) -> Iterator[Entry]:
+    """`source` is a page's address, a saved page, a manifest, or a folder with a manifest or with stories."""
     path = Path(source)
-    with _web() as web:
+    with _web(own_sites) as web:
         if source.lower().startswith(("http://", "https://")):
             page = _fetched_page(source, web)
-            yield from _entries(_page_photos(page, source), page, {}, source, web, is_named=False)
+            yield from _entries(_page_photos(page, source), page, {}, source, web, is_named=False, page_url=source)
         elif not path.exists():
             raise NewscapError(f"there is no file {source}; give a photo and its article, a page or a manifest")
         elif path.is_file() and _is_saved_page(path):
@@ -136,10 +155,31 @@ def source_entries(source: str, columns: list[str]) -> Iterator[Entry]:
                 page = _extracted(read_limited(file), SAVED_PAGE, None, path)
             photos = [_saved_copy(photo.url, path) for photo in _page_photos(page, path)]
             yield from _entries(photos, page, {}, source, web, is_named=False)
-        elif path.suffix.lower() in Image.registered_extensions():
+        elif is_photo_name(source):
             raise NewscapError(f"give the article too: newscap caption {source} ARTICLE, or - for standard input")
         else:
-            yield from _manifest_entries(path, columns, web)
+            with naming_flags():
+                yield from _manifest_entries(path, columns, web)
+
+
+def is_photo_name(name: str) -> bool:
+    """Whether the name ends as a photo's does."""
+    return Path(name).suffix.lower() in PHOTO_ENDINGS
+
+
+def story_entries(photos: Sequence[str], story: Story, own_sites: Sequence[str] = ()) -> Iterator[Entry]:
+    """The photos of one story. Each is a file, an address, or a folder of photos."""
+    with _web(own_sites) as web:
+        for name in photos:
+            if name.lower().startswith(("http://", "https://")):
+                found = [SourcePhoto(url=name)]
+            elif Path(name).is_dir():
+                found = [SourcePhoto(file) for file in photos_in(Path(name))]
+            else:
+                found = [SourcePhoto(Path(name))]
+            if not found:
+                yield Entry({"photo": name}, name, error="the folder holds no photo")
+            yield from _entries(found, story, {}, "", web, is_named=True)
 
 
 def _is_saved_page(path: Path) -> bool:
@@ -147,11 +187,11 @@ def _is_saved_page(path: Path) -> bool:
         return path.suffix.lower() not in _MANIFESTS and (".htm" in path.suffix.lower() or is_page(file.read(1024)))
 
 
-def fetch_article(url: str) -> Article:
-    with _web() as web:
+def fetch_article(url: str, own_sites: Sequence[str] = ()) -> Article:
+    with _web(own_sites) as web:
         return _fetched_page(url, web)
 
 
-def fetch_photo(url: str) -> bytes:
-    with _web() as web:
+def fetch_photo(url: str, own_sites: Sequence[str] = ()) -> bytes:
+    with _web(own_sites) as web:
         return web.get(url, is_named=True).body

@@ -11,7 +11,9 @@ from pydantic import Field, PositiveInt
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Section
 
-FormatName = Literal["auto", "jsonl", "csv", "urls", "goodnews", "nytimes800k", "visualnews", "breakingnews"]
+FormatName = Literal[
+    "auto", "jsonl", "csv", "urls", "wordpress", "photos", "goodnews", "nytimes800k", "visualnews", "breakingnews"
+]
 Column = Literal[
     "article_id",
     "url",

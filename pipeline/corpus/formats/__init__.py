@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pipeline.core.errors import NewscapError
 from pipeline.corpus.formats import breakingnews, goodnews
 from pipeline.corpus.formats.jsonl import read_jsonl
 from pipeline.corpus.formats.nytimes800k import read_nytimes800k
-from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose
+from pipeline.corpus.formats.photo_folder import photo_folders, read_photo_folder
+from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose, at
 from pipeline.corpus.formats.sheet import read_csv
 from pipeline.corpus.formats.urls import read_urls
 from pipeline.corpus.formats.visualnews import read_visualnews
+from pipeline.corpus.formats.wordpress import is_export, read_wordpress
 from pipeline.corpus.settings import CorpusSettings
-from pipeline.corpus.source import SourceArticle
+from pipeline.corpus.source import SourceArticle, local_file
+from pipeline.corpus.stories import named_instead, story_in_file
 from pipeline.crawl.listings import is_listing
 
 # In order of precedence, where a folder holds files of several kinds.
@@ -23,9 +26,11 @@ EXPECTED = {
     "visualnews": "data.json",
     "breakingnews": f"data/MONTH/DAY/{breakingnews.DAY_FILE}",
     "nytimes800k": "mongoexport's .json or .jsonl file",
+    "wordpress": "a WordPress export's .xml file",
     "jsonl": "a .jsonl file",
     "csv": "a .csv or .tsv file",
     "urls": "a .txt list, a sitemap or a feed",
+    "photos": "photos with captions in their files",
 }
 _NOT_A_CORPUS = re.compile(r"[.~].*|(readme|licen[sc]e|synthetic|robots|notes|requirements)\.txt", re.IGNORECASE)
 
@@ -48,10 +53,27 @@ class Source:
             case "nytimes800k":
                 return read_nytimes800k(self.manifest, root)
             case "csv":
-                return read_csv(self.manifest, self.settings.columns, purpose)
+                return self._with_stories(read_csv(self.manifest, self.settings.columns, purpose), purpose)
             case "urls":
                 return read_urls(self.manifest)
-        return read_jsonl(self.manifest, purpose)
+            case "wordpress":
+                return read_wordpress(self.manifest, purpose)
+            case "photos":
+                return read_photo_folder(root, purpose)
+        return self._with_stories(read_jsonl(self.manifest, purpose), purpose)
+
+    def _with_stories(self, articles: Iterator[SourceArticle], purpose: Purpose) -> Iterator[SourceArticle]:
+        """A body that is only the name of a file is read from that file, and one that is an address is its `url`."""
+        for article in articles:
+            with at(article.place, purpose):
+                if not (name := named_instead(article.body)):
+                    yield article
+                elif name.lower().startswith(("http://", "https://")):
+                    yield replace(article, body="", url=article.url or name)
+                else:
+                    story = story_in_file(local_file(self.manifest.parent, name) or Path(name))
+                    headline, date = article.headline or story.headline, article.date or story.date
+                    yield replace(article, headline=headline, body=story.body, date=date)
 
 
 def _head(path: Path) -> bytes:
@@ -81,6 +103,8 @@ def _formats_of(path: Path) -> list[str]:
         if name == "data.json" and head.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"["):
             return ["visualnews"]
         return ["jsonl", "nytimes800k"] if not name.endswith(".json") or b'"body"' in head.partition(b"\n")[0] else []
+    if name.endswith((".xml", ".wxr")) and is_export(path):
+        return ["wordpress"]
     return ["urls"] if name.endswith((".xml", ".xml.gz", ".rss", ".atom")) else []
 
 
@@ -91,6 +115,22 @@ def _only_urls(head: bytes) -> bool:
         and all(row.startswith(b"http") and b" " not in row for row in rows)
         and b"," not in head.partition(b"\n")[0]
     )
+
+
+def _is_story(path: Path) -> bool:
+    """A text file in which no line is only an address, and whose first line is no sheet's header."""
+    if path.suffix.lower() != ".txt":
+        return False
+    head = _head(path)
+    is_list = re.search(rb"(?m)^\W*(https?://|www\.)\S+\s*$", head) and b". " not in head
+    return not is_list and not re.search(
+        rb"[,;|\t]\W*(caption|image|url)\b|\b(caption|image|url)\W*[,;|\t]", head[:300]
+    )
+
+
+def _holds_photos(folder: Path, entries: list[Path], asked: str) -> bool:
+    """Beside a workbook that cannot be read, photos are likelier to be its photos than a corpus of their own."""
+    return (asked == "photos" or not _advice(entries)) and next(photo_folders(folder), None) is not None
 
 
 def _advice(paths: list[Path]) -> str:
@@ -121,15 +161,21 @@ def find_source(settings: CorpusSettings) -> Source:
                 f"corpus.format: cannot tell the format of {manifest}; choose from {', '.join(EXPECTED)}"
                 + _advice([manifest])
             )
+        if formats[0] == "urls" and is_export(manifest):
+            raise NewscapError(f"corpus.format: {manifest} is a WordPress export, with its drafts; choose wordpress")
         return Source(formats[0], manifest, settings)
 
     entries = sorted(path for path in folder.iterdir() if not _NOT_A_CORPUS.fullmatch(path.name))
     files = {path: formats for path in entries if path.is_file() and (formats := _formats_of(path))}
     has_days = bool(breakingnews.day_files(folder))
+    if asked == "auto" and all(map(_is_story, files)) and next(photo_folders(folder), None):
+        files = {}
     for name in EXPECTED if asked == "auto" else [asked]:
-        if name == "breakingnews" and has_days:
-            return Source(name, folder, settings)
         likely = [path for path, formats in files.items() if formats[0] == name]
+        if (name == "breakingnews" and has_days) or (name == "photos" and _holds_photos(folder, entries, asked)):
+            return Source(name, folder, settings)
+        if name == "wordpress" and len(likely) > 1:
+            return Source(name, folder, settings)
         fitting = likely or [path for path, formats in files.items() if name == asked and name in formats]
         if fitting and name == "jsonl" and asked == "auto":  # a sheet with captions is as likely the corpus
             fitting += [path for path, formats in files.items() if formats[0] == "csv" and b"caption" in _head(path)]
@@ -139,7 +185,9 @@ def find_source(settings: CorpusSettings) -> Source:
             names = ", ".join(path.name for path in fitting[:8])
             raise NewscapError(f"corpus.manifest: {folder} has several manifests ({names}); name the one to read")
 
-    expected = EXPECTED[asked] if asked != "auto" else "a .jsonl, .csv, .tsv, .txt or .xml file, or a published corpus"
+    expected = (
+        EXPECTED[asked] if asked != "auto" else "a .jsonl, .csv, .tsv, .txt or .xml file, photos, or a published corpus"
+    )
     found = ", ".join(
         path.name + "/" * path.is_dir() for path in [*files, *(path for path in entries if path not in files)][:8]
     )
