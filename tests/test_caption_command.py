@@ -40,7 +40,9 @@ def test_a_file_or_standard_input(caption):
     assert caption("a.jpg", "a.txt", "--set", "rule=headline").stdout == "A headline\n"
     (result,) = lines(caption("a.jpg", "a.txt", "--json"))
     assert result["caption"] == LEAD
-    assert result["names"] == [{"text": "Angela Merkel", "sentence": LEAD}, {"text": "Berlin", "sentence": LEAD}]
+    assert result["names"] == [
+        {"text": name, "sentence": LEAD, "source": "article"} for name in ("Angela Merkel", "Berlin")
+    ]
 
 
 def test_an_article_cannot_steer_the_terminal(caption):

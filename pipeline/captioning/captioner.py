@@ -1,42 +1,32 @@
 """The way to caption a new photo from Python."""
 
+import datetime
 import os
 import threading
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Self, overload
 
+from pipeline.captioning.evidence import Name
+from pipeline.captioning.facts import given_facts
+from pipeline.captioning.finishing import Caption, checked, finished
 from pipeline.captioning.inputs import PhotoSource, read_photo, read_story
 from pipeline.captioning.loading import LoadedSystem, open_folder
-from pipeline.captioning.printing import as_written, printable
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
-from pipeline.core.story import Photo, Story
+from pipeline.core.story import Facts, Photo, Story
 from pipeline.core.tables import chunks
-from pipeline.family.model import Draft
-from pipeline.text.annotate import AnnotatedArticle
+from pipeline.corpus.source import one_line, tidy
+from pipeline.wording.style import Style
+
+__all__ = ["Caption", "Captioner", "Name"]
 
 _BATCH = 32
+_LONGEST_CAPTION = 10_000  # characters
 
-Pair = tuple[PhotoSource, object]  # a photo and its article
-
-
-@dataclass(frozen=True)
-class Name:
-    text: str  # as the caption has it
-    sentence: str | None  # the article's sentence that holds it; None if no sentence does
-
-
-@dataclass(frozen=True)
-class Caption:
-    caption: str
-    names: list[Name]
-    raw: str  # the model's output, before case and accents were restored
-    warnings: list[str] = field(default_factory=list)  # to read before the caption is printed
-
-    def __str__(self) -> str:
-        return self.caption
+GivenFacts = Facts | Mapping[str, object] | None
+Pair = tuple[PhotoSource, object] | tuple[PhotoSource, object, GivenFacts]  # a photo, its article, and its facts
 
 
 class _Request(NamedTuple):
@@ -58,64 +48,94 @@ class Captioner:
         """`folder` is an exported system's or a model's. `settings` have the keys of an entry of `systems`."""
         return cls(open_folder(Path(folder), settings or {}, Runtime.parse({"device": device}, "runtime")))
 
-    def caption(self, photo: PhotoSource, article: object, *, headline: str | None = None) -> Caption:
+    def caption(
+        self,
+        photo: PhotoSource,
+        article: object,
+        *,
+        headline: str | None = None,
+        people: Sequence[str] | None = None,
+        place: str | None = None,
+        date: str | datetime.date | None = None,
+        credit: str | None = None,
+        note: str | None = None,
+        style: str | None = None,
+    ) -> Caption:
         """`photo` is a path, bytes, a binary file or a PIL image. `article` is text, HTML, the Path of either, or
-        something that has a `headline` and a `body`. A short first line of text is taken as the headline."""
-        (result,) = self._captions([self._request(photo, article, headline)])
+        something that has a `headline` and a `body`. A short first line of text is taken as the headline.
+
+        `people` are those shown, from left to right. `style` is "plain", "wire" or a template.
+        """
+        facts = {"people": people, "place": place, "date": date, "credit": credit, "note": note}
+        (result,) = self._captions([self._request(photo, article, facts, headline)], Style.parse(style))
         if isinstance(result, NewscapError):
             raise result
         return result
 
     @overload
-    def caption_batch(self, pairs: Iterable[Pair], *, return_errors: Literal[False] = False) -> list[Caption]: ...
+    def caption_batch(
+        self, pairs: Iterable[Pair], *, return_errors: Literal[False] = False, style: str | None = None
+    ) -> list[Caption]: ...
 
     @overload
-    def caption_batch(self, pairs: Iterable[Pair], *, return_errors: bool) -> list[Caption | NewscapError]: ...
+    def caption_batch(
+        self, pairs: Iterable[Pair], *, return_errors: bool, style: str | None = None
+    ) -> list[Caption | NewscapError]: ...
 
     def caption_batch(
-        self, pairs: Iterable[Pair], *, return_errors: bool = False
+        self, pairs: Iterable[Pair], *, return_errors: bool = False, style: str | None = None
     ) -> list[Caption] | list[Caption | NewscapError]:
-        """A Caption for each (photo, article). With `return_errors`, a failed pair's error stands in its place."""
+        """A Caption for each (photo, article) or (photo, article, facts), where the facts are a mapping with the
+        keys that `caption` has. With `return_errors`, a failed pair's error stands in its place."""
+        parsed_style = Style.parse(style)
         results: list[Caption | NewscapError] = []
         for batch in chunks(pairs, _BATCH):
-            requests = [self._request_or_error(photo, article) for photo, article in batch]
+            requests = [self._request_or_error(*pair) for pair in batch]
             if not return_errors:
                 _raise_first_error(requests, len(results))
-            written = iter(self._captions([each for each in requests if isinstance(each, _Request)]))
+            written = iter(self._captions([each for each in requests if isinstance(each, _Request)], parsed_style))
             outcomes = [next(written) if isinstance(each, _Request) else each for each in requests]
             if not return_errors:
                 _raise_first_error(outcomes, len(results))
             results += outcomes
         return results
 
-    def _request(self, photo: PhotoSource, article: object, headline: str | None) -> _Request:
-        story, storage = read_story(article, headline), self._loaded.cases.photo_storage
-        return _Request(Photo(read_photo(photo, storage.side, storage.fast_jpeg)), story)
+    def check(self, text: str, article: object, *, headline: str | None = None, facts: GivenFacts = None) -> Caption:
+        """The names and warnings of a caption that someone wrote or edited. The model is not run."""
+        if not isinstance(text, str) or len(text) > _LONGEST_CAPTION:
+            raise NewscapError(f"a caption is text of at most {_LONGEST_CAPTION:,} characters")
+        story, known = read_story(article, headline), given_facts(facts)
+        with self._busy:
+            (case,) = self._loaded.cases.make([Photo(b"", known)], [story])
+            return checked(one_line(tidy(text)), case.article, known, self._loaded.model.name_check)
 
-    def _request_or_error(self, photo: PhotoSource, article: object) -> _Request | NewscapError:
+    def _request(self, photo: PhotoSource, article: object, facts: GivenFacts, headline: str | None) -> _Request:
+        story, storage = read_story(article, headline), self._loaded.cases.photo_storage
+        known = given_facts(facts)
+        return _Request(Photo(read_photo(photo, storage.side, storage.fast_jpeg), known), story)
+
+    def _request_or_error(
+        self, photo: PhotoSource, article: object, facts: GivenFacts = None
+    ) -> _Request | NewscapError:
         try:
-            return self._request(photo, article, None)
+            return self._request(photo, article, facts, None)
         except NewscapError as error:
             return error
 
-    def _captions(self, requests: list[_Request]) -> list[Caption | NewscapError]:
+    def _captions(self, requests: list[_Request], style: Style) -> list[Caption | NewscapError]:
         if not requests:
             return []
+        model, results = self._loaded.model, list[Caption | NewscapError]()
         with self._busy:
             cases = self._loaded.cases.make([each.photo for each in requests], [each.story for each in requests])
-            drafts = self._loaded.model.drafts(cases, self._loaded.system)
-            return [
-                NewscapError(draft.failure) if draft.failure else self._finished(draft, case.article)
-                for draft, case in zip(drafts, cases, strict=True)
-            ]
-
-    def _finished(self, draft: Draft, article: AnnotatedArticle) -> Caption:
-        """Fit to print, with the evidence for each name."""
-        check = self._loaded.model.name_check
-        text = printable(draft.caption, article, check.usual_case)
-        (checked,) = check.names([(draft.caption, article)])
-        names = [Name(as_written(name.words, text), name.sentence) for name in checked]
-        return Caption(text, names, draft.caption, list(self._loaded.warnings))
+            drafts = model.drafts(cases, self._loaded.system)
+            for request, case, draft in zip(requests, cases, drafts, strict=True):
+                if draft.failure:
+                    results.append(NewscapError(draft.failure))
+                    continue
+                caption = finished(draft, case.article, request.photo.facts, style, model.name_check)
+                results.append(replace(caption, warnings=[*self._loaded.warnings, *caption.warnings]))
+        return results
 
 
 def _raise_first_error(outcomes: Iterable[object], first_index: int) -> None:
