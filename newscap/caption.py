@@ -1,12 +1,13 @@
 """`newscap caption`."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict
-from functools import cache
+from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,9 +18,11 @@ from pipeline.core.errors import NewscapError
 if TYPE_CHECKING:
     from pipeline.captioning.captioner import Caption, Captioner
     from pipeline.captioning.sources import Entry
+    from pipeline.core.story import Facts, Story
 
 _BATCH = 16
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")  # an article must not steer the terminal
+_SOURCES = {"given": "given", "metadata": "from the photo's file", "photo": "read in the photo"}
 
 Settings = Annotated[
     list[str] | None,
@@ -49,54 +52,97 @@ def _is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
 
 
-def _is_photo(name: str) -> bool:
-    from PIL import Image
-
-    return Path(name).suffix.lower() in Image.registered_extensions()
-
-
 def _print(text: str, aside: bool = False) -> None:
     print(_CONTROL.sub(" ", text), file=sys.stderr if aside else sys.stdout, flush=True)
 
 
-@cache
-def _warn_once(warning: str) -> None:
-    _print(f"Warning: {warning}", aside=True)
+def _read_style(style: str) -> str:
+    """A style's name or a template, which may be in a file. It is checked before the model's seconds of loading."""
+    from pipeline.wording.style import STYLES, Style
+
+    if style.lower() not in STYLES and "{" not in style and os.path.isfile(style):  # noqa: PTH113 (Path raises on a long text)
+        try:
+            style = Path(style).read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise NewscapError(f"{style}: save the template as UTF-8 text") from None
+    return Style.parse(style).template
 
 
-def _show(result: "Caption", about: dict[str, str], as_json: bool) -> None:
+def _read_story(article: str, headline: str | None) -> "Story":
+    from pipeline.captioning.inputs import read_limited, read_story
+
+    if _is_url(article):
+        from pipeline.captioning.sources import fetch_article
+
+        return read_story(fetch_article(article), headline)
+    return read_story(read_limited(sys.stdin.buffer) if article == "-" else Path(article), headline)
+
+
+def _read_photo(photo: str) -> str | bytes:
+    """Checks it before the model's seconds of loading."""
+    from pipeline.captioning.inputs import read_photo
+    from pipeline.captioning.sources import fetch_photo
+
+    picture = fetch_photo(photo) if _is_url(photo) else photo
+    read_photo(picture, side=32, fast_jpeg=True)
+    return picture
+
+
+def _photos_and_story(paths: list[str]) -> tuple[list[str], str | None]:
+    """The last path is the story. Photos alone take it from a pipe; any other path alone brings its own."""
+    from pipeline.captioning.sources import is_photo_name
+    from pipeline.corpus.stories import STORY_ENDINGS
+
+    *photos, last = paths
+    if photos and photos[0].lower().endswith(STORY_ENDINGS) and (is_photo_name(last) or Path(last).is_dir()):
+        raise NewscapError(f"give the photo first: newscap caption {' '.join(paths[1:])} {photos[0]}")
+    if not is_photo_name(last):
+        return (photos, last) if photos else (paths, None)
+    if sys.stdin.isatty():
+        raise NewscapError(f"give the article too: newscap caption {' '.join(paths)} ARTICLE, or - for standard input")
+    return paths, "-"
+
+
+def _show_one(result: "Caption", as_json: bool) -> None:
     for warning in result.warnings:
-        _warn_once(warning)
+        _print(f"Warning: {warning}", aside=True)
+    if as_json:
+        print(json.dumps(asdict(result)), flush=True)
+        return
+    _print(result.caption)
+    _print(f"  Alt text: {result.alt_text}", aside=True)
+    for name in result.names:
+        evidence = _SOURCES.get(name.source or "") or name.sentence or "NOT IN THE ARTICLE"
+        _print(f"  {name.text}: {evidence}", aside=True)
+
+
+def _show_among_many(result: "Caption", about: dict[str, str], as_json: bool, already_said: list[str]) -> None:
     if as_json:
         print(json.dumps({**about, **asdict(result)}), flush=True)
         return
-    _print("\t".join([*([about["photo"]] if about else []), result.caption]))
+    _print(f"{about['photo']}\t{result.caption}")
     for name in result.names:
-        if not name.sentence or not about:
-            _print(f"  {name.text}: {name.sentence or 'NOT IN THE ARTICLE'}", aside=True)
+        if not name.source:
+            _print(f"  {name.text}: NOT IN THE ARTICLE", aside=True)
+    for warning in result.warnings:
+        if warning not in already_said:
+            _print(f"  Warning: {warning}", aside=True)
 
 
-def _read_pair(photo: str, article: str, headline: str | None) -> tuple[Any, Any]:
-    """Checks both before the model's seconds of loading."""
-    from pipeline.captioning.inputs import read_limited, read_photo, read_story
-
-    picture: Any = photo
-    text: Any = read_limited(sys.stdin.buffer) if article == "-" else Path(article)
-    if _is_url(photo) or _is_url(article):
-        from pipeline.captioning.sources import fetch_article, fetch_photo
-
-        picture, text = (
-            fetch_photo(photo) if _is_url(photo) else photo,
-            fetch_article(article) if _is_url(article) else text,
-        )
-    read_photo(picture, side=32, fast_jpeg=True)
-    return picture, read_story(text, headline)
+def _with_flags(facts: "Facts", flags: "Facts") -> "Facts":
+    """A manifest's row knows its own photo best, so the flags only fill its gaps."""
+    return replace(facts, **{name: value for name, value in vars(flags).items() if not getattr(facts, name)})
 
 
-def _caption_all(captioner: "Captioner", batches: Iterable[list["Entry"]], as_json: bool) -> None:
+def _caption_all(
+    captioner: "Captioner", batches: Iterable[list["Entry"]], flags: "Facts", style: str, as_json: bool
+) -> None:
+    for warning in captioner.warnings:
+        _print(f"Warning: {warning}", aside=True)
     done = failed = 0
     for batch in batches:
-        results = iter(captioner.caption_batch([entry.pair for entry in batch if entry.pair], return_errors=True))
+        requests = [(*entry.pair, _with_flags(entry.facts, flags)) for entry in batch if entry.pair]
+        results = iter(captioner.caption_batch(requests, return_errors=True, style=style))
         for entry in batch:
             result = next(results) if entry.pair else NewscapError(entry.error)
             if isinstance(result, NewscapError):
@@ -105,37 +151,62 @@ def _caption_all(captioner: "Captioner", batches: Iterable[list["Entry"]], as_js
                 _print(json.dumps({**entry.about, "error": message}) if as_json else f"Skipped {message}", not as_json)
             else:
                 done += 1
-                _show(result, entry.about, as_json)
+                _show_among_many(result, entry.about, as_json, captioner.warnings)
     if failed:
         raise NewscapError(f"{failed:,} failed, and {done:,} photos were captioned")
 
 
 def caption(
-    photo: Annotated[str, typer.Argument(help="A photo. Or alone: a saved page, a page's URL, or a manifest.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PHOTO... STORY",
+            help="Photos or folders of them, then their story: a file, a URL, or - for standard input. "
+            "Or alone: a saved page, a page's URL, or a manifest.",
+        ),
+    ],
     model: Annotated[Path, typer.Option(help="An exported system's folder, or a model's.")],
-    article: Annotated[str | None, typer.Argument(help="A text or HTML file, a URL, or - for standard input.")] = None,
     headline: Annotated[str | None, typer.Option(help="By default, the article's first line if it is one.")] = None,
+    people: Annotated[
+        list[str] | None, typer.Option("--person", help="Someone who is shown. Repeat it, from left to right.")
+    ] = None,
+    place: Annotated[str, typer.Option(help="Where the photo was taken.")] = "",
+    date: Annotated[str, typer.Option(help="When it was taken, as it should be printed.")] = "",
+    credit: Annotated[str, typer.Option(help="The photographer or the agency.")] = "",
+    note: Annotated[str, typer.Option(help="The photographer's rough words on what is happening.")] = "",
+    style: Annotated[str, typer.Option(help="plain, wire, a template such as '{scene}.', or its file.")] = "plain",
     settings: Settings = None,
     columns: Columns = None,
     device: Device = "auto",
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line for each photo.")] = False,
 ) -> None:
-    """Caption a photo, or each photo of a page or a manifest."""
-    from itertools import chain
-
-    if article and _is_photo(article) and Path(photo).suffix.lower() in (".txt", ".md", ".htm", ".html"):
-        raise NewscapError(f"give the photo first: newscap caption {article} {photo}")
-    if article is not None or (_is_photo(photo) and not sys.stdin.isatty()):
-        pair = _read_pair(photo, article or "-", headline)
-        _show(load_captioner(model, settings, device).caption(*pair), {}, as_json)
-        return
-
-    from pipeline.captioning.sources import source_entries
+    """Caption the photos of a story, of a page or of a manifest."""
+    from pipeline.captioning.facts import given_facts
+    from pipeline.captioning.sources import source_entries, story_entries
     from pipeline.core.tables import chunks
 
-    if headline is not None:
+    known = {"people": people, "place": place, "date": date, "credit": credit, "note": note}
+    flags, style = given_facts(known), _read_style(style)
+    photos, article = _photos_and_story(paths)
+    if article and len(photos) == 1 and (_is_url(photos[0]) or not Path(photos[0]).is_dir()):
+        story, photo = _read_story(article, headline), _read_photo(photos[0])
+        (result,) = load_captioner(model, settings, device).caption_batch(
+            [(photo, story, flags)], return_errors=True, style=style
+        )
+        if isinstance(result, NewscapError):
+            raise result
+        _show_one(result, as_json)
+        return
+
+    if headline is not None and not article:
         _print("--headline is not used: it needs a photo and its article.", aside=True)
-    batches = chunks(source_entries(photo, columns or []), _BATCH)
+    if flags.people:
+        _print("Warning: --person holds for each of these photos. Check that they all show the same people.", True)
+    if article:
+        entries = story_entries(photos, _read_story(article, headline))
+    else:
+        entries = source_entries(photos[0], columns or [])
+    batches = chunks(entries, _BATCH)
     if not (first := next(batches, None)):
-        raise NewscapError(f"{photo} names no photo")
-    _caption_all(load_captioner(model, settings, device), chain([first], batches), as_json)
+        raise NewscapError(f"{photos[0]} names no photo")
+    _caption_all(load_captioner(model, settings, device), chain([first], batches), flags, style, as_json)

@@ -8,6 +8,7 @@ from newscap import Captioner, NewscapError
 from pipeline.captioning.loading import open_entry
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts
+from pipeline.metadata.people import ORDER_UNKNOWN
 from pipeline.wording.grammar import simple_present
 from pipeline.wording.scene import with_facts
 from tests.corpora import jpeg
@@ -110,10 +111,10 @@ def test_bad_facts_and_styles_are_named(writing, arguments, message):
 
 
 def test_facts_from_the_file_are_marked_and_its_date_is_put_into_words(writing):
-    facts = Facts((ANN, BOB), date="2024-05-03", from_metadata=frozenset({"people", "date"}), warnings=("No order.",))
+    facts = Facts((ANN, BOB), date="2024-05-03", from_metadata=frozenset({"people", "date"}), warnings=(ORDER_UNKNOWN,))
     (result,) = writing("Two people wave.").caption_batch([(jpeg(0), STORY, facts)])
     assert result.caption == f"Ann Lee and {BOB} wave on May 3, 2024."
-    assert [name.source for name in result.names] == ["metadata"] * 3 and result.warnings == ["No order."]
+    assert [name.source for name in result.names] == ["metadata"] * 3 and result.warnings == [ORDER_UNKNOWN]
 
 
 @pytest.mark.parametrize(

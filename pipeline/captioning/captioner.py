@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, Self, overload
 from pipeline.captioning.evidence import Name
 from pipeline.captioning.facts import given_facts
 from pipeline.captioning.finishing import Caption, checked, finished
-from pipeline.captioning.inputs import PhotoSource, read_photo, read_story
+from pipeline.captioning.inputs import PhotoSource, read_facts, read_photo, read_story
 from pipeline.captioning.loading import LoadedSystem, open_folder
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
@@ -47,6 +47,11 @@ class Captioner:
     ) -> Self:
         """`folder` is an exported system's or a model's. `settings` have the keys of an entry of `systems`."""
         return cls(open_folder(Path(folder), settings or {}, Runtime.parse({"device": device}, "runtime")))
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those about the model itself. Each caption's warnings begin with them."""
+        return list(self._loaded.warnings)
 
     def caption(
         self,
@@ -111,8 +116,8 @@ class Captioner:
 
     def _request(self, photo: PhotoSource, article: object, facts: GivenFacts, headline: str | None) -> _Request:
         story, storage = read_story(article, headline), self._loaded.cases.photo_storage
-        known = given_facts(facts)
-        return _Request(Photo(read_photo(photo, storage.side, storage.fast_jpeg), known), story)
+        known, jpeg = given_facts(facts), read_photo(photo, storage.side, storage.fast_jpeg)
+        return _Request(Photo(jpeg, read_facts(photo, known)), story)
 
     def _request_or_error(
         self, photo: PhotoSource, article: object, facts: GivenFacts = None
@@ -134,7 +139,7 @@ class Captioner:
                     results.append(NewscapError(draft.failure))
                     continue
                 caption = finished(draft, case.article, request.photo.facts, style, model.name_check)
-                results.append(replace(caption, warnings=[*self._loaded.warnings, *caption.warnings]))
+                results.append(replace(caption, warnings=[*self.warnings, *caption.warnings]))
         return results
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pipeline.core.story import Facts
+from pipeline.metadata.people import ORDER_WARNINGS
 from pipeline.wording.grammar import (
     ANYONE,
     capitalised,
@@ -25,7 +26,7 @@ def listed(people: Sequence[str]) -> str:
 def _as_subject(facts: Facts) -> str:
     """With who stands where, if that is known."""
     people = facts.people
-    is_order_known = not ("people" in facts.from_metadata and facts.warnings)
+    is_order_known = set(ORDER_WARNINGS).isdisjoint(facts.warnings)
     if len(people) == 1 or not is_order_known:
         return listed(people)
     return f"{people[0]}, left, and {people[1]}" if len(people) == 2 else f"From left, {listed(people)}"
