@@ -1,12 +1,15 @@
 # Settings are in params.yaml; docs/pipeline.md describes each stage.
 # DVC does not follow imports, so each stage names the folders of its code. A test checks them.
+vars:
+  - outside: {} # params.yaml may leave this section out
+
 stages:
   validate:
     cmd: python -m stages.validate
     deps: [stages, pipeline]
     params:
       - params.yaml:
-    outs: [data/valid]
+    outs: [data/valid, data/outside_names]
 
   demo:
     foreach: ${demo}
@@ -113,9 +116,18 @@ stages:
       params: [evaluate, "systems.${key}"]
       outs: ["results/${key}"]
 
+  outside:
+    foreach: ${outside}
+    do:
+      cmd: python -m stages.outside ${key}
+      deps: ["${item.file}", data/corpus, data/split, data/annotate, data/casing,
+             stages/outside.py, stages/common.py, pipeline]
+      params: [evaluate, "outside.${key}"]
+      outs: ["results/${key}"]
+
   report:
     cmd: python -m stages.report
-    deps: [results, data/corpus, data/annotate, stages/report.py, stages/common.py, pipeline]
+    deps: [results, data/outside_names, data/corpus, data/annotate, stages/report.py, stages/common.py, pipeline]
     params: [systems, report]
     outs:
       - reports/index.html # it holds photos, so DVC keeps it and git does not

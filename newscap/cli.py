@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from newscap import caption, compare, export, project, rate, serve
+from newscap import caption, compare, export, inputs, project, rate, serve
 from pipeline.core.errors import NewscapError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -17,6 +17,7 @@ app.command()(export.export)
 app.command()(caption.caption)
 app.command()(serve.serve)
 app.command()(compare.compare)
+app.command()(inputs.inputs)
 app.add_typer(rate.app, name="rate")
 
 
@@ -60,18 +61,22 @@ def score(
     ],
     annotations: Annotated[Path | None, typer.Option(help="COCO annotations.", exists=True, dir_okay=False)] = None,
     against: Annotated[
-        Path | None, typer.Option(help="Another system's file, for the paired test.", exists=True, dir_okay=False)
+        Path | None,
+        typer.Option(
+            help="Another system's file, for the paired test. It may supply the references.",
+            exists=True,
+            dir_okay=False,
+        ),
     ] = None,
     protocol: Annotated[str, typer.Option(help="uncased, cased or coco.")] = "uncased",
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
 ) -> None:
     """Score anyone's captions, with intervals."""
-    from pipeline.evaluation.outputs import aligned, read_outputs
+    from pipeline.evaluation.outputs import read_outputs, read_pair
     from pipeline.evaluation.standalone import score_outputs
     from pipeline.report.terminal import format_scores
 
-    outputs = read_outputs(file, annotations)
-    others = aligned(outputs, read_outputs(against, annotations)) if against else None
+    outputs, others = read_pair(file, against, annotations) if against else (read_outputs(file, annotations), None)
     result = {**score_outputs(outputs, protocol.lower(), others), "file": str(file)}
     print(json.dumps(result, indent=2) if as_json else format_scores(result))
 

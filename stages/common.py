@@ -75,6 +75,14 @@ class Params:
             raise NewscapError(f"seed: should be a whole number from 0 to {2**32 - 1}") from None
 
     @property
+    def outside(self) -> dict[str, Any]:
+        """The systems that ran elsewhere. The section may be left out."""
+        entries = self.values.get("outside", {})
+        if not isinstance(entries, dict):
+            raise NewscapError("outside: expected named entries, or {} for none")
+        return entries
+
+    @property
     def runtime(self) -> Runtime:
         return Runtime.parse(self.values.get("runtime") or {}, "runtime")
 

@@ -23,6 +23,7 @@ def main(params: Params, name: str) -> None:
         seed = MODEL.read(folder / MODEL_FILE)["seed"] or 0
         about = {
             "system": system.model_dump(),
+            "model": model.settings.model_dump(),
             "model_sha256": file_digest(folder / MODEL_FILE),
             **training_record(folder, system.model, model.settings.retriever),
         }

@@ -13,7 +13,7 @@ REPORTS = Path("reports")
 
 
 def main(params: Params) -> None:
-    systems, settings = list(params.entries("systems")), params.section("report", ReportSettings)
+    systems, settings = [*params.entries("systems"), *params.outside], params.section("report", ReportSettings)
     prune(RESULTS, systems)
     report = gather(DATA / "corpus", RESULTS, systems, settings)
     write_scores(report, Path("metrics.json"), REPORTS / "scores.json")

@@ -20,6 +20,7 @@ from pipeline.corpus.split import SplitSettings
 from pipeline.crawl.settings import CrawlSettings
 from pipeline.evaluation.evaluate import EvaluateSettings
 from pipeline.evaluation.java import obstacle
+from pipeline.evaluation.outside import OutsideSettings, read_captions
 from pipeline.family.model import SomeModel
 from pipeline.family.settings import ModelSettings
 from pipeline.inputs.pixels import Pixels
@@ -49,6 +50,7 @@ _SECTIONS = [
     "vocab",
     "evaluate",
     "report",
+    "outside",
     "runtime",
     *_PLAIN_SECTIONS,
     *_ENTRY_SECTIONS,
@@ -151,6 +153,20 @@ def _entries(params: Params, section: str, faults: Faults) -> dict[str, Any]:
     return entries
 
 
+def _check_outside(params: Params, systems: list[str], faults: Faults) -> list[str]:
+    """Returns the names of the outside systems."""
+    entries = {}
+    with faults.noting():
+        entries = params.outside
+    for name, values in entries.items():
+        with faults.noting():
+            _check_name("outside", name, [*entries, *systems])
+            settings = OutsideSettings.parse(values, f"outside.{name}")
+            with faults.noting(f"outside.{name}.file: "):
+                read_captions(settings)
+    return list(entries)
+
+
 def _check_entries(params: Params, faults: Faults) -> None:
     for name, values in _entries(params, "demo", faults).items():
         with faults.noting():
@@ -186,9 +202,10 @@ def _check_entries(params: Params, faults: Faults) -> None:
                 _check_exists(model.retriever, retrievers, f"models.{name}.context")
 
     systems = _entries(params, "systems", faults)
+    outside = _check_outside(params, list(systems), faults)
     with faults.noting():
         if against := params.section("report", ReportSettings).against:
-            _check_exists(against, list(map(str, systems)), "report.against")
+            _check_exists(against, list(map(str, [*systems, *outside])), "report.against")
     if not systems:
         faults.append("systems: name at least one system to evaluate")
     for name, values in systems.items():
@@ -216,6 +233,8 @@ def main(params: Params) -> None:
         raise NewscapError("\n  ".join([f"in {PARAMS}:", *faults]))
     # Constant, so that a change of settings reruns this stage without staling those after it.
     write_text(DATA / "valid", "params.yaml is valid\n")
+    # `report` cannot depend on a section that may be missing, so this tells DVC when an outside system is removed.
+    write_text(DATA / "outside_names", "".join(f"{name}\n" for name in params.outside))
 
 
 if __name__ == "__main__":

@@ -78,6 +78,8 @@ def export_system(name: str, results: Path, models: Path, out: Path, code: dict[
     if any(out.resolve().is_relative_to(managed.resolve()) for managed in (results, models)):
         raise NewscapError(f"DVC rewrites {models}/ and {results}/: name a folder elsewhere")
     scored = RESULTS.read(results / name / SCORES_FILE)
+    if "model" not in scored["system"]:
+        raise NewscapError(f"{name} is an outside system: this project has its captions, and no model to export")
     model = models / scored["system"]["model"]
     description, model_sha256 = read_description(model), file_digest(model / MODEL_FILE)
     if scored.get("model_sha256", model_sha256) != model_sha256:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +51,7 @@ def _saved_names(fields: Fields) -> tuple[list[str], list[str]] | None:
     return written, wanted
 
 
-def _output(value: Any, place: str, annotated: dict[str, list[str]] | None) -> Output:
+def _output(value: Any, place: str, annotated: dict[str, list[str]] | None, needs_references: bool) -> Output:
     with at(place):
         fields = Fields(value, "the row")
         if not fields.has("caption"):
@@ -61,6 +61,8 @@ def _output(value: Any, place: str, annotated: dict[str, list[str]] | None) -> O
             if key not in annotated:
                 raise NewscapError(f"the annotations have no caption for image_id {key or 'null'}")
             references = annotated[key]
+        elif not needs_references and not any(map(fields.get, _REFERENCE_KEYS)):
+            references = []
         elif given := [value for name in _REFERENCE_KEYS if (value := fields.get(name)) is not None]:
             references = reference_texts(given[0] if len(given) == 1 else given)
         elif fields.has("image_id"):
@@ -84,7 +86,8 @@ def _annotations(path: Path) -> dict[str, list[str]]:
     return captions
 
 
-def read_outputs(path: Path, annotations: Path | None = None) -> list[Output]:
+def read_outputs(path: Path, annotations: Path | None = None, needs_references: bool = True) -> list[Output]:
+    """The file's rows. Whether it is JSON Lines, COCO results or a sheet is told from its first character."""
     annotated = _annotations(annotations) if annotations else None
     lines = (line.strip() for line in text_lines(path))
     start = next((line[0] for line in lines if line and not line.startswith(COMMENT_MARKS)), "")
@@ -95,10 +98,10 @@ def read_outputs(path: Path, annotations: Path | None = None) -> list[Output]:
     else:
         titles: dict[str, str] = {column: column for column in _COLUMNS}
         sheet = Sheet(path, titles, ["caption"])
-        if not annotations and sheet.columns.isdisjoint(_REFERENCE_KEYS):
+        if needs_references and not annotations and sheet.columns.isdisjoint(_REFERENCE_KEYS):
             sheet.require("reference", titles=titles, advice="")
         rows = sheet.rows()
-    outputs = [_output(value, place, annotated) for place, value in rows]
+    outputs = [_output(value, place, annotated, needs_references) for place, value in rows]
     places: dict[str, str] = {}
     for output in outputs:
         if output.id and places.setdefault(output.id, output.place) != output.place:
@@ -121,6 +124,25 @@ def aligned(outputs: list[Output], others: list[Output]) -> list[Output]:
                 raise NewscapError(f"{output.place}: the other file has no id {output.id!r}")
         others = [by_id[output.id] for output in outputs]
     for output, other in zip(outputs, others, strict=True):
-        if [text.split() for text in output.references] != [text.split() for text in other.references]:
+        references = [[text.split() for text in each.references] for each in (output, other)]
+        if all(references) and references[0] != references[1]:
             raise NewscapError(f"{other.place}: its reference differs from that at {output.place}")
     return others
+
+
+def _completed(output: Output, other: Output) -> Output:
+    if not output.references and not other.references:
+        raise NewscapError(f"{output.place}: neither this row nor {other.place} has a `reference`")
+    return replace(
+        output,
+        references=output.references or other.references,
+        article_id=output.article_id or other.article_id,
+        article=output.article or other.article,
+    )
+
+
+def read_pair(path: Path, against: Path, annotations: Path | None) -> tuple[list[Output], list[Output]]:
+    """Two systems' rows for the same photos. Either takes from the other the references and articles that it lacks."""
+    outputs, others = (read_outputs(file, annotations, needs_references=False) for file in (path, against))
+    others = aligned(outputs, others)
+    return list(map(_completed, outputs, others)), list(map(_completed, others, outputs))

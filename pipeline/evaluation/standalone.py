@@ -53,10 +53,15 @@ def _names(outputs: list[Output]) -> list[tuple[list[str], list[str]]] | None:
     return [(next(found), [name for _ in output.references for name in next(found)]) for output in outputs]
 
 
-def _score(outputs: list[Output], protocol: Protocol) -> _Scored:
+def check_lengths(outputs: list[Output]) -> None:
+    """A text far longer than a caption is some other column, and could stall the scorers."""
     for output in outputs:
         if max(map(len, [output.caption, *output.references])) > MAX_CAPTION_CHARACTERS:
             raise NewscapError(f"{output.place}: a caption or reference has over {MAX_CAPTION_CHARACTERS:,} characters")
+
+
+def _score(outputs: list[Output], protocol: Protocol) -> _Scored:
+    check_lengths(outputs)
     pairs = normalised([each.caption for each in outputs], [each.references for each in outputs], protocol, _MINUTES)
     names = _names(outputs)
     sets = [

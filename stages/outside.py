@@ -1,0 +1,17 @@
+"""Score the captions of a system that ran elsewhere."""
+
+from pipeline.core.files import new_folder
+from pipeline.evaluation.evaluate import EvaluateSettings, Evaluation
+from pipeline.evaluation.outside import OutsideSettings, score_outside
+from stages.common import DATA, RESULTS, Params, run
+
+
+def main(params: Params, name: str) -> None:
+    settings = OutsideSettings.parse(params.entry("outside", name), f"outside.{name}")
+    evaluation = Evaluation(DATA, params.section("evaluate", EvaluateSettings), params.runtime.java_minutes)
+    with evaluation, new_folder(RESULTS / name) as out:
+        score_outside(settings, evaluation, out)
+
+
+if __name__ == "__main__":
+    run(main)
