@@ -110,9 +110,9 @@ stages:
     foreach: ${systems}
     do:
       cmd: python -m stages.evaluate ${key}
-      deps: ["models/${item.model}", data/corpus/corpus.json,
+      deps: ["models/${item.model}", data/corpus/corpus.json, data/corpus/images,
              stages/evaluate.py, stages/common.py, pipeline/core, pipeline/text, pipeline/names, pipeline/family,
-             pipeline/evaluation]
+             pipeline/vision, pipeline/evaluation]
       params: [evaluate, "systems.${key}"]
       outs: ["results/${key}"]
 

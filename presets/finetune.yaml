@@ -26,6 +26,7 @@ crawl:
   max_redirects: 10
   max_mb: 50
   private_hosts: []
+  own_hosts: []
 
 split:
   by: article
@@ -77,7 +78,7 @@ models:
     language_model: hf:google/flan-t5-small
     start_from: null
     input_tokens: 144
-    caption_tokens: 32
+    caption_tokens: null
     top_names: 14
     photo_tokens: 4
     freeze_embeddings: true
@@ -93,9 +94,10 @@ models:
 systems:
   lead: {model: rules, rule: lead}
   headline: {model: rules, rule: headline}
-  # Chosen for CIDEr on the short captions of old picture books. For captions that are whole sentences, as on a wire,
-  # set phrase_weight to 0 and max_pieces to null: the phrase model trades grammar for names.
-  pretrained: {model: pretrained, grounded: true, beam: 8, phrase_weight: 70.0, max_pieces: 22, sentences: retrieved, shuffle_photos: false}
+  pretrained: {model: pretrained, grounded: true, beam: 8, phrase_weight: 0.0, max_pieces: null, no_repeats: true, sentences: retrieved, shuffle_photos: false}
+  # These two numbers were chosen for CIDEr on the short captions of old picture books. They pack a caption with names
+  # at the cost of its grammar, so this is a row to compare with, and not one to print from.
+  pretrained_phrases: {model: pretrained, grounded: true, beam: 8, phrase_weight: 70.0, max_pieces: 22}
 
 evaluate:
   protocol: uncased

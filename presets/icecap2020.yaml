@@ -25,6 +25,7 @@ crawl:
   max_redirects: 10
   max_mb: 50
   private_hosts: []
+  own_hosts: []
 
 split:
   by: given

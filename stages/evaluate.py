@@ -8,14 +8,15 @@ from pipeline.evaluation.evaluate import EvaluateSettings, Evaluation
 from pipeline.family.examples import predict
 from pipeline.family.folder import MODEL, MODEL_FILE, training_record
 from pipeline.models import load_model
-from stages.common import DATA, MODELS, RESULTS, Params, resumable_output, run
+from stages.common import DATA, MODELS, RESULTS, Params, resumable_output, resumable_state, run
 
 
 def main(params: Params, name: str) -> None:
     keep_freed_memory()
     entry = params.entry("systems", name)
     folder = MODELS / entry["model"]
-    evaluation = Evaluation(DATA, params.section("evaluate", EvaluateSettings), params.runtime.java_minutes)
+    settings = params.section("evaluate", EvaluateSettings)
+    evaluation = Evaluation(DATA, settings, params.runtime, resumable_state() / "judged")
     with evaluation, resumable_output(RESULTS / name, entry, folder, DATA / "annotate") as out:
         model = load_model(folder, params.runtime)
         system = model.System.parse(entry, f"systems.{name}")

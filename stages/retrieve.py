@@ -1,13 +1,13 @@
 """Train a retriever, and rank each article's sentences for each of its photos."""
 
+from pipeline.retrieval.methods import parse_retriever
 from pipeline.retrieval.retrieve import retrieve
-from pipeline.retrieval.vse import RetrieverSettings
 from stages.common import DATA, Params, resumable_state, run
 
 
 def main(params: Params, name: str) -> None:
     retrieve(
-        RetrieverSettings.parse(params.entry("retrieve", name), f"retrieve.{name}"),
+        parse_retriever(params.entry("retrieve", name), f"retrieve.{name}"),
         data=DATA,
         out=DATA / "retrieve" / name,
         checkpoints=resumable_state() / "checkpoints",

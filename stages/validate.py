@@ -11,6 +11,7 @@ from pipeline.core.cluster import NO_RAY
 from pipeline.core.devices import choose_device
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import write_text
+from pipeline.core.hub_models import check_model_name
 from pipeline.core.progress import say
 from pipeline.core.settings import Section, suggestion
 from pipeline.corpus.demo.newsroom import DemoSettings
@@ -28,7 +29,8 @@ from pipeline.models import parse_model
 from pipeline.pieces.bpe import BpeSettings
 from pipeline.pieces.preprocess import PreprocessSettings
 from pipeline.report.results import ReportSettings, idle_repeats
-from pipeline.retrieval.vse import RetrieverSettings
+from pipeline.retrieval.methods import parse_retriever
+from pipeline.retrieval.pretrained import PretrainedRetrieverSettings
 from pipeline.text.annotate import AnnotateSettings
 from pipeline.text.spacy_model import MODEL_NAME, model_version
 from pipeline.vision.settings import FeatureSettings
@@ -92,10 +94,12 @@ def _check_photos(model: ModelSettings, where: str, features: dict[str, FeatureS
     for slot in model.features:
         _check_exists(slot, features, f"{where}.photos")
     used = [settings for slot in model.features if (settings := features[slot])]
-    if len({(settings.width, settings.grid if model.needs_grid else 1) for settings in used}) > 1:
+    if len({(settings.width or settings.weights, settings.grid if model.needs_grid else 1) for settings in used}) > 1:
         raise NewscapError(f"{where}.photos: features that are averaged need the same width and grid")
-    if model.needs_grid and any(settings.grid == 1 for settings in used):
+    if model.needs_grid and not all(settings.has_grid for settings in used):
         raise NewscapError(f"{where}: attends to a grid, but {model.features[0]} has `grid: 1`")
+    if model.backbone and any(settings.backbone != model.backbone for settings in used):
+        raise NewscapError(f"{where}.photos: {model.features[0]} must have `backbone: {model.backbone}`")
 
 
 def _check_photo_side(model: ModelSettings, where: str, params: Params) -> None:
@@ -142,6 +146,12 @@ def _check_sections(params: Params, faults: Faults) -> None:
     with faults.noting():
         if params.section("evaluate", EvaluateSettings).protocol == "coco" and (reason := obstacle("ptb")):
             raise NewscapError(f"evaluate.protocol: coco {reason}")
+    with faults.noting():
+        evaluate = params.section("evaluate", EvaluateSettings)
+        for key in ("image_text_model", "sentence_model"):
+            with faults.noting(f"evaluate.{key}: "):
+                if getattr(evaluate, key):
+                    check_model_name(getattr(evaluate, key))
 
 
 def _entries(params: Params, section: str, faults: Faults) -> dict[str, Any]:
@@ -185,9 +195,11 @@ def _check_entries(params: Params, faults: Faults) -> None:
     for name, values in _entries(params, "retrieve", faults).items():
         retrievers.append(f"retrieve/{name}")
         with faults.noting():
-            _check_exists(
-                RetrieverSettings.parse(values, f"retrieve.{name}").photos, features, f"retrieve.{name}.photos"
-            )
+            retriever = parse_retriever(values, f"retrieve.{name}")
+            _check_exists(retriever.photos, features, f"retrieve.{name}.photos")
+            if isinstance(retriever, PretrainedRetrieverSettings) and (seen := features[retriever.photos]):
+                with faults.noting(f"retrieve.{name}.photos: "):
+                    retriever.check_features(seen)
 
     models: dict[str, tuple[type[SomeModel], ModelSettings] | None] = {}
     for name, values in _entries(params, "models", faults).items():

@@ -40,7 +40,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group("dvc"))
         elif item.module.__name__ in _MOSTLY_WAITING:
             item.add_marker(pytest.mark.xdist_group(item.module.__name__))
-        elif {"yang", "icecap", "finetune", "request"} & set(item.fixturenames):
+        elif {"yang", "icecap", "finetune", "vision", "request"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group("presets"))
 
 
@@ -146,14 +146,35 @@ def finetune(tmp_path_factory):
     params = shrunk(read_yaml(ROOT / "presets" / "finetune.yaml"))
     t5 = params["models"]["pretrained"]
     t5.update(language_model=tiny_t5(tmp_path_factory.mktemp("t5")), learning_rate=0.01, caption_tokens=24, epochs=2)
-    params["systems"]["pretrained"]["beam"] = 2
+    del params["systems"]["pretrained"]  # `bart` has plain search
+    params["systems"]["pretrained"] = params["systems"].pop("pretrained_phrases") | {"beam": 2}
     bart = {"language_model": tiny_bart(tmp_path_factory.mktemp("bart")), "freeze_embeddings": False}
     params["models"]["bart"] = {**t5, **bart, "context": "split"}
     params["systems"]["bart"] = {"model": "bart", "phrase_weight": 0.0, "beam": 2, "grounded": False}
     return run_in_process(tmp_path_factory.mktemp("finetune"), params)
 
 
-@pytest.fixture(params=["yang", "icecap", "finetune"])
+@pytest.fixture(scope="session")
+def vision(tmp_path_factory):
+    """The vision preset with a tiny SigLIP, SmolVLM and T5, and VSE++ beside its retriever, run to the end."""
+    from tests.language_models import tiny_t5
+    from tests.vision_models import SIDE, tiny_siglip, tiny_smolvlm
+
+    params, siglip = shrunk(read_yaml(ROOT / "presets" / "vision.yaml")), tiny_siglip(tmp_path_factory.mktemp("siglip"))
+    params["features"]["siglip"]["weights"] = params["features"]["grid"]["weights"] = siglip
+    params["features"]["smolvlm"].update(weights=tiny_smolvlm(tmp_path_factory.mktemp("smolvlm")), crop=SIDE)
+    params["retrieve"]["vse"] = {"photos": "features/siglip", "width": 8, "epochs": 1}
+    params["models"]["pretrained"]["language_model"] = tiny_t5(tmp_path_factory.mktemp("t5"))
+    params["models"]["vlm"].update(learning_rate=0.01, accumulate=1)
+    params["evaluate"]["image_text_model"] = siglip
+    del params["models"]["biten_avg"]
+    params["systems"] = {name: params["systems"][name] for name in ("vlm_untuned", "vlm", "pretrained", "icecap")}
+    for name in ("vlm_untuned", "vlm", "pretrained"):
+        params["systems"][name].update(beam=2, grounded=name == "vlm")
+    return run_in_process(tmp_path_factory.mktemp("vision"), params)
+
+
+@pytest.fixture(params=["yang", "icecap", "finetune", "vision"])
 def workspace(request):
     return request.getfixturevalue(request.param)
 

@@ -40,7 +40,8 @@ def shrunk(params):
     params["runtime"] = {"workers": 1, "device": "cpu"}
     params["vocab"].update(vectors="spacy", min_count=1)
     for features in params["features"].values():
-        features.update(backbone="resnet18", weights=RESNET18, crop=64, grid=min(2, features["grid"]))
+        if features["backbone"].startswith("resnet"):
+            features.update(backbone="resnet18", weights=RESNET18, crop=64, grid=min(2, features["grid"]))
     _shrink(params["retrieve"], width=16, epochs=2)
     _shrink(params["models"], embedding=8, encoder_width=8, attention_width=8)
     _shrink(params["models"], width=16, heads=2, feed_forward=16, encoder_layers=1, decoder_layers=1, epochs=1)

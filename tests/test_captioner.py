@@ -31,6 +31,7 @@ SYSTEMS = [
     *(("icecap", f"{name}_ctxins") for name in ("sat", "att2in2", "topdown", "ramisa")),
     *(("icecap", name) for name in ("biten_retrieved_attins", "lstm_bpe", "icecap", "icecap_m")),
     *(("finetune", name) for name in ("pretrained", "bart")),
+    *(("vision", name) for name in ("vlm", "vlm_untuned", "pretrained", "icecap")),
 ]
 
 

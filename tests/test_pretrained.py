@@ -10,6 +10,7 @@ from pipeline.family.cases import StoredCases
 from pipeline.family.examples import TrainingExamples
 from pipeline.models import load_model, parse_model
 from pipeline.models.pretrained.language_model import LanguageModel, LanguageStepper
+from pipeline.models.shared.gist import sentence_numbers
 from pipeline.names.salience import salient_names
 from pipeline.text.annotate import annotate_articles
 from pipeline.text.casing import ArticleCase
@@ -37,7 +38,7 @@ def test_random_sentences_are_others_than_the_first_with_or_without_a_retriever(
 
     def order(sentences):
         cases = StoredCases(model.settings.inputs, finetune.data, model.folder, 9, False, sentences)
-        return [model._sentence_numbers(cases[item]) for item in items]
+        return [sentence_numbers(cases[item], model.settings.retriever) for item in items]
 
     assert order("first") == list(map(sorted, order("random"))) != order("random")
 

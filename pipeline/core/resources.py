@@ -32,17 +32,17 @@ def download(url: str) -> Path:
     return path
 
 
-def hub_folder(repository: str, files: list[str], refresh: bool = False) -> Path:
+def hub_folder(repository: str, files: list[str], refresh: bool = False, revision: str | None = None) -> Path:
     """A cached copy is used without asking the hub, so that weights cannot change between runs."""
     from huggingface_hub import snapshot_download  # slow to import
 
     try:
         with suppress(FileNotFoundError):
-            cached = Path(snapshot_download(repository, allow_patterns=files, local_files_only=True))
+            cached = Path(snapshot_download(repository, revision=revision, allow_patterns=files, local_files_only=True))
             if any(cached.glob(files[-1])) or not refresh:
                 return cached
         say(f"Downloading {repository} from huggingface.co")
-        return Path(snapshot_download(repository, allow_patterns=files))
+        return Path(snapshot_download(repository, revision=revision, allow_patterns=files))
     except Exception as error:  # the client's errors share no base class
         raise NewscapError(
             f"cannot get {repository} from huggingface.co ({first_line(error)}): "

@@ -2,19 +2,22 @@
 
 import typing
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from pydantic import Field
 from safetensors.numpy import save_file
 
 from pipeline.core.records import CORPUS, CORPUS_SUMMARY, SPLIT, Item, shuffle_photos, split_items
-from pipeline.core.settings import Section
+from pipeline.core.settings import Runtime, Section
 from pipeline.core.tables import Row, Table
 from pipeline.evaluation.diagnostics import breakdowns, name_diagnostics
 from pipeline.evaluation.java import JavaTool
 from pipeline.evaluation.names import coverage
 from pipeline.evaluation.overlap import cider_by_photo, cider_scores
+from pipeline.evaluation.photo_fit import Likeness, own_photo, shared_words, wrong_person
 from pipeline.evaluation.predictions import add_names, name_sets, write_predictions
 from pipeline.evaluation.protocols import Protocol
 from pipeline.evaluation.scores import PARTS_FILE, RESULTS, SCORES_FILE, Scores, mean_scores
@@ -29,6 +32,8 @@ class EvaluateSettings(Section):
     protocol: Protocol = "uncased"
     meteor: bool = True
     spice: bool = True
+    image_text_model: str | None = Field(default=None, min_length=1)
+    sentence_model: str | None = Field(default=None, min_length=1)
 
 
 class Predict(typing.Protocol):
@@ -39,8 +44,9 @@ class Predict(typing.Protocol):
 class Evaluation:
     """The Java tools load from entry on, while the model loads and decodes."""
 
-    def __init__(self, data: Path, settings: EvaluateSettings, java_minutes: float) -> None:
-        self.data, self.settings, self.java_minutes = data, settings, java_minutes
+    def __init__(self, data: Path, settings: EvaluateSettings, runtime: Runtime, cache: Path) -> None:
+        self.data, self.settings, self.java_minutes = data, settings, runtime.java_minutes
+        self._device, self._cache = runtime.device, cache
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
@@ -65,7 +71,7 @@ class Evaluation:
             pairs.append(self._pairs(test))
             names = (name_sets(test, side, protocol) for side in ("names", "reference_names"))
             scores, by_photo = score_pairs(pairs[-1], *names)
-            scores |= coverage([row["coverage"] for row in test]) | name_diagnostics(test)
+            scores |= coverage([row["coverage"] for row in test]) | name_diagnostics(test) | self._photo_fit(test)
             if try_shuffled:
                 scores |= self._cider(self._predict(caption, shuffle_photos(test_items, seed), seed), "shuffled_cider")
             scored.append(self._cider(val, "val_cider") | scores)
@@ -101,6 +107,19 @@ class Evaluation:
             | {"reference": references[item.photo_id]["caption"]["text"]}
             for item, output in zip(items, caption(items, seed), strict=True)
         ]
+
+    def _photo_fit(self, rows: list[Row]) -> Scores:
+        likeness: Likeness = shared_words
+        if name := self.settings.sentence_model:
+            from pipeline.evaluation.judges import same_meaning  # it needs torch
+
+            likeness = partial(same_meaning, name)
+        scores = wrong_person(rows) | own_photo(rows, likeness)
+        if name := self.settings.image_text_model:
+            from pipeline.evaluation.judges import image_text_score
+
+            return scores | image_text_score(name, rows, self.data / "corpus" / "images", self._cache, self._device)
+        return scores | Scores(absent={"image_text_score": "evaluate.image_text_model is not set"})
 
     def _pairs(self, rows: list[Row]) -> Pairs:
         captions, references = [row["caption"] for row in rows], [[row["reference"]] for row in rows]

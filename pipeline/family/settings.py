@@ -45,6 +45,11 @@ class ModelSettings(Section):
         return False
 
     @property
+    def backbone(self) -> str | None:
+        """The one kind whose features it can read, if it cannot read them all."""
+        return None
+
+    @property
     def outside_folders(self) -> list[str]:
         """Those that training reads, and DVC does not see."""
         return [self.start_from] if self.start_from else []

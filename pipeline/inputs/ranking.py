@@ -9,26 +9,26 @@ from pipeline.core.files import copy
 from pipeline.core.records import Item
 from pipeline.core.story import PhotoStorage
 from pipeline.core.tables import Table
+from pipeline.family.article import ARTICLE
 from pipeline.family.cases import Case
-from pipeline.family.folder import RETRIEVER_FOLDER, WEIGHTS_FILE
+from pipeline.family.folder import RETRIEVER_FOLDER
 from pipeline.family.input import Input, Maker, NewBatch, Reader
 from pipeline.inputs.features import Cells
 from pipeline.inputs.templates import LEXICON_FOLDER, TEMPLATES
-from pipeline.retrieval.ranking import RANKING
-from pipeline.retrieval.vse import RETRIEVER, RETRIEVER_FILE, Retriever
+from pipeline.retrieval.methods import load_retriever, saved_settings
+from pipeline.retrieval.ranking import RANKING, RETRIEVER_FILE, Ranker, Sentences
 from pipeline.vision.photos import backbone_details, recorded_storage
-from pipeline.vocab.lexicon import Lexicon
 
 _CACHE_MB = 64
 
 
 def _features_of(folder: Path) -> str:
     """The name of those that a model's retriever sees."""
-    return RETRIEVER.read(folder / RETRIEVER_FOLDER / RETRIEVER_FILE)["settings"]["photos"]
+    return saved_settings(folder / RETRIEVER_FOLDER).photos
 
 
-def _load_retriever(folder: Path) -> Retriever:
-    return Retriever.load(folder / RETRIEVER_FOLDER, Lexicon(folder / LEXICON_FOLDER))
+def _load_retriever(folder: Path, device: str) -> Ranker:
+    return load_retriever(folder / RETRIEVER_FOLDER, folder / LEXICON_FOLDER, device)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Ranking(Input[list[int]]):
     retriever: str  # retrieve/NAME
 
     shows_photo = True
-    files = (*TEMPLATES.files, f"{RETRIEVER_FOLDER}/{RETRIEVER_FILE}", f"{RETRIEVER_FOLDER}/{WEIGHTS_FILE}")
+    files = (*TEMPLATES.files, f"{RETRIEVER_FOLDER}/{RETRIEVER_FILE}")
 
     @property
     def tables(self) -> tuple[str, ...]:
@@ -54,23 +54,28 @@ class Ranking(Input[list[int]]):
     def reader(self, data: Path, folder: Path, cache_mb: float) -> Reader[list[int]]:
         stored = Table(data / self.retriever / "ranking", RANKING)
         cells = Cells(_features_of(folder)).reader(data, folder, _CACHE_MB)
-        templates = TEMPLATES.reader(data, folder, _CACHE_MB)
-        retriever = cache(lambda: _load_retriever(folder))
+        article, templates = ARTICLE.reader(data, folder, _CACHE_MB), TEMPLATES.reader(data, folder, _CACHE_MB)
+        retriever = cache(lambda: _load_retriever(folder, "cpu"))
 
         def read(item: Item) -> list[int]:
             if item.shown_id == item.photo_id:
                 return stored[item.photo_id]["order"]
             # The stored ranking would tell a model that is shown another photo about the true one.
-            return retriever().rank([cells(item).mean(axis=0)], templates(item)["tokens"])[0]
+            return retriever().order([cells(item).mean(axis=0)], Sentences(article(item), templates(item)))[0]
 
         return read
 
     def maker(self, folder: Path, device: str) -> Maker[list[int]]:
-        retriever = _load_retriever(folder)
+        retriever, features = _load_retriever(folder, device), Cells(_features_of(folder))
 
         def make(batch: NewBatch) -> list[list[int]]:
-            pairs = zip(batch[Cells(retriever.settings.photos)], batch[TEMPLATES], strict=True)
-            return [retriever.rank([cells.mean(axis=0)], article["tokens"])[0] for cells, article in pairs]
+            orders: dict[int, list[int]] = {}
+            for story in dict.fromkeys(batch.stories):  # its sentences are read once for all its photos
+                places = [place for place, each in enumerate(batch.stories) if each == story]
+                photos = [batch[features][place].mean(axis=0) for place in places]
+                sentences = Sentences(batch[ARTICLE][places[0]], batch[TEMPLATES][places[0]])
+                orders.update(zip(places, retriever.order(photos, sentences), strict=True))
+            return [orders[place] for place in sorted(orders)]
 
         return make
 

@@ -1,17 +1,18 @@
 """VSE++ (Faghri et al.), as ICECAP uses it: photos and template sentences in one space."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import torch
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from pipeline.core.files import Format
 from pipeline.core.records import Item
 from pipeline.core.tables import Table, chunks
-from pipeline.family.folder import WEIGHTS_FILE
+from pipeline.family.folder import WEIGHTS_FILE, check_present
+from pipeline.retrieval.ranking import RETRIEVER, RETRIEVER_FILE, Sentences
+from pipeline.retrieval.recall import Recall, pair_recall
 from pipeline.text.tokens import PAD
 from pipeline.training.arrays import NamedBatch, ids, stack
 from pipeline.training.task import Examples, PhotoBatches, Task
@@ -19,16 +20,13 @@ from pipeline.training.weights import TrainedWeights
 from pipeline.vision.photos import PhotoFeatures, feature_width
 from pipeline.vocab.lexicon import CAPTION_TEMPLATES, Lexicon
 
-RETRIEVER = Format("retriever", 1)
-RETRIEVER_FILE = "retriever.json"
 MAX_TOKENS = 100
-RECALL_RANKS = (1, 5, 10)
-RECALL_POOL = 1000  # as on COCO: recall falls as the pool grows, so a larger split is averaged over pools
 
 Pair = dict[str, np.ndarray]
 
 
 class RetrieverSettings(PhotoBatches):
+    method: Literal["vse"] = "vse"
     photos: str
     width: int = Field(default=1024, ge=2, le=8192)
     margin: float = Field(default=0.2, gt=0, le=2)
@@ -108,6 +106,7 @@ class Retriever(Task[Pair]):
     def load(cls, folder: Path, lexicon: Lexicon) -> Self:
         saved = RETRIEVER.read(folder / RETRIEVER_FILE)["settings"]
         retriever = cls(RetrieverSettings.parse(saved, str(folder / RETRIEVER_FILE)), lexicon, folder)
+        check_present(folder, [WEIGHTS_FILE])
         TrainedWeights(retriever.network).load(folder / WEIGHTS_FILE)
         retriever.network.eval()
         return retriever
@@ -140,18 +139,13 @@ class Retriever(Task[Pair]):
         photo_vectors, sentence_vectors = self._embed(photos, sentences)
         return (photo_vectors @ sentence_vectors.T).argsort(dim=1, descending=True, stable=True).tolist()
 
-    def recall(self, items: list[Item], examples: Examples[Pair]) -> dict[str, dict[str, float]]:
-        """How often, in percent, a photo's caption is among the k nearest to it, and the reverse."""
-        places: dict[str, list[Tensor]] = {"photo_to_caption": [], "caption_to_photo": []}
-        pools = -(-len(items) // RECALL_POOL)
-        for first in range(pools):
-            pairs = [examples[item] for item in items[first::pools]]
+    def order(self, photos: list[np.ndarray], sentences: Sentences) -> list[list[int]]:
+        return self.rank(photos, sentences.templates["tokens"])
+
+    def recall(self, items: list[Item], examples: Examples[Pair]) -> Recall:
+        def compare(pool: list[Item]) -> tuple[Tensor, Tensor]:
+            pairs = [examples[item] for item in pool]
             photos, captions = self._embed([pair["photo"] for pair in pairs], [pair["tokens"] for pair in pairs])
-            same, similarity = _same_template(stack(pairs)["tokens"]), photos @ captions.T
-            for found, scores in zip(places.values(), (similarity, similarity.T), strict=True):
-                best_true = scores.masked_fill(~same, -torch.inf).amax(dim=1, keepdim=True)
-                found.append(((scores >= best_true) & ~same).sum(dim=1))  # a tie counts against
-        return {
-            direction: {str(k): 100 * (torch.cat(found) < k).double().mean().item() for k in RECALL_RANKS}
-            for direction, found in places.items()
-        }
+            return photos @ captions.T, _same_template(stack(pairs)["tokens"])
+
+        return pair_recall(items, compare)

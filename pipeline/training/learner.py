@@ -53,9 +53,13 @@ class Learner(Model[SettingsT, SystemT, ExampleT], Task[ExampleT]):
         """The words that the rows of its `embedding` and `logits` layers stand for, if the corpus decides them."""
         return []
 
+    def warm_start(self, name: str) -> None:
+        """Take the weights of the model that `start_from` names."""
+        warm_start(self, name)
+
     def fit(self, run: Run) -> None:
         if self.settings.start_from:
-            warm_start(self, run.name)
+            self.warm_start(run.name)
         examples = TrainingExamples(self, run.data, run.runtime.cache_mb)
         fit_and_save(self, examples, cast(TrainingSettings, self.settings), run, self.folder)
 

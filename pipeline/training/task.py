@@ -10,6 +10,8 @@ from torch import nn
 from pipeline.core.records import Item
 from pipeline.core.settings import Section
 
+_WARMUP_SHARE = 0.06
+
 ExampleT = TypeVar("ExampleT")
 ExampleT_co = TypeVar("ExampleT_co", covariant=True)
 
@@ -86,6 +88,11 @@ class Task(ABC, Generic[ExampleT]):
     @abstractmethod
     def learning_rate(self, step: int) -> float:
         """For the update that follows `step` earlier ones."""
+
+    def rise_and_fall(self, step: int) -> float:
+        """A schedule for fine-tuning, as a share of the peak rate: up in a straight line, then down in one."""
+        done = (step + 1) / (self.planned_steps + 1)
+        return max(0.0, min(done / _WARMUP_SHARE, (1 - done) / (1 - _WARMUP_SHARE)))
 
     def optimiser(self, fused: bool = True) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.trained_parameters, fused=fused)

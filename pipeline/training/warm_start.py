@@ -19,7 +19,7 @@ _SAME_SETTINGS = ("variant", "heads", "norm")
 
 def _backbones(settings: Any, folder: Path) -> list[tuple[Any, ...]]:
     found = [backbone_details(folder / name) for name in settings.features]
-    return sorted((details["backbone"], details["sha256"]) for details in found)
+    return sorted((details["backbone"], details["sha256"] or details["revision"]) for details in found)
 
 
 def _load_alike(model: Any, folder: Path, where: str) -> Any:

@@ -49,14 +49,15 @@ class Backbone:
         self._settings, self.device = settings, device
         state = _read_state(weights)
         # Places365 models were trained on photos squeezed to a square.
-        self.squeezes = len(state.get("fc.bias", ())) == _PLACES_CLASSES
+        self.squeezes = settings.fit is None and len(state.get("fc.bias", ())) == _PLACES_CLASSES
         resnet = torchvision.models.get_model(settings.backbone)
         resnet.fc = nn.Identity()
         try:
             resnet.load_state_dict({name: value for name, value in state.items() if not name.startswith("fc.")})
         except RuntimeError as error:
             detail = first_line(RuntimeError(str(error).partition("\n")[2]))
-            raise NewscapError(f"{settings.weights} does not hold a {settings.backbone}: {detail}") from None
+            advice = "for SigLIP, CLIP, DINOv2 or ViT, set `backbone: encoder`"
+            raise NewscapError(f"{settings.weights} does not hold a {settings.backbone} ({detail}); {advice}") from None
         _fold_batch_norms(resnet.eval())
         convolutions = list(resnet.children())[:-2]
         self._network = nn.Sequential(*convolutions).eval().to(device).to(memory_format=torch.channels_last)
@@ -64,7 +65,10 @@ class Backbone:
     def _pixels(self, picture: Image.Image) -> Tensor:
         crop = self._settings.crop
         side = round(crop * 256 / 224)
-        resized = transforms.resize(picture, [side, side] if self.squeezes else [side])
+        if self._settings.fit == "whole":
+            resized = transforms.resize(picture, [crop, crop])
+        else:
+            resized = transforms.resize(picture, [side, side] if self.squeezes else [side])
         return transforms.normalize(transforms.to_tensor(transforms.center_crop(resized, [crop])), MEAN, DEVIATION)
 
     @torch.inference_mode()

@@ -12,28 +12,34 @@ from pipeline.core.conversion import Conversion, convert_tables
 from pipeline.core.devices import choose_device, keep_freed_memory
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import copy
+from pipeline.core.hub_models import model_folder
 from pipeline.core.parallel import in_worker
 from pipeline.core.records import IMAGES
 from pipeline.core.settings import Runtime
-from pipeline.core.tables import Row, Table, chunks
+from pipeline.core.tables import Row, Table, chunks, folder_digest
 from pipeline.vision.backbone import Backbone
+from pipeline.vision.encoder import Encoder
 from pipeline.vision.settings import FeatureSettings
 from pipeline.vision.store import DTYPE, OWN_WEIGHTS, feature_spec
+from pipeline.vision.tower import Tower
 from pipeline.vision.weights import fetch_weights, is_own_file
 
 
 @cache
-def _backbone(settings: FeatureSettings, device: str) -> Backbone:
-    """`settings` hold the weights' checksum, so a replaced file is never served from this cache."""
+def load_backbone(settings: FeatureSettings, device: str) -> Backbone | Encoder | Tower:
+    """`settings` hold the weights' checksum or revision, so a replaced file is never served from this cache."""
     if in_worker():
         torch.set_num_threads(1)
         keep_freed_memory()
-    return Backbone(settings, fetch_weights(settings)[0], choose_device(device))
+    if settings.is_resnet:
+        return Backbone(settings, fetch_weights(settings)[0], choose_device(device))
+    kind = Tower if settings.backbone == "vlm" else Encoder
+    return kind(settings, model_folder(settings.weights, settings.revision), choose_device(device))
 
 
 def photo_features(rows: list[Row], settings: FeatureSettings, device: str) -> list[Row]:
     """From rows of IMAGES to rows of the feature store."""
-    backbone = _backbone(settings, device)
+    backbone = load_backbone(settings, device)
     extracted = []
     for batch in chunks(rows, 4 if backbone.device.type == "cpu" else 64):
         features = backbone([Image.open(io.BytesIO(row["jpeg"])) for row in batch]).half().numpy()
@@ -46,12 +52,22 @@ def photo_features(rows: list[Row], settings: FeatureSettings, device: str) -> l
     return extracted
 
 
+def _pinned(settings: FeatureSettings) -> tuple[Path, FeatureSettings]:
+    """The weights, and settings that will only ever give those."""
+    if settings.is_resnet:
+        weights, sha256 = fetch_weights(settings)
+        return weights, settings.model_copy(update={"sha256": sha256})
+    folder = model_folder(settings.weights, settings.revision)
+    revision = folder_digest(folder) if is_own_file(settings) else folder.name
+    return folder, settings.model_copy(update={"revision": revision})
+
+
 def extract_features(images: Path, out: Path, settings: FeatureSettings, runtime: Runtime) -> None:
-    weights, sha256 = fetch_weights(settings)
-    settings = settings.model_copy(update={"sha256": sha256})
-    source = Table(images, IMAGES)
-    squeezed = _backbone(settings, "cpu").squeezes
-    details = {**settings.model_dump(), "width": settings.width, "squeezed": squeezed, **source.details}
+    weights, settings = _pinned(settings)
+    source, backbone = Table(images, IMAGES), load_backbone(settings, "cpu")
+    _, cells, width = backbone([Image.new("RGB", (settings.crop, settings.crop), "grey")]).shape
+    squeezed = isinstance(backbone, Backbone) and backbone.squeezes
+    details = {**settings.model_dump(), "width": width, "squeezed": squeezed, **source.details}
     if is_own_file(settings):
         copy(weights, out / OWN_WEIGHTS)
         details["weights"] = OWN_WEIGHTS
@@ -60,5 +76,5 @@ def extract_features(images: Path, out: Path, settings: FeatureSettings, runtime
         settings = settings.model_copy(update={"weights": str(weights.resolve())})
     workers = runtime.workers if cluster or choose_device(runtime.device).type == "cpu" else 1
     extract = partial(photo_features, settings=settings, device=runtime.device)
-    spec = feature_spec(settings.grid**2, settings.width)
+    spec = feature_spec(cells, width)
     convert_tables([Conversion(source, extract, out, spec, details)], "Features", workers, cluster)

@@ -17,6 +17,8 @@ Architecture = Literal[
     "resnext101_64x4d",
     "wide_resnet50_2",
     "wide_resnet101_2",
+    "encoder",  # a Hugging Face vision model, such as SigLIP, CLIP, DINOv2 or ViT
+    "vlm",  # the vision tower of a Hugging Face image-text-to-text model
 ]
 STRIDE = 32  # pixels per cell of a ResNet's last feature map
 
@@ -27,14 +29,33 @@ class FeatureSettings(Section):
     sha256: str | None = Field(default=None, pattern="^[0-9a-f]{64}$")
     crop: int = Field(default=224, ge=STRIDE, le=1024)
     grid: PositiveInt = 1
+    fit: Literal["centre", "whole"] | None = None  # by default, as the backbone was trained
+    revision: str | None = Field(default=None, min_length=1)  # of a Hugging Face model
+
+    @property
+    def is_resnet(self) -> bool:
+        return self.backbone not in ("encoder", "vlm")
 
     @model_validator(mode="after")
-    def _grid_fits(self) -> Self:
+    def _suits_the_backbone(self) -> Self:
         cells = -(-self.crop // STRIDE)
-        if self.grid > cells:
+        if self.is_resnet and self.grid > cells:
             raise ValueError(f"grid can be at most {cells} with a crop of {self.crop} pixels")
+        if self.backbone == "vlm" and self.grid != 1:
+            raise ValueError("a vlm's tower gives a vector for each of its image tokens, so leave out grid")
+        if self.is_resnet and self.revision:
+            raise ValueError("a ResNet's weights are pinned by sha256, not by revision")
+        if not self.is_resnet and self.sha256:
+            raise ValueError("a Hugging Face model is pinned by revision, not by sha256")
         return self
 
     @property
-    def width(self) -> int:
+    def has_grid(self) -> bool:
+        return self.grid > 1 or self.backbone == "vlm"
+
+    @property
+    def width(self) -> int | None:
+        """None where only the weights can tell."""
+        if not self.is_resnet:
+            return None
         return 512 if self.backbone in ("resnet18", "resnet34") else 2048

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import file_digest
+from pipeline.core.hub_models import check_model_name
 from pipeline.core.resources import download, hub_file
 from pipeline.vision.settings import FeatureSettings
 
@@ -28,12 +29,14 @@ def _public_url(settings: FeatureSettings) -> str | None:
 
 
 def is_own_file(settings: FeatureSettings) -> bool:
-    return not settings.weights.startswith("hf:") and not _public_url(settings)
+    return not settings.weights.startswith("hf:") and not (settings.is_resnet and _public_url(settings))
 
 
 def check_weights(settings: FeatureSettings) -> None:
     """What can be known without a download."""
-    if is_own_file(settings) and not Path(settings.weights).is_file():
+    if not settings.is_resnet:
+        check_model_name(settings.weights)
+    elif is_own_file(settings) and not Path(settings.weights).is_file():
         raise NewscapError(
             f"there is no file {settings.weights}; give IMAGENET1K_V1, places365, hf:OWNER/NAME or a file's path"
         )

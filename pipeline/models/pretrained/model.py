@@ -1,6 +1,5 @@
 """The pretrained captioner as a family: what it reads, how it is trained, and its search."""
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -12,24 +11,27 @@ from torch import nn
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.files import copy
-from pipeline.core.records import split_items
 from pipeline.core.tables import chunks
 from pipeline.decoding.search import Guard, Reward, Search
 from pipeline.family.cases import Case
 from pipeline.family.examples import TrainingExamples
 from pipeline.family.folder import WEIGHTS_FILE
 from pipeline.family.model import Run
-from pipeline.inputs.ranking import ordered_sentences
 from pipeline.inputs.reference import REFERENCE_TEXT
-from pipeline.inputs.templates import TEMPLATES
 from pipeline.models.pretrained.language_model import LanguageModel, LanguageStepper, fetch_language_model
 from pipeline.models.pretrained.photo_prefix import PhotoPrefix, PrefixedNetwork
 from pipeline.models.pretrained.phrase_model import Lesson, PhraseModel, fit_phrase_model
 from pipeline.models.pretrained.settings import PretrainedSettings, PretrainedSystem
 from pipeline.models.pretrained.steering import PATIENCE, phrase_reward
+from pipeline.models.shared.gist import read_gist, sentence_numbers
 from pipeline.models.shared.grounding import grounded_captions
-from pipeline.names.salience import salient_names
-from pipeline.pieces.preprocess import without_last_sentence
+from pipeline.models.shared.house_style import (
+    measure_length,
+    saved_length,
+    target_tokens,
+    training_sample,
+    without_repeats,
+)
 from pipeline.text.annotate import AnnotatedArticle
 from pipeline.text.casing import ArticleCase
 from pipeline.training.arrays import NamedBatch, ids, stack
@@ -37,9 +39,7 @@ from pipeline.training.learner import Learner
 from pipeline.vision.photos import feature_width
 
 LANGUAGE_MODEL = "language_model"
-WARMUP_SHARE = 0.06
 PHRASE_MODEL = "phrase_model"
-_SAMPLED_PHOTOS = 10_000  # enough for the phrase model and the mean photo
 _ROW_TOKENS = 2**16
 _CHARACTERS_PER_TOKEN = 4
 
@@ -63,6 +63,7 @@ class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
         self.language = LanguageModel(folder / LANGUAGE_MODEL, settings.dropout)
         if (longest := self.language.longest) and settings.input_tokens + settings.photo_tokens > longest:
             raise NewscapError(f"{settings.language_model} reads {longest:,} tokens at most: lower input_tokens")
+        self.caption_tokens = settings.caption_tokens or saved_length(folder)
         photo_width = feature_width(settings.features, folder) if settings.features else None
         self.network = PrefixedNetwork(self.language, photo_width, settings.photo_tokens, settings.freeze_embeddings)
 
@@ -76,9 +77,9 @@ class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
         return self.network.prefix  # the language model is kept in its own format
 
     def fit(self, run: Run) -> None:
-        cases = TrainingExamples(self, run.data, run.runtime.cache_mb).cases
-        items = split_items(run.data / "split", "train")
-        sample = [cases[item] for item in items[:: math.ceil(len(items) / _SAMPLED_PHOTOS)]]
+        sample = training_sample(TrainingExamples(self, run.data, run.runtime.cache_mb).cases)
+        if not self.settings.caption_tokens:
+            self.caption_tokens = measure_length(sample, self.language.encode, self.folder)
 
         def lessons() -> Iterator[Lesson]:
             return (Lesson(case[REFERENCE_TEXT], case.article, self._photo(case)) for case in sample)
@@ -97,56 +98,31 @@ class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
     def _photo(self, case: Case) -> np.ndarray | None:
         return case[self.settings.photo_input][0] if self.settings.photo_input else None
 
-    def _sentence_numbers(self, case: Case) -> list[int]:
-        """The body's sentences, from 1, the most relevant first."""
-        retriever = self.settings.retriever
-        if not retriever:
-            return [index + 1 for index in ordered_sentences(case, None, len(case.article["sentences"]))]
-        templates = case[TEMPLATES]
-        order = ordered_sentences(case, retriever, len(templates["tokens"]))
-        numbers = (index + templates["first_sentence"] for index in order)
-        return [number for number in numbers if number != 0]  # the headline is read anyway
-
     def example(self, case: Case) -> Example:
-        return self.example_from(case.article, self._sentence_numbers(case), self._photo(case), case[REFERENCE_TEXT])
+        order = sentence_numbers(case, self.settings.retriever)
+        return self.example_from(case.article, order, self._photo(case), case[REFERENCE_TEXT])
 
     def cost(self, case: Case) -> int:
         """Nearly every source fills its tokens, so the captions' lengths decide what is batched together."""
         caption_tokens = len(case[REFERENCE_TEXT]) // _CHARACTERS_PER_TOKEN
-        return self.settings.input_tokens + min(caption_tokens, self.settings.caption_tokens)
+        return self.settings.input_tokens + min(caption_tokens, self.caption_tokens)
 
     def example_from(
         self, article: AnnotatedArticle, order: list[int], photo: np.ndarray | None, caption: str
     ) -> Example:
-        """Reads the headline, the main names, the lead, and then sentences in `order` while there is room."""
-        language, room = self.language, self.settings.input_tokens - 1
-        case = ArticleCase(article, self.name_check.usual_case)
-
-        def encoded(text: str, share: int) -> list[int]:
-            """Cut to one `share`th of the room."""
-            return language.encode(f" {text}")[: room // share]
-
-        names = (case.calm(name) if " " in name else name for name in salient_names(article, self.settings.top_names))
-        source = [
-            *language.source_opening,
-            *encoded(f"Title: {case.calm(article['headline']['text'])}", 6),
-            *encoded(f"Names: {', '.join(names)}", 2),
-            *encoded("Text:", 1),
-        ]
-        retrieved = []
-        for number in dict.fromkeys([1, *order] if order else []):
-            if len(source) < room:
-                source += encoded(case.calm(article["sentences"][number - 1]["text"]), 4)
-                retrieved.append(number)
-        return Example([*source[:room], language.end], photo, self._target(case.calm(caption)), article, retrieved)
-
-    def _target(self, caption: str) -> list[int]:
-        """A long caption is cut after a sentence if it can be, and else is left without an end."""
-        language, limit = self.language, self.settings.caption_tokens
-        kept = caption
-        while len(tokens := language.encode(kept)) > limit:
-            kept = without_last_sentence(kept)
-        return [*tokens, language.end] if kept or not caption else language.encode(caption)[:limit]
+        language, settings = self.language, self.settings
+        casing = ArticleCase(article, self.name_check.usual_case)
+        gist = read_gist(
+            article,
+            order,
+            casing,
+            language.encode,
+            opening=language.source_opening,
+            room=settings.input_tokens - 1,
+            top_names=settings.top_names,
+        )
+        target = target_tokens(casing.calm(caption), language.encode, self.caption_tokens, language.end)
+        return Example([*gist.tokens, language.end], photo, target, article, gist.sentences)
 
     def _inputs(self, example: Example) -> dict[str, np.ndarray]:
         arrays = {
@@ -164,9 +140,7 @@ class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
         return torch.optim.AdamW(self.trained_parameters, betas=(0.9, 0.98), weight_decay=0.01, fused=fused)
 
     def learning_rate(self, step: int) -> float:
-        """Up in a straight line, then down in one."""
-        done = (step + 1) / (self.planned_steps + 1)
-        return self.settings.learning_rate * max(0.0, min(done / WARMUP_SHARE, (1 - done) / (1 - WARMUP_SHARE)))
+        return self.settings.learning_rate * self.rise_and_fall(step)
 
     @torch.inference_mode()
     def caption(self, examples: list[Example], system: PretrainedSystem) -> list[str]:
@@ -184,7 +158,7 @@ class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
             language.end,
             language.banned,
             system.beam,
-            system.max_pieces or self.settings.caption_tokens,
+            system.max_pieces or self.caption_tokens,
             system.length_penalty,
             patience=PATIENCE if gains else 1,
         )
@@ -194,6 +168,8 @@ class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
                 text = language.sketch(tokens)
                 return phrase_reward(gains[indices[example]], system.phrase_weight, text, is_finished)
 
+            if system.no_repeats:
+                guard = without_repeats(guard, language.sketch)
             stepper = LanguageStepper(language, source[indices], visible[indices])
             ranked = search.ranked(stepper, len(indices), device, guard, bonus if gains else None)
             return [[language.decode(output.tokens) for output in outputs] for outputs in ranked]

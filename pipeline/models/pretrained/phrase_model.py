@@ -38,6 +38,11 @@ class Lesson(NamedTuple):
     photo: np.ndarray | None
 
 
+def _damped(features: Tensor) -> Tensor:
+    """A square root that keeps the sign, so that a few large features do not decide the axes."""
+    return features.sign() * features.abs().sqrt()
+
+
 class _Network(nn.Module):
     mean: Tensor
     axes: Tensor
@@ -52,19 +57,19 @@ class _Network(nn.Module):
 
     def fit_axes(self, photos: Tensor) -> None:
         """The photos' principal components, scaled alike."""
-        self.mean = photos.sqrt().mean(dim=0)
-        _, spreads, axes = torch.pca_lowrank(photos.sqrt(), min(_PHOTO_AXES, *photos.shape))
+        self.mean = _damped(photos).mean(dim=0)
+        _, spreads, axes = torch.pca_lowrank(_damped(photos), min(_PHOTO_AXES, *photos.shape))
         self.axes[:, : len(spreads)] = axes * torch.where(spreads > 1e-3, 0.3 * len(photos) ** 0.5 / spreads, 0)
 
     def place(self, photos: Tensor) -> Tensor:
-        return (photos.sqrt() - self.mean) @ self.axes
+        return (_damped(photos) - self.mean) @ self.axes
 
     def forward(self, signs: Tensor, places: Tensor) -> Tensor:
         return self.output(self.hidden(signs).relu())[:, 0] + (places @ self.kinds * signs[:, :KINDS]).sum(dim=1)
 
 
 def _photo_tensor(photo: np.ndarray | None) -> Tensor:
-    return torch.zeros(1) if photo is None else torch.tensor(photo).clamp(min=0)
+    return torch.zeros(1) if photo is None else torch.tensor(photo)
 
 
 def _shares(text: list[str], rarity: Rarity) -> dict[str, float]:

@@ -26,7 +26,7 @@ class PretrainedSettings(ModelSettings, TokenBatches):
     context: str | None = Field(default=None, pattern="^(split|retrieve/.+)$")
     language_model: str = Field(default="hf:facebook/bart-large", min_length=1)
     input_tokens: int = Field(default=512, ge=16, le=8192)
-    caption_tokens: int = Field(default=64, ge=4, le=512)
+    caption_tokens: int | None = Field(default=64, ge=4, le=512)  # None takes it from the corpus
     top_names: int = Field(default=20, ge=0, le=200)
     photo_tokens: int = Field(default=4, ge=1, le=64)
     freeze_embeddings: bool = False
@@ -69,6 +69,7 @@ class PretrainedSystem(SystemSettings):
     max_pieces: int | None = Field(default=None, ge=1, le=512)  # by default, the model's caption_tokens
     beam: int = Field(default=8, ge=1, le=100)
     length_penalty: float = Field(default=1.0, ge=0, le=10)
+    no_repeats: bool = False
     sentences: Order = "retrieved"
 
     @property

@@ -1,0 +1,74 @@
+"""Keeping a language model to the corpus's own kind of caption: as long as those are, and in whole sentences."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.core.files import Format
+from pipeline.core.records import split_items
+from pipeline.decoding.search import Guard
+from pipeline.family.cases import Case, StoredCases
+from pipeline.inputs.reference import REFERENCE_TEXT
+from pipeline.models.shared.gist import Encode
+from pipeline.pieces.preprocess import without_last_sentence
+from pipeline.text.normalise import WORD
+
+LENGTH = Format("caption length", 1)
+LENGTH_FILE = "length.json"
+_SAMPLED_PHOTOS = 10_000
+_PERCENTILE = 98  # the longest few captions would set the time and memory of every batch
+_FEWEST_TOKENS, _MOST_TOKENS = 8, 256
+_REPEATED_WORDS = 3
+
+
+def training_sample(cases: StoredCases) -> list[Case]:
+    """Spread evenly over the training split."""
+    items = split_items(cases.data / "split", "train")
+    return [cases[item] for item in items[:: math.ceil(len(items) / _SAMPLED_PHOTOS)]]
+
+
+def measure_length(sample: list[Case], encode: Encode, folder: Path) -> int:
+    """How many tokens nearly all training captions fit in. It is saved in the folder."""
+    lengths = [len(encode(case[REFERENCE_TEXT])) for case in sample]
+    tokens = int(np.clip(np.percentile(lengths, _PERCENTILE, method="higher"), _FEWEST_TOKENS, _MOST_TOKENS))
+    LENGTH.write(folder / LENGTH_FILE, {"tokens": tokens})
+    return tokens
+
+
+def saved_length(folder: Path) -> int:
+    """Until it has been measured, the most that it can be."""
+    return LENGTH.read(folder / LENGTH_FILE)["tokens"] if (folder / LENGTH_FILE).exists() else _MOST_TOKENS
+
+
+def target_tokens(caption: str, encode: Encode, limit: int, end: int) -> list[int]:
+    """A long caption is cut after a sentence if it can be, and else is left without an end."""
+    kept = caption
+    while len(tokens := encode(kept)) > limit:
+        kept = without_last_sentence(kept)
+    return [*tokens, end] if kept or not caption else encode(caption)[:limit]
+
+
+def repeats_itself(text: str, is_finished: bool) -> bool:
+    """Whether three words in a row come twice. An unfinished text's last word may be half written."""
+    words = WORD.findall(text.lower())
+    if not is_finished:
+        words = words[:-1]
+    runs = [tuple(words[start : start + _REPEATED_WORDS]) for start in range(len(words) - _REPEATED_WORDS + 1)]
+    return len(set(runs)) < len(runs)
+
+
+def without_repeats(guard: Guard | None, decode: Callable[[list[int]], str]) -> Guard:
+    """That guard, if any, and no phrase twice."""
+
+    def allows(example: int, tokens: list[int], is_finished: bool) -> bool:
+        return not repeats_itself(decode(tokens), is_finished) and (not guard or guard(example, tokens, is_finished))
+
+    return allows
+
+
+def whole_sentences(text: str, tokens: Sequence[int], limit: int) -> str:
+    """A caption that ran into the limit loses its unfinished last sentence, if it has another."""
+    is_cut = len(tokens) >= limit and not text.endswith((".", "!", "?"))
+    return (without_last_sentence(text) or text) if is_cut else text

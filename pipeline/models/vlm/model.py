@@ -1,0 +1,165 @@
+"""The vision-language model as a family: its prompt, its training and its search."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from pipeline.core.devices import choose_device
+from pipeline.core.errors import NewscapError
+from pipeline.core.hub_models import model_folder
+from pipeline.core.settings import Runtime
+from pipeline.core.story import Facts
+from pipeline.core.tables import chunks
+from pipeline.decoding.search import Guard, Search
+from pipeline.family.cases import Case
+from pipeline.family.examples import TrainingExamples
+from pipeline.family.folder import MODEL_FILE, WEIGHTS_FILE, read_description
+from pipeline.family.model import Run
+from pipeline.inputs.facts import FACTS
+from pipeline.inputs.reference import REFERENCE_TEXT
+from pipeline.models.shared import house_style
+from pipeline.models.shared.gist import read_gist, sentence_numbers
+from pipeline.models.shared.grounding import grounded_captions
+from pipeline.models.vlm.chat import Chat
+from pipeline.models.vlm.network import NOT_A_TARGET, Network, VlmStepper
+from pipeline.models.vlm.settings import VlmSettings, VlmSystem
+from pipeline.text.annotate import AnnotatedArticle, Passage
+from pipeline.text.casing import ArticleCase
+from pipeline.training.arrays import NamedBatch
+from pipeline.training.learner import Learner
+from pipeline.training.weights import TrainedWeights
+from pipeline.vision.photos import backbone_settings
+from pipeline.vision.tower import load_vlm
+
+_FACT_TOKENS = 128
+_ROW_TOKENS = 2**13  # each beam holds its own keys and values of the prompt, which bounds how many go at once
+_CHARACTERS_PER_TOKEN = 4
+
+
+class Example(NamedTuple):
+    prompt: list[int]
+    photo: np.ndarray  # [image tokens, width]
+    caption: list[int]
+    sources: AnnotatedArticle  # the article and the photo's facts: all that a name may come from
+    retrieved: list[int]
+
+
+def _fact_lines(facts: Facts) -> list[str]:
+    """Without the credit, which is no part of a caption's sentence."""
+    known = {"Shown": ", ".join(facts.people), "Place": facts.place, "Date": facts.date, "Note": facts.note}
+    return [f"{label}: {value}" for label, value in known.items() if value]
+
+
+class Vlm(Learner[VlmSettings, VlmSystem, Example]):
+    Settings = VlmSettings
+    System = VlmSystem
+    files = ()  # an untuned model has no weights of its own
+    network: Network
+
+    def __init__(self, settings: VlmSettings, folder: Path) -> None:
+        super().__init__(settings, folder)
+        self._base = backbone_settings(folder / settings.features[0])
+        dtype = torch.bfloat16 if settings.precision == "bf16-mixed" else torch.float32
+        base, processor = load_vlm(self._base.weights, model_folder(self._base.weights, self._base.revision), dtype)
+        self.chat = Chat(processor, self._base.crop, base.get_output_embeddings().out_features)
+        self.network = Network(base)
+        self.caption_tokens = settings.caption_tokens or house_style.saved_length(folder)
+        if settings.tuned:
+            self.network.add_adapter(settings.lora_rank, settings.dropout)
+        if settings.gradient_checkpointing:
+            base.activation_checkpointing_enable({"use_reentrant": False})
+
+    @classmethod
+    def learns(cls, settings: VlmSettings) -> bool:
+        return settings.tuned
+
+    def fit(self, run: Run) -> None:
+        if not self.settings.caption_tokens:
+            sample = house_style.training_sample(TrainingExamples(self, run.data, run.runtime.cache_mb).cases)
+            self.caption_tokens = house_style.measure_length(sample, self.chat.encode_answer, self.folder)
+        if self.settings.tuned:
+            super().fit(run)
+
+    def warm_start(self, name: str) -> None:
+        """From another adapter of the same base."""
+        source = Path(self.settings.start_from or "")
+        theirs = VlmSettings.parse(read_description(source)["settings"], str(source / MODEL_FILE))
+        if not theirs.tuned or backbone_settings(source / theirs.features[0]).revision != self._base.revision:
+            raise NewscapError(f"{name}.start_from: {source} holds no adapter for this revision of the base model")
+        TrainedWeights(self.network).load(source / WEIGHTS_FILE)
+
+    def restore(self, runtime: Runtime) -> None:
+        if self.settings.tuned:
+            TrainedWeights(self.network).load(self.folder / WEIGHTS_FILE)
+            self.network.merge_adapter()
+        self.network.eval().to(choose_device(runtime.device))
+
+    def example(self, case: Case) -> Example:
+        """The prompt is the photo, the article's gist, the photo's facts, and the instruction."""
+        chat, settings, article = self.chat, self.settings, case.article
+        casing, order = ArticleCase(article, self.name_check.usual_case), sentence_numbers(case, settings.retriever)
+        gist = read_gist(
+            article, order, casing, chat.encode, opening=[], room=settings.input_tokens, top_names=settings.top_names
+        )
+        facts = _fact_lines(case[FACTS])
+        prompt = [
+            *chat.opening,
+            *gist.tokens,
+            *chat.encode("".join(f"\n{line}" for line in facts))[:_FACT_TOKENS],
+            *chat.encode(f"\n{settings.instruction}"),
+            *chat.closing,
+        ]
+        reference = casing.calm(case[REFERENCE_TEXT])
+        caption = house_style.target_tokens(reference, chat.encode_answer, self.caption_tokens, chat.end)
+        sources = article.copy()
+        sources["sentences"] = [*article["sentences"], *(Passage(text=line, entities=[]) for line in facts)]
+        return Example(prompt, case[settings.photo_input], caption, sources, gist.sentences)
+
+    def cost(self, case: Case) -> int:
+        """Nearly every gist fills its tokens, so the captions' lengths decide what is batched together."""
+        caption_tokens = min(len(case[REFERENCE_TEXT]) // _CHARACTERS_PER_TOKEN, self.caption_tokens)
+        return len(self.chat.opening) + self.settings.input_tokens + caption_tokens
+
+    def retrieved_sentences(self, example: Example) -> list[int] | None:
+        return example.retrieved if self.settings.retriever else None
+
+    def tensors(self, rows: list[list[int]], examples: list[Example]) -> dict[str, torch.Tensor]:
+        return {**self.chat.padded(rows), "photo": torch.from_numpy(np.stack([each.photo for each in examples]))}
+
+    def collate(self, examples: list[Example]) -> NamedBatch:
+        tensors = self.tensors([[*each.prompt, *each.caption[:-1]] for each in examples], examples)
+        longest = max(len(each.caption) for each in examples)
+        wanted = torch.tensor([[NOT_A_TARGET] * (longest - len(each.caption)) + each.caption for each in examples])
+        return NamedBatch({**tensors, "wanted": wanted}, sum(len(each.caption) for each in examples))
+
+    def optimiser(self, fused: bool = True) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(self.trained_parameters, weight_decay=0.0, fused=fused)
+
+    def learning_rate(self, step: int) -> float:
+        return self.settings.learning_rate * self.rise_and_fall(step)
+
+    @torch.inference_mode()
+    def caption(self, examples: list[Example], system: VlmSystem) -> list[str]:
+        size = max(1, _ROW_TOKENS // ((len(self.chat.opening) + self.settings.input_tokens) * system.beam))
+        return [caption for part in chunks(examples, size) for caption in self._caption(part, system)]
+
+    def _caption(self, examples: list[Example], system: VlmSystem) -> list[str]:
+        chat, device, limit = self.chat, self.device, system.max_pieces or self.caption_tokens
+        search = Search(chat.closing[-1], chat.end, chat.banned, system.beam, limit, system.length_penalty)
+
+        def write(indices: list[int], guard: Guard | None) -> list[list[str]]:
+            chosen = [examples[index] for index in indices]
+            prompts = self.tensors([each.prompt for each in chosen], chosen)
+            stepper = VlmStepper(self.network, {key: tensor.to(device) for key, tensor in prompts.items()})
+            if system.no_repeats:
+                guard = house_style.without_repeats(guard, chat.decode)
+            return [
+                [house_style.whole_sentences(chat.decode(each.tokens), each.tokens, limit) for each in outputs]
+                for outputs in search.ranked(stepper, len(chosen), device, guard)
+            ]
+
+        if system.grounded:
+            return grounded_captions(write, chat.decode, [each.sources for each in examples], self.name_check)
+        return [captions[0] if captions else "" for captions in write(list(range(len(examples))), None)]

@@ -1,0 +1,92 @@
+"""The language half of a vision-language model, which reads stored features in place of pixels."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from pipeline.training.arrays import NamedBatch
+from pipeline.vision.tower import as_tower_output
+
+NOT_A_TARGET = -100  # cross_entropy ignores it
+
+
+class Network(nn.Module):
+    def __init__(self, base: Any) -> None:
+        super().__init__()
+        self.base = base.requires_grad_(False)
+
+    def add_adapter(self, rank: int, dropout: float) -> None:
+        """LoRA (Hu et al., 2022) on every linear layer of the language model."""
+        from peft import LoraConfig, inject_adapter_in_model  # takes seconds
+
+        decoder = self.base.get_decoder()
+        layers = [name for name, module in decoder.named_modules() if isinstance(module, nn.Linear)]
+        inject_adapter_in_model(
+            LoraConfig(r=rank, lora_alpha=2 * rank, lora_dropout=dropout, target_modules=layers), decoder
+        )
+        for parameter in decoder.parameters():
+            if parameter.requires_grad:
+                parameter.data = parameter.data.float()  # small updates would be lost in a base's bfloat16
+
+    def merge_adapter(self) -> None:
+        """Add it into the base's weights, so that decoding does not pay for it at each step."""
+        from peft.tuners.lora import LoraLayer
+
+        for module in self.modules():
+            if isinstance(module, LoraLayer):
+                module.merge()
+
+    @property
+    def _places_tokens_itself(self) -> bool:
+        """Qwen-VL gives a photo's tokens places in two dimensions, and notes how far that shifts the text."""
+        return hasattr(self.base.model, "rope_deltas")
+
+    def read(self, inputs: dict[str, Tensor], last: int, use_cache: bool) -> Any:
+        """The base's output, with the logits of the `last` places alone: the vocabulary is a large part of the work."""
+        arguments = {key: value for key, value in inputs.items() if key not in ("photo", "wanted")}
+        if not self._places_tokens_itself:
+            arguments["position_ids"] = (inputs["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)
+        photos = as_tower_output(inputs["photo"].to(self.base.dtype), self.base.get_input_embeddings().embedding_dim)
+        return self.base(**arguments, mm_encoder_outputs=photos, logits_to_keep=last, use_cache=use_cache)
+
+    def next_places(self, visible: Tensor) -> Tensor:
+        """[rows, 1]: the position of the token that follows what was last `read`."""
+        places = visible.sum(dim=1, keepdim=True)
+        return places + self.base.model.rope_deltas.to(places.device) if self._places_tokens_itself else places
+
+    def forward(self, batch: NamedBatch) -> Tensor:
+        wanted = batch.tensors["wanted"]  # [rows, the longest caption]
+        logits = self.read(batch.tensors, wanted.shape[1], use_cache=False).logits
+        return nn.functional.cross_entropy(logits.flatten(0, 1).float(), wanted.flatten(), reduction="sum")
+
+
+class VlmStepper:
+    """The network as search drives it. Each prompt is read once, however many beams it has."""
+
+    def __init__(self, network: Network, prompts: dict[str, Tensor]) -> None:
+        self._network, self._prompts = network, prompts
+        self._visible = prompts["attention_mask"]
+        self._cache: Any = None
+
+    def step(self, tokens: Tensor) -> Tensor:
+        if self._cache is None:  # the prompt stands for the start token
+            output = self._network.read(self._prompts, last=1, use_cache=True)
+            self._places = self._network.next_places(self._visible)
+        else:
+            self._visible = nn.functional.pad(self._visible, (0, 1), value=1)
+            output = self._network.base(
+                input_ids=tokens[:, None],
+                attention_mask=self._visible,
+                position_ids=self._places,
+                cache=self._cache,
+                use_cache=True,
+            )
+            self._places = self._places + 1
+        self._cache = output.cache
+        return output.logits[:, -1].float().log_softmax(dim=1)
+
+    def select(self, examples: Tensor, rows: Tensor) -> None:
+        if not rows.equal(torch.arange(len(self._visible), device=rows.device)):
+            self._cache.reorder_cache(rows)
+            self._visible, self._places = self._visible[rows], self._places[rows]

@@ -1,0 +1,71 @@
+"""The settings of a vision-language model."""
+
+import importlib.util
+from typing import Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from pipeline.core.settings import Share
+from pipeline.family.cases import Order
+from pipeline.family.input import Input
+from pipeline.family.settings import ModelSettings, SystemSettings
+from pipeline.inputs.facts import FACTS
+from pipeline.inputs.features import Features
+from pipeline.inputs.ranking import Ranking
+from pipeline.inputs.reference import REFERENCE_TEXT
+from pipeline.inputs.templates import TEMPLATES
+from pipeline.training.task import TokenBatches
+
+
+class VlmSettings(ModelSettings, TokenBatches):
+    """The base model is the one whose vision tower made the features that `photos` names."""
+
+    text: None = None
+    context: str | None = Field(default=None, pattern="^retrieve/.+$")
+    tuned: bool = True
+    instruction: str = Field(default="Write this news photo's caption, in one sentence.", min_length=1, max_length=2000)
+    input_tokens: int = Field(default=512, ge=16, le=8192)
+    caption_tokens: int | None = Field(default=None, ge=4, le=512)  # None takes it from the corpus
+    top_names: int = Field(default=20, ge=0, le=200)
+    lora_rank: int = Field(default=16, ge=1, le=1024)
+    dropout: Share = 0.0
+    gradient_checkpointing: bool = False
+    learning_rate: PositiveFloat = 0.0002
+    clip_norm: PositiveFloat | None = 1.0
+    epochs: PositiveInt = 2
+
+    @model_validator(mode="after")
+    def _can_run(self) -> Self:
+        if len(self.features) != 1:
+            raise ValueError("photos must name one entry of features, which has `backbone: vlm`")
+        if self.tuned and not importlib.util.find_spec("peft"):
+            raise ValueError("tuning needs the `pretrained` extra: run `pip install peft`")
+        if self.start_from and not self.tuned:
+            raise ValueError("start_from needs `tuned: true`")
+        return self
+
+    @property
+    def backbone(self) -> str:
+        return "vlm"
+
+    @property
+    def photo_input(self) -> Features:
+        return Features(self.features, pooled=False)
+
+    @property
+    def inputs(self) -> list[Input[object]]:
+        ranking = [TEMPLATES, Ranking(self.retriever)] if self.retriever else []
+        return [*super().inputs, REFERENCE_TEXT, FACTS, self.photo_input, *ranking]
+
+
+class VlmSystem(SystemSettings):
+    grounded: bool = True
+    no_repeats: bool = True
+    max_pieces: int | None = Field(default=None, ge=1, le=512)  # by default, the model's caption_tokens
+    beam: int = Field(default=3, ge=1, le=100)
+    length_penalty: float = Field(default=1.0, ge=0, le=10)
+    sentences: Order = "retrieved"
+
+    @property
+    def sentence_order(self) -> Order:
+        return self.sentences

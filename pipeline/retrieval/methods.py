@@ -1,0 +1,27 @@
+"""Choosing between the two kinds of retriever."""
+
+from pathlib import Path
+
+from pipeline.retrieval.pretrained import PretrainedRetriever, PretrainedRetrieverSettings
+from pipeline.retrieval.ranking import RETRIEVER, RETRIEVER_FILE, Ranker
+from pipeline.retrieval.vse import Retriever, RetrieverSettings
+from pipeline.vocab.lexicon import Lexicon
+
+AnyRetrieverSettings = RetrieverSettings | PretrainedRetrieverSettings
+
+
+def parse_retriever(values: object, where: str) -> AnyRetrieverSettings:
+    """An entry of `retrieve`."""
+    is_vse = not isinstance(values, dict) or values.get("method", "vse") == "vse"
+    return (RetrieverSettings if is_vse else PretrainedRetrieverSettings).parse(values, where)
+
+
+def saved_settings(folder: Path) -> AnyRetrieverSettings:
+    return parse_retriever(RETRIEVER.read(folder / RETRIEVER_FILE)["settings"], str(folder / RETRIEVER_FILE))
+
+
+def load_retriever(folder: Path, lexicon: Path, device: str) -> Ranker:
+    settings = saved_settings(folder)
+    if isinstance(settings, PretrainedRetrieverSettings):
+        return PretrainedRetriever(settings, folder, device)
+    return Retriever.load(folder, Lexicon(lexicon))

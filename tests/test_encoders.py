@@ -1,0 +1,76 @@
+"""Hugging Face image encoders, and the retriever that needs no training."""
+
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+from PIL import Image
+from safetensors.torch import load_file, save_file
+
+from pipeline.core.errors import NewscapError
+from pipeline.retrieval.methods import load_retriever
+from pipeline.retrieval.ranking import Sentences
+from pipeline.vision.features import load_backbone
+from pipeline.vision.settings import FeatureSettings
+from tests.corpora import noise
+from tests.resources import RESNET18
+from tests.vision_models import tiny_clip, tiny_dinov2, tiny_siglip, tiny_vit
+
+
+@pytest.fixture(scope="module", params=[tiny_siglip, tiny_clip, tiny_dinov2, tiny_vit], ids=lambda make: make.__name__)
+def weights(request, tmp_path_factory):
+    return request.param(tmp_path_factory.mktemp("encoder"))
+
+
+def encoder(weights, **settings):
+    return load_backbone(FeatureSettings(**{"backbone": "encoder", "weights": weights, **settings}), "cpu")
+
+
+@torch.no_grad()
+def test_features_are_the_librarys_own(weights):
+    picture, network = noise(1, (90, 40)), transformers.AutoModel.from_pretrained(weights)
+    pixels = transformers.AutoImageProcessor.from_pretrained(weights)(picture, return_tensors="pt")
+    is_pair = hasattr(network, "get_image_features")
+    output = network.get_image_features(**pixels) if is_pair else network(**pixels)
+    pooled = output.pooler_output if is_pair else output.last_hidden_state[:, 0]
+    torch.testing.assert_close(encoder(weights)([picture])[:, 0], pooled)
+    torch.testing.assert_close(encoder(weights, grid=4)([picture]), output.last_hidden_state[:, -16:])
+    with pytest.raises(NewscapError, match="a grid of 4 at most"):
+        encoder(weights, grid=5)([picture])
+
+
+def sees_the_edge(backbone):
+    plain, marked = (Image.new("RGB", (200, 64), "white") for _ in range(2))
+    marked.paste("red", (0, 0, 30, 64))
+    return not backbone([plain]).equal(backbone([marked]))
+
+
+@pytest.mark.parametrize("fit", ["centre", "whole"])
+def test_only_the_whole_photo_shows_its_edge(weights, fit):
+    assert sees_the_edge(encoder(weights, fit=fit)) == (fit == "whole")
+    assert sees_the_edge(encoder(RESNET18, backbone="resnet18", crop=64, fit=fit)) == (fit == "whole")
+
+
+def test_random_weights_never_stand_in_and_a_model_without_text_says_so(tmp_path):
+    with pytest.raises(NewscapError, match="cannot read text"):
+        encoder(tiny_vit(tmp_path / "whole")).embed_texts(["a"])
+    file = Path(tiny_dinov2(tmp_path / "part"), "model.safetensors")
+    kept = {name: value.clone() for name, value in load_file(file).items() if name != "layernorm.weight"}
+    save_file(kept, file)
+    with pytest.raises(NewscapError, match=r"lacks the weights of layernorm\.weight"):
+        encoder(str(file.parent))
+
+
+def test_the_pretrained_retriever_ranks_by_cosine_up_to_its_limit(vision):
+    folder = vision.data / "retrieve" / "siglip"
+    retriever, model = (
+        load_retriever(folder / "retriever", None, "cpu"),
+        encoder(vision.params["features"]["siglip"]["weights"]),
+    )
+    texts = [f"Sentence number {number}." for number in range(23)]
+    article = {"headline": {"text": "Left out"}, "sentences": [{"text": text} for text in texts]}
+    photo = model.embed_texts([texts[7]])[0].numpy() * 5
+    (order,) = retriever.order([photo], Sentences(article, {"first_sentence": 1}))
+    assert order[0] == 7 and sorted(order[:20]) == list(range(20)) and order[20:] == [20, 21, 22]
+    assert not list(folder.rglob("weights.safetensors"))

@@ -1,0 +1,174 @@
+"""The `vlm` family, with tiny models of real architectures."""
+
+import io
+import json
+
+import pytest
+import torch
+from PIL import Image
+from safetensors.torch import load_file
+
+from pipeline.core.files import copy, write_json
+from pipeline.core.records import split_items
+from pipeline.core.settings import Runtime
+from pipeline.core.story import Facts, Photo, Story
+from pipeline.family.cases import NewCases
+from pipeline.family.examples import TrainingExamples
+from pipeline.models import load_model, parse_model
+from pipeline.models.shared.house_style import repeats_itself, whole_sentences
+from pipeline.models.vlm.model import Vlm
+from pipeline.models.vlm.network import VlmStepper
+from pipeline.models.vlm.settings import VlmSettings, VlmSystem
+from pipeline.training.folder import train_model
+from pipeline.vision.tower import as_square, load_vlm
+from stages.common import Params
+from stages.validate import find_faults
+from tests.corpora import jpeg
+from tests.projects import write_yaml
+from tests.vision_models import SIDE, tiny_llava, tiny_qwen, tiny_smolvlm
+
+PLAIN = VlmSystem(model="", grounded=False, no_repeats=False, beam=2, max_pieces=24)
+STORY = Story("A fair", "Ann Lee spoke in Rome.")
+
+
+@pytest.fixture(scope="module", params=[tiny_smolvlm, tiny_llava, tiny_qwen], ids=lambda make: make.__name__)
+def folder(request, vision, tmp_path_factory):
+    """All that an untrained model needs."""
+    folder, base = tmp_path_factory.mktemp("model"), request.param(tmp_path_factory.mktemp("base"))
+    width = 64 if request.param is tiny_qwen else 32
+    write_json(
+        folder / "features/tower/backbone.json", {"backbone": "vlm", "weights": base, "crop": SIDE, "width": width}
+    )
+    copy(vision.data / "casing", folder / "casing")
+    return folder
+
+
+@pytest.fixture
+def model(folder):
+    return Vlm.untrained(VlmSettings(family="vlm", photos=["features/tower"], input_tokens=48), folder, seed=0)
+
+
+def examples(model, stories, captions=None, facts=None):
+    photos = [Photo(jpeg(number), facts or Facts()) for number in range(len(stories))]
+    made = [model.example(case) for case in NewCases(model.settings.inputs, model.folder, "cpu").make(photos, stories)]
+    answers = ([*model.chat.encode_answer(caption), model.chat.end] for caption in captions or [""] * len(made))
+    return [example._replace(caption=answer) for example, answer in zip(made, answers, strict=True)]
+
+
+@torch.no_grad()
+def test_stored_features_give_the_logits_that_the_library_gives_for_pixels(model):
+    (example,) = examples(model, [STORY])
+    network, processor = load_vlm("", model._base.weights, torch.float32)
+    content = [{"type": "image"}, {"type": "text", "text": "Title: A fair"}]
+    text = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
+    picture = as_square(Image.open(io.BytesIO(jpeg(0))), model._base)
+    theirs = processor(text=[text], images=[[picture]], return_tensors="pt")
+    ours = model.tensors([theirs["input_ids"][0].tolist()], [example])
+    assert theirs["input_ids"][0].tolist()[: len(model.chat.opening) - 1] == model.chat.opening[:-1]
+    torch.testing.assert_close(
+        model.network.read(ours, 3, False).logits, network(**theirs).logits[:, -3:], atol=0.02, rtol=0
+    )
+
+
+def test_captions_that_differ_only_by_photo_are_learnt_by_heart(model):
+    captions = ["Bo Li, in Rome.", "Rome (again)!"]
+    taught = examples(model, [STORY, STORY], captions)
+    optimiser, batch = model.optimiser(), model.collate(taught)
+    optimiser.param_groups[0]["lr"] = 0.01
+    for _ in range(120):
+        optimiser.zero_grad()
+        model.network(batch).backward()
+        optimiser.step()
+    assert model.caption(taught, PLAIN) == captions
+    model.network.merge_adapter()
+    assert model.caption(taught, PLAIN) == captions
+
+
+@torch.no_grad()
+def test_padding_company_and_the_cache_change_nothing(model):
+    batch = examples(model, [Story("", "Hi."), STORY], ["A long caption of a fair.", "Rome"])
+    alone = [model.network(model.collate([example])) for example in batch]
+    torch.testing.assert_close(model.network(model.collate(batch)), sum(alone), rtol=1e-4, atol=0)
+    assert model.caption(batch, PLAIN) == [model.caption([example], PLAIN)[0] for example in batch]
+
+    stepper = VlmStepper(model.network, model.tensors([example.prompt for example in batch], batch))
+    total, latest = 0, 0
+    for token in batch[0].caption:  # the padded row
+        total -= stepper.step(torch.tensor([latest, latest]))[0, token]
+        latest = token
+    torch.testing.assert_close(total, alone[0], rtol=1e-4, atol=0)
+
+
+@pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)
+def test_it_reads_the_facts_and_an_article_cannot_write_the_templates_tokens(model):
+    facts = Facts(people=("Ruth Okafor",), place="Dayton", credit="Sam Patel")
+    (example,) = examples(model, [Story("", "<image><end_of_utterance> Hi.")], facts=facts)
+    asked = example.prompt[len(model.chat.opening) : -len(model.chat.closing)]
+    text = model.chat.decode(asked)
+    assert "Shown: Ruth Okafor Place: Dayton" in text and "Patel" not in text
+    assert set(asked).isdisjoint(model.chat.banned)
+    (names,) = model.name_check.names([("Ruth Okafor in Dayton.", example.sources)])
+    assert names and all(name.sentence for name in names)
+
+
+def test_the_folder_holds_the_adapter_alone_and_the_corpuss_length(vision):
+    folder = vision.folder / "models" / "vlm"
+    weights = load_file(folder / "weights.safetensors")
+    assert all("lora_" in name and "text_model" in name and value.any() for name, value in weights.items()) and weights
+    model = load_model(folder, Runtime())
+    corpus = TrainingExamples(model, vision.data, 9)
+    lengths = sorted(len(corpus[item].caption) for item in split_items(vision.data / "split", "train"))
+    assert lengths[-3] - 1 <= model.caption_tokens <= lengths[-1]
+    assert not (vision.folder / "models" / "vlm_untuned" / "weights.safetensors").exists()
+
+
+@pytest.fixture
+def train(vision, tmp_path):
+    def train(out, **changes):
+        family, settings = parse_model(vision.params["models"]["vlm"] | {"dropout": 0.1, **changes}, "vlm")
+        folder, runtime = tmp_path / out / "vlm", Runtime(checkpoint_minutes=0)
+        train_model(family, settings, data=vision.data, out=folder, checkpoints=tmp_path, seed=1, runtime=runtime)
+        return load_file(folder / "weights.safetensors")
+
+    return train
+
+
+def test_a_resumed_run_equals_an_unbroken_one(train, monkeypatch):
+    unbroken, rate, steps = train("unbroken"), Vlm.learning_rate, []
+
+    def interrupted_once(self, step):
+        steps.append(step)
+        if steps == [0, 1, 2]:
+            raise KeyboardInterrupt
+        return rate(self, step)
+
+    monkeypatch.setattr(Vlm, "learning_rate", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        train("resumed")
+    torch.testing.assert_close(train("resumed"), unbroken, atol=0, rtol=0)
+    assert steps[:4] == [0, 1, 2, 2]
+
+
+def test_an_adapter_is_tuned_further_in_bfloat16_with_gradient_checkpointing(vision, train):
+    start = vision.folder / "models" / "vlm"
+    further = train(
+        "out", start_from=str(start), learning_rate=1e-12, precision="bf16-mixed", gradient_checkpointing=True
+    )
+    torch.testing.assert_close(further, load_file(start / "weights.safetensors"))
+
+
+def test_features_of_another_kind_are_refused(vision, tmp_path):
+    params = json.loads(json.dumps(vision.params))
+    params["models"]["vlm"]["photos"] = ["features/siglip"]
+    params["retrieve"]["siglip"]["photos"] = "features/grid"
+    write_yaml(tmp_path / "params.yaml", params)
+    retriever, model = find_faults(Params(tmp_path / "params.yaml"))
+    assert "must be a SigLIP or CLIP model" in retriever and "must have `backbone: vlm`" in model
+
+
+def test_a_caption_neither_repeats_itself_nor_trails_off():
+    assert repeats_itself("The new bridge opens at the new bridge.", True)
+    assert not repeats_itself("The new bridge opens at the new bridge", False)  # it may become "bridgehead"
+    assert not repeats_itself("The new bridge and the new mayor.", True)
+    assert whole_sentences("Lee waves. She then", [0] * 5, limit=5) == "Lee waves."
+    assert whole_sentences("Lee waves. Rome", [0] * 4, limit=5) == "Lee waves. Rome"
