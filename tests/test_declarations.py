@@ -1,6 +1,7 @@
 """DVC reruns a stage only for what it is told of, so whatever a stage uses must be in dvc.yaml or in a model's plan."""
 
 import ast
+import json
 from pathlib import Path
 
 import grimp
@@ -54,6 +55,8 @@ def test_each_stage_declares_the_data_that_it_reads(workspace):
         allowed += [f"{out.def_path}.partial" for out in run.stage.outs]
         if name := model_of(run, workspace):
             tables = PLAN.read(workspace.folder / "plans" / f"{name}.json")["inputs"]
+            for retriever in (workspace.folder / "models" / name).glob("retriever/retriever.json"):
+                tables |= json.loads(retriever.read_bytes())["inputs"]  # it is in the plan, with their digests
             allowed += ["data/corpus/corpus.json", *(f"data/{table}" for table in tables)]
         read = [path.relative_to(workspace.folder) for path in run.files if path.is_relative_to(workspace.folder)]
         assert Path("params.yaml") in read
