@@ -1,108 +1,149 @@
-"""`newscap serve`, in Chromium and over HTTP."""
+"""`newscap serve` over HTTP."""
 
 import http.client
+import json
 import re
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
 
-from pipeline.captioning.captioner import Caption, Name
+from newscap.web import guards
+from newscap.web.desk import Desk
+from pipeline.core.errors import NewscapError
+from pipeline.core.story import Facts, Story
+from pipeline.corpus.corrections import Corrections
 from tests.corpora import jpeg
+from tests.photo_files import needs_exiftool, tagged
+from tests.projects import ROOT
+from tests.servers import FakeCaptioner, serving
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 LEAD = "Angela Merkel opened a <b>bridge</b> in Berlin."
 
 
-@pytest.fixture(scope="module")
-def server(yang):
-    models = [f"--model={yang.folder / 'models' / name}" for name in ("rules", "multimodal")]
-    command = [sys.executable, "-m", "newscap", "serve", *models, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield next(found[0] for line in process.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
-        finally:
-            process.terminate()
-
-
-@pytest.fixture
-def post(server):
+def post(server, path="/api/caption", **request):
     with requests.Session() as session:
         session.trust_env = False
-        yield lambda **request: session.post(f"{server}/api/caption", timeout=120, **request)
+        return session.post(server + path, timeout=120, **request)
 
 
-def test_the_same_over_http(post):
-    answer = post(files={"photo": jpeg(0)}, data={"article": LEAD}).json()
-    assert (answer["model"], answer["caption"]) == ("rules", LEAD)
-    assert {"text": "Berlin", "sentence": LEAD} in answer["names"]
-    other = post(files={"photo": jpeg(0), "article": LEAD.encode()}, data={"model": "multimodal"}).json()
-    assert other["model"] == "multimodal" and other["caption"] not in ("", LEAD)
+@pytest.fixture(scope="module")
+def model():
+    return FakeCaptioner()
 
 
-def test_an_empty_headline_field_is_no_headline(post):
-    sent = [{"article": f"A headline\n{LEAD}", **more} for more in ({}, {"headline": " "})]
-    assert [post(files={"photo": jpeg(0)}, data=data).json()["caption"] for data in sent] == [LEAD, LEAD]
+@pytest.fixture(scope="module")
+def server(model):
+    with serving(Desk({"one": model, "two": FakeCaptioner("smiles")})) as address:
+        yield address
+
+
+@needs_exiftool
+def test_the_command_serves_real_models(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/released/2b3ae1b.zip", tmp_path)
+    models = [f"--model={tmp_path / 'models' / name}" for name in ("rules", "multimodal")]
+    command = [sys.executable, "-m", "newscap", "serve", *models, "--port", "0"]
+    ruth = tagged(tmp_path / "a.jpg", "-PersonInImage=Ruth Okafor").read_bytes()
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            server = next(found[0] for line in process.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
+            answer = post(server, files={"photo": jpeg(0)}, data={"article": f"A headline\n{LEAD}", "headline": " "})
+            other = post(server, files={"photo": jpeg(0), "article": LEAD.encode()}, data={"model": "multimodal"})
+            named = post(server, files={"photo": ruth}, data={"article": LEAD})
+            cleared = post(server, "/page/caption", files={"photo": ruth}, data={"article": LEAD, "people": ""})
+            checked = post(server, "/page/check", data={"article": LEAD, "caption": "Barack Obama waves."})
+        finally:
+            process.terminate()
+    assert (answer.json()["model"], answer.json()["caption"]) == ("rules", LEAD)
+    assert {"text": "Berlin", "sentence": LEAD, "source": "article"} in answer.json()["names"]
+    assert other.json()["model"] == "multimodal" and other.json()["caption"] not in ("", LEAD)
+    assert {"text": "Ruth Okafor", "sentence": None, "source": "metadata"} in named.json()["names"]
+    assert cleared.json()["caption"] == LEAD
+    assert checked.json()["names"] == [{"text": "Barack Obama", "sentence": None, "source": None}]
+
+
+def test_facts_and_a_style_reach_the_model(server, model):
+    facts = {"place": "Bern", "date": "May 1", "credit": "Bo Wu", "note": "at the gate"}
+    data = {"article": LEAD, "people": ["Ann Lee; Zoë Ng", "Tom Ray"], "style": "wire", **facts}
+    answer = post(server, files={"photo": jpeg(0)}, data=data).json()
+    assert model.calls[-1] == (Story("", LEAD), Facts(("Ann Lee", "Zoë Ng", "Tom Ray"), **facts), "wire")
+    assert set(answer) == {"model", "caption", "names", "raw", "alt_text", "warnings"}
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"article": ""}, "the article is empty"),
+        ({"article": "", "headline": "Bridge opens"}, "not only its headline"),
+        ({"article": LEAD, "model": "x"}, "one of one, two"),
+        ({"article": LEAD, "headlin": "x"}, "no field `headlin`; did you mean `headline`"),
+        ({"article": [LEAD, LEAD]}, "`article` is given more than once"),
+        ({"article": LEAD, "note": "x" * 10_001}, "up to 10,000 characters"),
+    ],
+)
+def test_a_bad_field_is_told_why(server, data, message):
+    response = post(server, files={"photo": jpeg(0)}, data=data)
+    assert response.status_code == 400 and message in response.json()["error"]
 
 
 @pytest.mark.parametrize(
     ("sent", "message"),
     [
         ({"files": {"photo": b"text"}, "data": {"article": LEAD}}, "corrupt or unreadable"),
-        ({"files": {"photo": jpeg(0)}, "data": {"article": ""}}, "the article is empty"),
-        ({"files": {"photo": jpeg(0)}, "data": {"article": LEAD, "model": "x"}}, "one of rules, multimodal"),
         ({"data": {"photo": "docs/report.png", "article": LEAD}}, "the file `photo`"),
         ({"json": {"article": LEAD}}, "send a form"),
     ],
 )
-def test_a_bad_request_is_told_why(post, sent, message):
-    response = post(**sent)
+def test_a_bad_request_is_told_why(server, sent, message):
+    response = post(server, **sent)
     assert response.status_code == 400 and message in response.json()["error"]
 
 
-@pytest.mark.parametrize(("header", "status"), [({"Content-Length": str(2**30)}, 413), ({"Host": "evil.example"}, 400)])
+@pytest.mark.parametrize(
+    ("header", "status"),
+    [({"Content-Length": str(2**30)}, 413), ({"Host": "evil.example"}, 400), ({"Sec-Fetch-Site": "cross-site"}, 403)],
+)
 def test_a_request_is_refused_by_its_headers_alone(server, header, status):
     connection = http.client.HTTPConnection(server.removeprefix("http://"), timeout=60)
-    connection.request("GET", "/", headers=header)
+    connection.request("GET", "/page/setup", headers=header)
     assert connection.getresponse().status == status
     connection.close()
 
 
-def test_an_unsupported_name_is_marked():
-    from newscap.web.page import result_html
+def test_requests_take_turns_and_too_many_are_refused(monkeypatch):
+    monkeypatch.setattr(guards, "MAX_REQUESTS", 3)
+    model = FakeCaptioner()
+    model.may_answer.clear()
+    with serving(Desk({"m": model})) as server, ThreadPoolExecutor(4) as pool:
+        sent = [pool.submit(post, server, files={"photo": jpeg(0)}, data={"article": LEAD}) for _ in range(4)]
+        refused = next(as_completed(sent)).result()
+        time.sleep(0.3)  # in which a second job would start, if one could
+        started = len(model.calls)
+        model.may_answer.set()
+        assert sorted(each.result().status_code for each in sent) == [200, 200, 200, 503]
+    assert started <= 1 and "busy" in refused.json()["error"]
 
-    html = result_html("<m>", Caption("Ann and Anna.", [Name("Ann", "Ann <i>."), Name("Anna", None)], ""))
-    assert '<mark class="supported">Ann</mark> and <mark class="unsupported">Anna</mark>.' in html
-    assert "not in the article" in html and "<i>" not in html and "<m>" not in html
+
+def test_an_upload_that_stops_is_dropped_in_one_line(server, monkeypatch, capsys, caplog):
+    monkeypatch.setattr(guards, "SILENT_SECONDS", 0.1)
+    connection = http.client.HTTPConnection(server.removeprefix("http://"), timeout=60)
+    headers = {"Content-Length": "9999", "Content-Type": "multipart/form-data; boundary=b"}
+    connection.request("POST", "/api/caption", b"--b\r\n", headers)
+    assert connection.getresponse().status == 408
+    connection.close()
+    assert len(capsys.readouterr().err.splitlines()) == 1 and not caplog.records
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")
-def test_the_page_in_chromium(server):
-    with sync_playwright() as playwright:
-        # No name resolves, so the browser itself reaches nothing but the server.
-        flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=flags).new_page()
-        expect.set_options(timeout=90_000)
-        page.set_default_timeout(90_000)
-        outside = []
-        page.route(
-            re.compile(f"^https?://(?!{server[7:]})"), lambda route: (outside.append(route.request.url), route.abort())
-        )
-        page.goto(server)
-        button = page.get_by_role("button", name="Write the caption")
-        button.click()
-        expect(page.get_by_role("alert").filter(has_text="drop a photo first")).to_be_visible()
-
-        page.locator("input[type=file]").set_input_files({"name": "a.jpg", "mimeType": "image/jpeg", "buffer": jpeg(0)})
-        expect(page.locator(".image-frame img")).to_be_visible()
-        page.get_by_label("Article").fill(LEAD)
-        button.click()
-        expect(page.locator(".result h3")).to_have_text(["rules", "multimodal"])
-        first = page.locator(".result").first
-        expect(first.locator(".caption")).to_have_text(LEAD)
-        expect(first.locator(".caption mark.supported")).to_contain_text(["Angela Merkel", "Berlin"])
-        expect(first.locator("li").first).to_have_text(f"Angela Merkel: {LEAD}")
-        assert outside == []
+def test_approving_again_replaces_a_caption_and_keeps_the_answer_out_of_the_note(tmp_path):
+    story, facts = Story("", LEAD), Facts(credit="Bo Wu", note="Ann waves")
+    for seed, caption in ((0, "First try."), (1, "Other."), (0, "Ann waves. (Bo Wu)")):
+        Corrections(tmp_path).add(jpeg(seed), ".jpg", story, facts, caption, "")
+    images = json.loads((tmp_path / "approved.jsonl").read_text())["images"]
+    assert [(image["caption"], image["note"]) for image in images] == [("Other.", "Ann waves"), ("Ann waves.", "")]
+    (tmp_path / "approved.jsonl").write_text('{"id": 1}\n')
+    with pytest.raises(NewscapError, match="line 1: this newscap did not write"):
+        Corrections(tmp_path)

@@ -1,83 +1,144 @@
-"""The page: a photo and an article in, and each model's caption with its evidence out."""
+"""What the page asks of the server. The browser holds the work, so the server keeps no upload."""
 
-import re
-from collections.abc import Mapping
-from html import escape
-from pathlib import Path
+import base64
+import io
+from dataclasses import asdict, replace
 from typing import Any
 
-import gradio as gr
+from fastapi import APIRouter, Request, Response
 
-from pipeline.captioning.captioner import Caption, Captioner
-from pipeline.captioning.inputs import read_photo
+from newscap.web.desk import FACT_FIELDS, STORY_FIELDS, Desk, facts_in, story_in
+from newscap.web.downloads import photo_ending, sheet_of, zip_of
+from newscap.web.forms import Form, read_form
+from newscap.web.guards import DOWNLOAD_PATH, MAX_UPLOAD_MB
+from pipeline.captioning.inputs import PhotoWithKnownFacts, read_facts, read_photo, read_story
 from pipeline.core.errors import NewscapError
-from pipeline.corpus.photos import MAX_PIXELS
-from pipeline.corpus.stories import MAX_CHARACTERS
+from pipeline.core.story import Facts, Story
+from pipeline.corpus.photo_files import open_photo
+from pipeline.metadata.exiftool import is_installed, tags_of
+from pipeline.metadata.people import ORDER_WARNINGS
+from pipeline.metadata.reading import FACT_NAMES, metadata_from
+from pipeline.wording.style import STYLES
 
-MAX_UPLOAD_MB = 50
-STYLE = """
-.caption { font-size: 1.3em; }
-.result mark { background: #c9ecd0; color: #111 !important; padding: 0 2px; }
-.result mark.unsupported { background: #ffd0cc; text-decoration: underline wavy #b00000; }
-.result li { margin-top: 0.5em; }
-"""
+PREVIEW_SIDE = 560
 
+_CONTEXT = (*STORY_FIELDS, "published", *FACT_FIELDS, "people", "model", "style")
+_FROM_FILE = ("from_file", "file_warning")  # the facts that the editor left as the file gave them, and its warnings
+_WORDING = ("caption", "alt_text")
 
-def _marked(text: str, supported: Mapping[str, bool]) -> str:
-    """Escaped, with each name in a <mark>."""
-    if not supported:
-        return escape(text)
-    names = "|".join(map(re.escape, sorted(supported, key=len, reverse=True)))
-    known = {name.lower(): is_supported for name, is_supported in supported.items()}
-    html = ""
-    for index, part in enumerate(re.split(rf"(?<!\w)({names})(?!\w)", text, flags=re.IGNORECASE)):
-        kind = "supported" if known.get(part.lower()) else "unsupported"
-        html += f'<mark class="{kind}">{escape(part)}</mark>' if index % 2 else escape(part)
-    return html
+router = APIRouter()
 
 
-def result_html(label: str, result: Caption) -> str:
-    evidence = "".join(
-        f"<li><b>{escape(name.text)}</b>: "
-        + (_marked(name.sentence, {name.text: True}) if name.sentence else "<b>not in the article</b>")
-        + "</li>"
-        for name in result.names
+def _desk(request: Request) -> Desk:
+    return request.app.state.desk
+
+
+def _context(form: Form) -> tuple[Story, Facts]:
+    story, facts = story_in(form), facts_in(form)
+    from_metadata = frozenset(form.texts("from_file")) & set(FACT_NAMES)
+    return (
+        replace(story, date=form.text("published") or story.date),
+        replace(facts, from_metadata=from_metadata, warnings=(*facts.warnings, *form.texts("file_warning"))),
     )
-    caption = _marked(result.caption, {name.text: bool(name.sentence) for name in result.names})
-    return f'<div class="result"><h3>{escape(label)}</h3><p class="caption">{caption}</p><ul>{evidence}</ul></div>'
 
 
-def build_page(captioners: Mapping[str, Captioner]) -> gr.Blocks:
-    def caption(photo: str | None, headline: str, article: str) -> Any:
-        try:
-            if not photo:
-                raise NewscapError("drop a photo first")
-            content = Path(photo).read_bytes()
-            read_photo(content, side=32, fast_jpeg=True)
-            results = [
-                result_html(label, captioner.caption(content, article or "", headline=(headline or "").strip() or None))
-                for label, captioner in captioners.items()
-            ]
-        except NewscapError as error:
-            # In place of the results, which would otherwise stay beside another photo.
-            results = [f'<p role="alert"><b>No caption:</b> {escape(str(error))}.</p>', *[""] * (len(captioners) - 1)]
-        return results if len(results) > 1 else results[0]
+@router.get("/page/setup")
+async def setup(request: Request) -> dict[str, Any]:
+    """What this server offers."""
+    desk = _desk(request)
+    return {
+        "models": list(desk.captioners),
+        "styles": list(dict.fromkeys([desk.style, *STYLES])),
+        "saves": desk.corrections is not None,
+        "max_mb": MAX_UPLOAD_MB,
+    }
 
-    with gr.Blocks(title="newscap", analytics_enabled=False, delete_cache=(600, 3600)) as page:
-        gr.Markdown(
-            "# newscap\nA green name is in the article, and a red one is not. Neither shows who is in the photo: "
-            "check each caption before you print it."
+
+def _opened(form: Form) -> dict[str, Any]:
+    content = form.file("file")
+    try:
+        open_photo(io.BytesIO(content))
+    except OSError:
+        if not form.text("is_photo"):
+            return {"story": asdict(read_story(content))}
+    preview = base64.b64encode(read_photo(content, PREVIEW_SIDE, fast_jpeg=True)).decode()
+    if form.has("sidecar"):
+        facts = metadata_from(tags_of(content), tags_of(form.file("sidecar"))).facts
+    else:
+        facts = read_facts(content, Facts())
+    return {
+        "preview": f"data:image/jpeg;base64,{preview}",
+        "facts": {name: getattr(facts, name) for name in FACT_FIELDS} | {"people": "; ".join(facts.people)},
+        "warnings": [warning for warning in facts.warnings if warning not in ORDER_WARNINGS],
+        "order_warnings": [warning for warning in facts.warnings if warning in ORDER_WARNINGS],
+    }
+
+
+@router.post("/page/open")
+async def open_file(request: Request) -> dict[str, Any]:
+    """A dropped file's story; or if it is a photo, its facts and a preview that any browser can show."""
+    async with read_form(request, ["file", "sidecar", "is_photo"]) as form:
+        return await _desk(request).file_work.run(request, lambda: _opened(form))
+
+
+@router.post("/page/caption")
+async def caption(request: Request) -> dict[str, Any]:
+    """From the facts as the editor left them."""
+    desk = _desk(request)
+    async with read_form(request, ["photo", *_CONTEXT], _FROM_FILE) as form:
+        result = await desk.model_work.run(
+            request, lambda: desk.caption(form, PhotoWithKnownFacts(form.file("photo")), *_context(form))
         )
-        with gr.Row():
-            limits = f"Photo (up to {MAX_UPLOAD_MB} MB and {MAX_PIXELS // 10**6} megapixels)"
-            photo = gr.Image(label=limits, sources=["upload", "clipboard"], height=380, buttons=[])
-            # The file comes unopened, so that a bad one gets our own message.
-            photo.preprocess = lambda payload: payload.path if payload else None  # type: ignore[method-assign]
-            with gr.Column():
-                headline = gr.Textbox(label="Headline (optional)")
-                article = gr.Textbox(label=f"Article (up to {MAX_CHARACTERS:,} characters)", lines=11, max_lines=11)
-        button = gr.Button("Write the caption", variant="primary")
-        with gr.Row():
-            results = [gr.HTML() for _ in captioners]
-        button.click(caption, [photo, headline, article], results, api_name="caption")
-    return page.queue(max_size=32)
+    return asdict(result)
+
+
+def _checked(desk: Desk, form: Form) -> dict[str, Any]:
+    captioner, (story, facts) = desk.captioners[desk.label(form)], _context(form)
+    result = captioner.check(form.text("caption"), story, facts=facts)
+    in_alt_text = captioner.check(form.text("alt_text"), story, facts=facts).names if form.text("alt_text") else []
+    unsupported = [
+        f"The alt text has “{name.text}”, which is in neither the story nor the facts."
+        for name in in_alt_text
+        if name.source is None
+    ]
+    return {"names": list(map(asdict, result.names)), "warnings": [*captioner.warnings, *result.warnings, *unsupported]}
+
+
+@router.post("/page/check")
+async def check(request: Request) -> dict[str, Any]:
+    """The names of an edited caption, and of its alt text."""
+    desk = _desk(request)
+    async with read_form(request, [*_WORDING, *_CONTEXT], _FROM_FILE) as form:
+        return await desk.model_work.run(request, lambda: _checked(desk, form))
+
+
+def _save(desk: Desk, form: Form) -> None:
+    if desk.corrections is None:
+        raise NewscapError("this server keeps no captions: start it with --save and a folder")
+    photo = form.file("photo")
+    if is_installed() and metadata_from(tags_of(photo)).forbids_training:
+        raise NewscapError("the photo's Data Mining field forbids training on it, so it is not kept")
+    desk.corrections.add(photo, photo_ending(photo), *_context(form), form.text("caption"), form.text("alt_text"))
+
+
+@router.post("/page/approve")
+async def approve(request: Request) -> dict[str, Any]:
+    """Keep the caption for training."""
+    desk = _desk(request)
+    async with read_form(request, ["photo", *_WORDING, *_CONTEXT], _FROM_FILE) as form:
+        await desk.file_work.run(request, lambda: _save(desk, form))
+    return {}
+
+
+@router.post(DOWNLOAD_PATH)
+async def download_photos(request: Request) -> Response:
+    """Each photo with its caption inside."""
+    async with read_form(request, [], ["photo", "row"]) as form:
+        return await _desk(request).file_work.run(request, lambda: zip_of(form))
+
+
+@router.post("/page/captions.csv")
+async def download_sheet(request: Request) -> Response:
+    """A row for each photo."""
+    async with read_form(request, [], ["row"]) as form:
+        return await _desk(request).file_work.run(request, lambda: sheet_of(form))

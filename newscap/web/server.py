@@ -1,93 +1,70 @@
 """The server: the page at /, and POST /api/caption."""
 
-import os
 import signal
 import socket
 import sys
-from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict
-from tempfile import TemporaryDirectory
+from pathlib import Path
 from typing import Any
 
-import gradio as gr
 import uvicorn
 from fastapi import FastAPI, Request, Response
-from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.staticfiles import StaticFiles
 
-from newscap.web.page import MAX_UPLOAD_MB, STYLE, build_page
-from pipeline.captioning.captioner import Captioner
+from newscap.web import page
+from newscap.web.desk import FACT_FIELDS, STORY_FIELDS, Desk, facts_in, story_in
+from newscap.web.forms import read_form
+from newscap.web.guards import Guard, refusal
 from pipeline.core.errors import NewscapError
 from pipeline.core.progress import say
 
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
-_MAX_BYTES = MAX_UPLOAD_MB * 2**20
-# Gradio's page names outside hosts for fonts and scripts that it can do without.
-_OWN_HOST_ONLY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:"
 
 
-def _refusal(message: str, status: int) -> Response:
-    return JSONResponse({"error": message}, status)
+async def _caption(request: Request) -> dict[str, Any]:
+    desk: Desk = request.app.state.desk
+    async with read_form(request, ["photo", *STORY_FIELDS, "model", "style", *FACT_FIELDS], ["people"]) as form:
+        if not form.files("photo") or not form.has("article"):
+            raise NewscapError("send a form with the file `photo`, and `article` as text or a file")
+        label, facts = desk.label(form), facts_in(form)
+        result = await desk.model_work.run(
+            request, lambda: desk.caption(form, form.file("photo"), story_in(form), facts)
+        )
+    return {"model": label, **asdict(result)}
 
 
-async def _guard(request: Request, handle: Callable[[Request], Awaitable[Response]]) -> Response:
-    if "transfer-encoding" in request.headers:
-        return _refusal("send the request whole, with a Content-Length", 411)
-    if int(request.headers.get("content-length", 0)) > _MAX_BYTES:
-        return _refusal(f"the request is over {MAX_UPLOAD_MB} MB: send a smaller photo or article", 413)
-    response = await handle(request)
-    response.headers["Content-Security-Policy"] = _OWN_HOST_ONLY
-    return response
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return refusal(error.detail, error.status_code)
+    if isinstance(error, OSError):
+        return refusal(f"the server could not write or read a file ({error.strerror})", 500)
+    return refusal(str(error), 400)
 
 
-async def _fields(request: Request) -> dict[str, Any]:
-    """A file's bytes, or a plain field's text."""
-    async with request.form(max_files=3, max_fields=8, max_part_size=_MAX_BYTES) as form:
-        return {key: value if isinstance(value, str) else await value.read() for key, value in form.items()}
-
-
-def build_app(captioners: Mapping[str, Captioner], host: str) -> FastAPI:
-    app = FastAPI(openapi_url=None)
-
-    @app.post("/api/caption")
-    async def caption(request: Request) -> Response:
-        try:
-            fields = await _fields(request)
-            # A photo as text would be read as a path on this machine.
-            if not isinstance(fields.get("photo"), bytes) or "article" not in fields:
-                raise NewscapError("send a form with the file `photo`, and `article` as text or a file")
-            if not isinstance(headline := fields.get("headline", ""), str):
-                raise NewscapError("send `headline` as text")
-            if (label := fields.get("model", next(iter(captioners)))) not in captioners:
-                raise NewscapError(f"`model` must be one of {', '.join(captioners)}")
-            captioner, headline = captioners[label], headline.strip() or None
-            result = await run_in_threadpool(captioner.caption, fields["photo"], fields["article"], headline=headline)
-        except (NewscapError, HTTPException) as error:
-            return _refusal(getattr(error, "detail", str(error)), 400)
-        return JSONResponse({"model": label, **asdict(result)})
-
-    gr.mount_gradio_app(
-        app, build_page(captioners), "/", css=STYLE, footer_links=[], max_file_size=_MAX_BYTES, ssr_mode=False
-    )
-    app.middleware("http")(_guard)
+def build_app(desk: Desk, host: str) -> FastAPI:
+    """The route, the page's own routes and its files, behind the guards."""
+    app = FastAPI(openapi_url=None, exception_handlers=dict.fromkeys([NewscapError, HTTPException, OSError], _explain))
+    app.state.desk = desk
+    app.post("/api/caption")(_caption)
+    app.include_router(page.router)
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.add_middleware(Guard)
     if host in _LOOPBACK:  # so that another site cannot reach it through a name of its own
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=_LOOPBACK)
     return app
 
 
-def run(captioners: Mapping[str, Captioner], host: str, port: int) -> None:
+def run(desk: Desk, host: str, port: int) -> None:
+    """Serve until Ctrl+C."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise NewscapError(f"cannot listen on {host}:{port} ({error.strerror}): choose another --port") from None
-    with listener, TemporaryDirectory(prefix="newscap-") as uploads:
-        os.environ.update(GRADIO_ANALYTICS_ENABLED="False", GRADIO_TEMP_DIR=uploads)
+    with listener:
         host = f"[{host}]" if ":" in host else host
-        server = uvicorn.Server(
-            uvicorn.Config(build_app(captioners, host), log_level="warning", timeout_graceful_shutdown=2)
-        )
+        server = uvicorn.Server(uvicorn.Config(build_app(desk, host), log_level="warning", timeout_graceful_shutdown=2))
         say(f"Serving on http://{host}:{listener.getsockname()[1]} (Ctrl+C stops it)")
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # through the `with`, which deletes the uploads
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # being asked to stop is no failure
         server.run([listener])
