@@ -16,6 +16,7 @@ from pipeline.report.results import ReportSettings, gather
 from pipeline.report.samples import marked
 from pipeline.report.tables import write_tables
 from pipeline.report.terminal import format_ratings
+from pipeline.report.words import answer, describe
 from tests.corpora import rows as corpus_rows
 
 NASTY = "=SUM(A1) <script>alert(1)</script> 50% & $5"
@@ -118,6 +119,37 @@ def test_users_text_stays_text(yang, results, tmp_path):
     escaped = r"=SUM(A1) \textless{}script\textgreater{}alert(1)\textless{}/script\textgreater{} 50\% \& \$5"
     assert escaped in (tmp_path / "results.tex").read_text()
     assert r"\<script\>" in (tmp_path / "results.md").read_text()
+
+
+def test_the_page_opens_with_its_answer_and_tells_no_data_from_zero(yang, tmp_path):
+    results = yang.folder / "results"
+    report = gather(yang.data / "corpus", results, ["headline", "lead", "multimodal"], ReportSettings())
+    ciders = sorted(system["scores"]["cider"] for system in report["systems"].values())
+    assert report["best"]["lead"]["difference"] == pytest.approx(ciders[-1] - ciders[-2], abs=1e-5)
+    report["systems"]["lead"]["scores"]["wrong_person"] = 0.0
+    for other in ("headline", "multimodal"):
+        report["systems"][other]["scores"].pop("wrong_person", None)
+    write_index(report, yang.data, results, 1, tmp_path / "index.html")
+    soup = page(tmp_path / "index.html")
+    assert soup.select_one("header .answer").text.startswith(report["best"]["system"])
+    table = soup.select_one("#diagnostics + div")
+    column = [title.text for title in table.thead("th")].index("Wrong person, %")
+    assert [row(["th", "td"])[column].text for row in table.tbody("tr")] == ["no data", "0.00", "no data"]
+    assert "It copies the headline." in soup.text and "It reads the article and the photo." in soup.text
+    bodies = {" ".join(row["body"].split()) for row in corpus_rows(yang.data / "corpus")[0]}
+    assert soup.select_one("article blockquote").text in bodies
+
+
+@pytest.mark.parametrize(
+    ("interval", "p", "opening"),
+    [([1, 9], 0.01, "a is best, with a CIDEr of 30.0."), ([-1, 11], 0.2, "but is not clearly better than b.")],
+)
+def test_a_lead_is_called_one_only_if_it_is_clear(interval, p, opening):
+    systems = {"a": {"scores": {"cider": 30, "val_cider": 1}}, "b": {"scores": {"cider": 25, "val_cider": 2}}}
+    best = {"system": "a", "next": "b", "lead": {"difference": 5, "interval": interval, "p": p}}
+    first, lead, on_val, _ = answer({"systems": systems, "best": best})
+    assert first.endswith(opening) and f"by 5.0 (95% interval {interval[0]:.1f} to" in lead and "b is first" in on_val
+    assert describe({"system": {"model": "mine", "shuffle_photos": True}}).startswith("The model mine. It is shown")
 
 
 def test_krippendorffs_own_example():

@@ -4,22 +4,38 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.corpus.audit import LABELS
+from pipeline.report.breakdowns import bar_tables
 from pipeline.report.figures import draw_figures
 from pipeline.report.page import write_page
 from pipeline.report.published import PUBLISHED
 from pipeline.report.samples import draw_samples, marked
 from pipeline.report.tables import TITLES, p_value, setting, shown_metrics
 from pipeline.report.terminal import notes
+from pipeline.report.words import DIAGNOSTICS, TERMS, answer, describe
 
 
 def write_index(report: dict[str, Any], data: Path, results: Path, gallery: int, path: Path) -> None:
+    """The whole report as one page, with `gallery` test photos."""
     systems = report["systems"]
+    diagnostics = {
+        name: system["scores"] | {"unseen_cider": system["article_not_in_training"].get("cider")}
+        for name, system in systems.items()
+    }
+    measured = [key for key in DIAGNOSTICS if any(scores.get(key) is not None for scores in diagnostics.values())]
+    if not report["split"]["leaked_test_photos"]:  # every article is unseen, so the column would repeat CIDEr
+        measured = [key for key in measured if key != "unseen_cider"]
     write_page(
         path,
         "index.html",
         report=report,
         systems=systems,
         setting=setting(report),
+        answer=answer(report),
+        descriptions={name: describe(system) for name, system in systems.items()},
+        terms=TERMS,
+        diagnostics=diagnostics,
+        diagnostic_terms={key: DIAGNOSTICS[key] for key in measured},
+        bar_tables=bar_tables(systems),
         metrics={metric: TITLES[metric] for metric in shown_metrics(report)},
         widest=max((system["intervals"].get("cider", [0, 0])[1] for system in systems.values()), default=0) or 1,
         p_value=p_value,

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 from safetensors.numpy import load_file
 
@@ -49,6 +50,17 @@ def rounded(value: Any, digits: int) -> Any:
     return round(value, digits) if isinstance(value, float) else value
 
 
+def _best(saved: dict[str, Any], sums: dict[str, np.ndarray]) -> dict[str, Any] | None:
+    """The system with the highest test CIDEr, and its lead over the next."""
+    scored = [name for name in saved if "cider" in saved[name]["scores"]]
+    match sorted(scored, key=lambda name: -saved[name]["scores"]["cider"]):
+        case [best, second, *_]:
+            return {"system": best, "next": second, "lead": paired_test(sums[best], sums[second]).get("cider")}
+        case [only]:
+            return {"system": only}
+    return None
+
+
 def gather(corpus: Path, results: Path, systems: list[str], settings: ReportSettings) -> dict[str, Any]:
     saved = {name: RESULTS.read(results / name / SCORES_FILE) for name in systems}
     # By val, so that the test split has no say in what is compared.
@@ -72,6 +84,7 @@ def gather(corpus: Path, results: Path, systems: list[str], settings: ReportSett
         "split": saved[against]["split"],
         "protocol": saved[against]["protocol"],
         "against": against,
+        "best": _best(saved, sums),
         "systems": {name: entry(name) for name in systems},
         "retrieval": merged("retrieval"),
         "curves": merged("curves"),

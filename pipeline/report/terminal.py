@@ -6,6 +6,7 @@ import pandas as pd
 
 from pipeline.report.results import idle_repeats
 from pipeline.report.tables import TITLES, p_value, setting, with_interval
+from pipeline.report.words import DIAGNOSTICS, answer
 
 
 def _format_recall(name: str, recall: dict[str, Any]) -> str:
@@ -52,7 +53,8 @@ def format_table(report: dict[str, Any]) -> str:
     recalls = (_format_recall(name, recall["test"]) for name, recall in report["retrieval"].items())
     legend = f"p: the paired test of CIDEr against {report['against']}"
     text = table.to_string(float_format="{:.2f}".format, na_rep="-")
-    return "\n\n".join([*recalls, f"{setting(report)}\n{text}", "\n".join([legend, *notes(report)])])
+    remarks = "\n".join([legend, *notes(report)])
+    return "\n\n".join([*recalls, f"{setting(report)}\n{text}", " ".join(answer(report)), remarks])
 
 
 def notes(report: dict[str, Any]) -> list[str]:
@@ -65,7 +67,8 @@ def notes(report: dict[str, Any]) -> list[str]:
             absences.setdefault(absence, []).append(name)
     for (metric, reason), names in absences.items():
         which = "" if len(names) == len(systems) else f" for {', '.join(names)}"
-        lines.append(f"No {TITLES.get(metric, metric)}{which}: {reason}")
+        title = DIAGNOSTICS[metric][0].removesuffix(", %") if metric in DIAGNOSTICS else TITLES.get(metric, metric)
+        lines.append(f"No {title}{which}: {reason}")
     lines += [f"In {name}, {idle}" for name, system in systems.items() if (idle := idle_repeats(system["system"]))]
     for kind, reasons in corpus["dropped"].items():
         lines += [f"Dropped {kind}, {reason}: {count:,}" for reason, count in reasons.items()]
