@@ -132,7 +132,7 @@ def test_a_body_that_names_a_file_is_read_from_it_or_refused(tmp_path):
     (tmp_path / "a.csv").write_text("body,image,people\nmy story.docx,a.jpg,Zoë\ngone.txt,b.jpg,\n", encoding="utf-8")
     good, bad = source_entries(str(tmp_path / "a.csv"), [])
     assert (good.pair[1], good.facts) == ({"headline": "It opens", "body": "Zoë came.", "date": ""}, Facts(("Zoë",)))
-    assert "line 3" in bad.error and "gone.txt: No such file" in bad.error
+    assert "line 3" in bad.place and "the name of a file that is missing" in bad.error
 
 
 def test_a_folder_and_files_share_one_story(tmp_path):

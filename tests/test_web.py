@@ -96,6 +96,7 @@ def test_a_bad_field_is_told_why(server, data, message):
         ({"files": {"photo": b"text"}, "data": {"article": LEAD}}, "corrupt or unreadable"),
         ({"data": {"photo": "docs/report.png", "article": LEAD}}, "the file `photo`"),
         ({"json": {"article": LEAD}}, "send a form"),
+        ({"data": b"no parts", "headers": {"Content-Type": "multipart/form-data; boundary=b"}}, "multipart"),
     ],
 )
 def test_a_bad_request_is_told_why(server, sent, message):

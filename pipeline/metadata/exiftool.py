@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ NOT_INSTALLED = "ExifTool is not installed (get it from exiftool.org, or as the 
 SECONDS = 300
 
 _CONFIG = Path(__file__).with_name("exiftool.config")
+_BASE64 = re.compile(r"base64:(?:[\w+/]{4})*+(?:[\w+/]{2}[\w+/=]=)?", re.ASCII)
 _GROUPS = ["-XMP:all", "-IPTC:all", "-IFD0:ImageDescription", "-IFD0:Artist", "-IFD0:Orientation"]
 _DETAILS = ["-ExifIFD:DateTimeOriginal", "-IPTCDigest", "-CurrentIPTCDigest", "-FileType", "-Error", "-Warning"]
 # Old IPTC text does not say how it is encoded. With these, what is not UTF-8 comes back untouched, in base64.
@@ -49,7 +51,7 @@ def as_list(value: Any) -> list[Any]:
 
 def _decoded(value: Any) -> str:
     text = str(value)
-    if not text.startswith("base64:"):
+    if not _BASE64.fullmatch(text):
         return text
     content = base64.b64decode(text.removeprefix("base64:"))
     try:

@@ -181,7 +181,7 @@ def restore_caption(photo: Path) -> str:
     for path, (content, tags, steps) in files.items():
         if steps[-1].when == last.when:
             with _about(path):
-                if description(tags) != steps[-1].caption:
+                if description(tags) not in (steps[-1].caption, ""):
                     raise NewscapError("another program has changed its caption since newscap wrote one")
                 earlier = {name: texts for name, texts in steps[-1].earlier_tags.items() if _is_ours(name)}
                 contents[path] = _changed(content, tags, {**earlier, HISTORY: history_values(steps[:-1])})

@@ -1,5 +1,6 @@
 """One reader per corpus format, and finding which file of a folder to read."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -70,8 +71,10 @@ class Source:
                     yield article
                 elif name.lower().startswith(("http://", "https://")):
                     yield replace(article, body="", url=article.url or name)
+                elif not os.path.isfile(file := local_file(self.manifest.parent, name) or name):  # noqa: PTH113
+                    yield replace(article, url="", unusable="its body is the name of a file that is missing")
                 else:
-                    story = story_in_file(local_file(self.manifest.parent, name) or Path(name))
+                    story = story_in_file(Path(file))
                     headline, date = article.headline or story.headline, article.date or story.date
                     yield replace(article, headline=headline, body=story.body, date=date)
 
