@@ -62,7 +62,7 @@ def bar_tables(systems: dict[str, Any]) -> list[Bars]:
             },
         ),
         Bars(
-            "The percent of captions by how many of the reference's names they cover, as in Yang and Okazaki's Figure 3",
+            "The percent of captions by their coverage of the reference's names, as in Yang and Okazaki's Figure 3",
             [(f"{start}–{start + step}%", "of the names") for start in range(0, 100, step)],
             {name: shares for name, system in systems.items() if (shares := system["coverage_ne_distribution"])},
         ),

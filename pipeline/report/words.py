@@ -7,7 +7,7 @@ from pipeline.report.tables import p_value
 TERMS = {
     "cider": "The main score. It counts the phrases that a caption shares with the reference, and rare ones such as "
     "names count most. The most is 1,000; on real news the two papers' models reach 26 and 44.",
-    "val_cider": "CIDEr on the validation photos, by which settings are chosen. All other scores are on the test photos.",
+    "val_cider": "CIDEr on the validation photos, by which settings are chosen. Other scores are on the test photos.",
     "bleu4": "How many of a caption's runs of one to four words the reference has, from 0 to 100.",
     "meteor": "Words shared with the reference, counting stems and synonyms, from 0 to 100.",
     "rouge_l": "The longest sequence of words shared with the reference, in order, from 0 to 100.",
