@@ -3,12 +3,13 @@
 from pipeline.core.files import new_folder
 from pipeline.evaluation.evaluate import EvaluateSettings, Evaluation
 from pipeline.evaluation.outside import OutsideSettings, score_outside
-from stages.common import DATA, RESULTS, Params, run
+from stages.common import DATA, RESULTS, Params, resumable_state, run
 
 
 def main(params: Params, name: str) -> None:
     settings = OutsideSettings.parse(params.entry("outside", name), f"outside.{name}")
-    evaluation = Evaluation(DATA, params.section("evaluate", EvaluateSettings), params.runtime.java_minutes)
+    scoring = params.section("evaluate", EvaluateSettings)
+    evaluation = Evaluation(DATA, scoring, params.runtime, resumable_state() / "judged")
     with evaluation, new_folder(RESULTS / name) as out:
         score_outside(settings, evaluation, out)
 

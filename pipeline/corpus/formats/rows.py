@@ -79,7 +79,7 @@ class Sheet:
             self._candidates(keys),
             key=lambda each: (set(needed) <= set(each.positions), len(each.positions), -each.line, len(each.titles)),
         )
-        self.columns, self.width = set(header.positions), len(header.titles)
+        self.columns, self.width, self.titles = set(header.positions), len(header.titles), header.titles
         self.require(*needed, titles=titles, advice=advice)
         for column, position in list(header.positions.items()):
             if list(map(title_key, header.titles)).count(keys[column]) > 1:
