@@ -19,6 +19,7 @@ _GLUED_ENTRY = re.compile(r"(?<=\.jpg|\.png|jpeg|webp),(?=https?://|/)")
 _LAZY_SOURCE = re.compile(
     r"data-(?:[\w-]*src(?:-\w+)?|original|[\w-]*lazy(?:-?load)?|url|image|img|full|(?:orig|large)-file|hi-?res)"
 )
+_ADDRESS_IN_JSON = re.compile(r'"((?:https?:)?/[^"{}\s]+)"')
 _PLACEHOLDER = re.compile(
     r"placeholder|\{\{|%7B%7B|\.svg$|(?:^|[_.-])(?:blank|spacer|pixel|transparent|1x1|lazy(?:load)?|loading|loader|spinner|gr[ae]y)"
     r"(?:[_-]?(?:img|image|\d+x\d+))?\.(?:gif|png)$",
@@ -63,10 +64,18 @@ def leaves_page(link: str, page: str) -> bool:
     """Whether an absolute link opens another story, and not this one, its gallery or a larger photo."""
     if not link or _IMAGE_FILE.search(link) or re.search(r"attachment|slideshow|lightbox", link):
         return False
-    path, own = urlsplit(link).path.rstrip("/"), urlsplit(page).path.rstrip("/") if page else ""
     if site_of(link) != site_of(page):
         return True
-    return not path.startswith(own) if own else (path, urlsplit(link).query) != (own, urlsplit(page).query)
+    there, here = urlsplit(link), urlsplit(page)
+    if page_path := here.path.rstrip("/"):
+        return not there.path.startswith(page_path)
+    return bool(there.path.rstrip("/")) or there.query != here.query
+
+
+def is_other_story(address: str, base: str, page: str) -> bool:
+    """Whether a link, as the page writes it, opens another page of the same site."""
+    link = absolute(address, base)
+    return site_of(link) == site_of(page) and leaves_page(link, page)
 
 
 def photo_key(url: str) -> str:
@@ -106,6 +115,10 @@ def _offers(tag: Tag) -> Iterator[tuple[str, float]]:
             yield value, 0 if lazy else _hinted_width(value) or shown
         elif name == "itemid" and _IMAGE_FILE.search(value):
             yield value, _hinted_width(value) or 0.5
+        elif "src" in name and value.startswith(('{"', "[")):  # a script's settings, with an address for each size
+            for address in _ADDRESS_IN_JSON.findall(value.replace("\\/", "/"))[:_MOST_RENDITIONS]:
+                lazy = True
+                yield address, _hinted_width(address) or shown
         elif _is_lazy_source(name, value):
             lazy = True
             yield value, _hinted_width(value) or shown
@@ -119,7 +132,7 @@ def renditions(tags: list[Tag], base: str) -> list[Rendition]:
     found: list[Rendition] = []
     for address, width in offers:
         url = absolute(address, base)
-        if url and not _PLACEHOLDER.search(url.partition("?")[0].rpartition("/")[2]):
+        if url and address != "/" and not _PLACEHOLDER.search(url.partition("?")[0].rpartition("/")[2]):
             found.append(Rendition(url, width))
             # A few are enough to recognise the photo elsewhere on the page.
             if len(found) == 3:

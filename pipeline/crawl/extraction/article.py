@@ -9,10 +9,12 @@ from lxml.html import HtmlElement
 from pipeline.core.errors import NewscapError
 from pipeline.crawl.extraction import times
 from pipeline.crawl.extraction.addresses import photo_key
-from pipeline.crawl.extraction.body import choose_passages, clean, is_prompt
+from pipeline.crawl.extraction.body import choose_passages, clean
 from pipeline.crawl.extraction.captions import split_credit
 from pipeline.crawl.extraction.clutter import remove_clutter, remove_code
 from pipeline.crawl.extraction.metadata import Metadata, find_headline, read_metadata
+from pipeline.crawl.extraction.other_stories import find_other_stories, find_teasers
+from pipeline.crawl.extraction.outline import Outline
 from pipeline.crawl.extraction.page import (
     Passage,
     count_words,
@@ -26,6 +28,8 @@ from pipeline.crawl.extraction.page import (
     squeezed,
 )
 from pipeline.crawl.extraction.photos import Photo, find_photos
+from pipeline.crawl.extraction.players import find_player_boxes, mark_players
+from pipeline.crawl.extraction.prompts import is_prompt
 from pipeline.crawl.extraction.refusal import MIN_WORDS, NOTICE_WORDS, has_gate, refuse_index, refuse_notices
 
 # A shorter caption, like a name, may well be part of a sentence too.
@@ -47,25 +51,34 @@ class Article:
     date: str = ""  # of publication, as the page's metadata writes it
 
 
+def _has_labelled_caption(photo: Photo) -> bool:
+    return bool(photo.caption) and not photo.is_caption_inferred
+
+
 def _story_photos(
     photos: list[Photo], story: list[Passage], heading: HtmlElement | None, metadata: Metadata
 ) -> list[Photo]:
-    """Those between the headline and the end of the text, or just outside but in the same box."""
+    """Those between the headline and the end of the text, or just outside but in the same box.
+
+    The further a photo is from the text, the clearer its caption must be.
+    """
     if not story:
-        return [photo for photo in photos if photo.caption]
+        return [photo for photo in photos if _has_labelled_caption(photo)]
     middle = story[len(story) // 2].block
     start = story[0].place if heading is None else min(story[0].place, place_of(heading))
     spans = [span_of(holder) for holder in (middle, *middle.iterancestors())]
     text_box = next((span for span in spans[1:] if story[0].place in span and story[-1].place in span), spans[-1])
     story_box = next((span for span in spans if start in span and story[-1].place in span), spans[-1])
+    last_container = span_of(story[-1].block.getparent())
     lead = photo_key(metadata.lead_photo) if metadata.lead_photo else None
     return [
         photo
         for photo in photos
         if start <= photo.place <= story[-1].place
         or lead in photo.keys
-        or (photo.place < start and (photo.caption or photo.place in text_box))
-        or (photo.caption and photo.place in (story_box if len(story) < 10 else text_box))
+        or (photo.place < start and (_has_labelled_caption(photo) or photo.place in text_box))
+        or (_has_labelled_caption(photo) and photo.place in (story_box if len(story) < 10 else text_box))
+        or (photo.caption and photo.place in text_box and photo.place in last_container)
     ]
 
 
@@ -105,6 +118,7 @@ def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Art
     tree = parse_page(html, charset)
     root = tree.find("body")
     metadata = read_metadata(tree, url)
+    mark_players(root)
     remove_code(tree)
     is_times = times.is_times(metadata.url)
     headline, heading = (is_times and times.feature_headline(tree)) or find_headline(tree, metadata)
@@ -112,30 +126,35 @@ def extract_article(html: bytes, url: str, *, charset: str | None = None) -> Art
     if article is not None and article.find(".//article") is None:
         metadata = replace(metadata, is_article=True)
     is_gated = has_gate(article)
-    teasers = remove_clutter(root, heading, metadata)
+    spared = remove_clutter(root, heading, metadata)
+    remove(find_other_stories(Outline(root, heading), metadata), root)
+    teasers = find_teasers(root, metadata, spared.protected)
+    remove(teasers, root)
+    outline = Outline(root, heading)
+    story_blocks = outline.story_blocks()
+    remove(find_player_boxes(outline, story_blocks), root)
     number_elements(root)
     headline_place = 0 if heading is None else place_of(heading)
 
     soup = BeautifulSoup(etree.tostring(root, encoding="unicode", method="html"), "lxml", multi_valued_attributes=None)
-    story_places: set[int] = set()
-    if is_times:
-        story_places = times.story_places(soup)
-        times.simplify_media(soup)
-    photos, caption_places = find_photos(soup, metadata, headline_place)
-
     elements = list(root.iter())
-    holders = [elements[place] for place in sorted(story_places)]
+    holders = []
+    if is_times:
+        holders = [elements[place] for place in sorted(times.story_places(soup))]
+        times.simplify_media(soup)
+    photos, caption_places = find_photos(soup, metadata, headline_place, set(map(place_of, story_blocks)))
     captions = [elements[place] for place in caption_places if place and headline_place not in span_of(elements[place])]
-    remove([*captions, *root.iter("noscript")], root)
+    remove([*captions, *spared.picture_boxes, *root.iter("noscript")], root)
+
     passages = read_passages(root)
     heading_lines = [] if heading is None else [passage.text for passage in read_passages(heading)]
     banned = {letters(text) for text in (headline, *heading_lines)}
     chosen = choose_passages(root, passages, heading, holders)
-    lead = _lead(clean(chosen, headline_place, banned, metadata.url))
+    lead = _lead(clean(chosen, headline_place, banned, metadata))
     # Some sites fill an empty caption with the lead. That is no caption, and the lead must stay.
     photos = [replace(photo, caption="") if letters(photo.caption) == lead else photo for photo in photos]
     banned |= {letters(text) for photo in photos for text in (photo.caption, photo.caption + photo.credit)}
-    story = clean(chosen, headline_place, banned, metadata.url)
+    story = clean(chosen, headline_place, banned, metadata)
     body = "\n\n".join(passage.text for passage in story)
 
     stated_body = _stated_body(metadata, banned, photos)

@@ -15,14 +15,15 @@ _AGENCY = (
 )
 _HAS_AGENCY = re.compile(rf"\b{_AGENCY}(?!\w)")
 _AGENCY_ALONE = re.compile(
-    rf"(?:{_AGENCY}(?i: file)?(?i: photos?| pic)?|(?i:(?:supplied|handout|submitted)(?: photo)?))"
+    rf"(?:{_AGENCY}(?i: file)?(?i: photos?| pic)?"
+    r"|(?i:(?:supplied|handout|submitted|contributed)(?: photo)?|courtesy photo))"
 )
 _AGENCY_JOINED = re.compile(rf"(?:/|\bvia |\S \S+ for |— ) ?{_AGENCY}(?!\w)|\b{_AGENCY}(?i: photo)? ?/")
 _MEDIUM = r"(?:photo(?:graph)?s?|images?|pictures?|pics?|(?:photo[ -])?illustration|graphic|screenshot|screengrab|foto)"
 _LABEL = re.compile(
     rf"(?:(?:(?:file|staff|featured|main|pool) )?{_MEDIUM}(?: (?:credits?|source|courtesy))?"
     r"|(?:mandatory )?credits?|source|courtesy|file)"
-    r" ?(?::|\.\.\.|…) ?",
+    r"(?: ?(?::|\.\.\.|…)|(?<=image source),) ?",
     re.IGNORECASE,
 )
 _BYLINE = re.compile(
@@ -36,6 +37,7 @@ _COPYRIGHT = re.compile(r"©(?! ?[a-z]+ )|Copyright (?:©|\d{4})|Image [Cc]opyri
 _ANYWHERE = re.compile(
     r"©|(?<![A-Za-z])(?:Credit(?:\.\.\.|…)|(?:Photograph|Photo|PHOTO|(?:Photo|Image) Credits?):)"
     r"|(?<![^\s.])(?<![/|] )(?:REUTERS|AP Photo|THE CANADIAN PRESS)/|(?<=[a-z]{3} )Photo by "
+    r"|Image source, |(?<= )(?:Submitted|Contributed|Courtesy) photo\.?$"
 )
 _SENTENCE_END = re.compile(r"""[.!?…]["”’')]* +|(?<=[a-z]{2})[.!?]["”’]?(?=[A-Z])| [|—–-] """)
 _ABBREVIATION = re.compile(r"(?:(?<![^\s/.(])[A-Z]|\b(?:Mr|Mrs|Ms|Dr|St|Jr|Sr|Gen|Gov|Sen|Rep|Sgt|Lt|Col))\Z")
@@ -60,7 +62,7 @@ _NAME_LINKS = frozenset(
 )
 
 
-def _is_names(text: str) -> bool:
+def is_names(text: str) -> bool:
     """Only names of people and firms, with no verb or other prose between them."""
     words = [word for word in re.split(r"[\s/,|()]+", text) if word]
     return 0 < len(words) <= 20 and all(word in _NAME_LINKS or not word.islower() for word in words)
@@ -68,12 +70,12 @@ def _is_names(text: str) -> bool:
 
 def _is_joined_names(text: str) -> bool:
     """A photographer and whoever published the photo: "Li Wu/Valley Voice", or "Li Wu for The Valley Courier"."""
-    if not _is_names(text):
+    if not is_names(text):
         return False
     parts = [part for part in _JOINT.split(text) if part]
     if len(parts) > 1:
         # "AC/DC" and "Labour/Co-op" have no full name on either side.
-        return len(parts) > 2 or any(" " in part for part in parts) or bool(_OUTLET.search(text))
+        return len(parts) > 2 or any(" " in part for part in parts) or " via " in text or bool(_OUTLET.search(text))
     photographer, *outlet = _WEAK_JOINT.split(text, maxsplit=1)
     return " " in photographer and bool(outlet) and bool(_OUTLET.search(outlet[0]))
 
@@ -86,23 +88,23 @@ def _is_credit(text: str, bracketed: bool = False, whole: bool = False) -> bool:
     if label := _LABEL.match(text):
         rest = text[label.end() :]
         # "Photo: The mayor opens the bridge" is a caption.
-        return _is_names(rest) or (not whole and 0 < len(rest.split()) <= (12 if bracketed or "/" in rest else 4))
+        return is_names(rest) or (not whole and 0 < len(rest.split()) <= (12 if bracketed or "/" in rest else 4))
     if re.fullmatch(r"Courtesy(?: of)? the \w+", text):
         return True
     if byline := _BYLINE.match(text):
         rest = text[byline.end() :]
-        return _is_names(rest) or (bracketed and len(rest.split()) <= 12)
+        return is_names(rest) or (bracketed and len(rest.split()) <= 12)
     if _AGENCY_ALONE.fullmatch(text):
         return not whole or text != "Bloomberg"
-    if (_HAS_AGENCY if bracketed and "/" in text else _AGENCY_JOINED).search(text) and _is_names(text):
+    if (_HAS_AGENCY if bracketed and "/" in text else _AGENCY_JOINED).search(text) and is_names(text):
         return True
-    return not whole and (_is_joined_names(text) or (bool(_SIGNED_PHOTO.fullmatch(text)) and _is_names(text)))
+    return not whole and (_is_joined_names(text) or (bool(_SIGNED_PHOTO.fullmatch(text)) and is_names(text)))
 
 
 def _is_source_in_brackets(text: str, before: str) -> bool:
     """After the caption's last full stop, a name in brackets says where the photo came from."""
     is_outside_sentence = not before or before.rstrip('"”’ ').endswith((".", "!", "?"))
-    is_name = _is_names(text) and text[0].isalpha() and len(text.split()) <= 8
+    is_name = is_names(text) and text[0].isalpha() and len(text.split()) <= 8
     return is_outside_sentence and is_name and not _ASIDE.fullmatch(text)
 
 

@@ -1,15 +1,16 @@
-"""Removing what surrounds and interrupts a story: menus, teasers, sharing tools and hidden labels."""
+"""Removing what surrounds and interrupts a story: menus, sharing tools, labels for screen readers and the like."""
 
 import re
 from collections import Counter
-from functools import cache
+from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
 
-from pipeline.crawl.extraction.addresses import absolute, leaves_page, site_of
+from pipeline.crawl.extraction.addresses import is_other_story
 from pipeline.crawl.extraction.metadata import Metadata
-from pipeline.crawl.extraction.page import remove, text_of
+from pipeline.crawl.extraction.outline import LARGE_WIDTH, PICTURE_TAGS
+from pipeline.crawl.extraction.page import name_words, remove, text_of
 
 _NEVER_CONTENT = ("script", "template", "iframe", "select", "textarea", "input", "link", "meta", "object", "audio")
 _CLUTTER_TAGS = frozenset({"nav", "footer", "aside", "dialog", "form", "button", "video", "menu"})
@@ -21,20 +22,16 @@ _CLUTTER_NAME = re.compile(
     r"|byline|author (?:bio|box|info|card|profile|description|details)|about author|avatar|advert\w*|cookies?"
     r"|navbar|nav|menu|footer|enlarge|pagination)\b"
 )
+# Of those, the names of boxes that are about something else, whatever picture they hold.
+_FOREIGN_NAME = re.compile(r"\b(?:author|avatar|advert\w*|comments?|disqus|newsletters?|sign ?up|outbrain|taboola)\b")
+# And the names that say what can be done with a picture, and so are given to the story's photos too.
+_TOOL_NAME = re.compile(r"\b(?:share|sharing|sharetools|social|enlarge|nav|menu|pagination)\b")
+_SHARING_LINK = re.compile(r"/sharer?\b|/intent/|/pin/create|/shareArticle|^whatsapp:|wa\.me/\?|^mailto:\?|/submit\?")
 _HIDDEN_NAME = re.compile(r"\b(?:visually ?hidden|sr only|screen reader(?: text| only)?|show for sr|offscreen)\b")
-# Classes that describe a post or a state say nothing of the element's role: "tag-sharing", "has-sidebar".
-_INCIDENTAL_CLASS = re.compile(r"(?<!\S)(?:(?:tag|category|has|with|no|is|topic)[-_]\S*|[^\s\[:]*+[\[:]\S*)")
-_WORD_BOUNDARY = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
 _DROP_CAP = re.compile(r"drop ?cap|initial letter|first letter|\bdrop$")
 _ONE_LETTER_WORDS = frozenset("AEIOY")
 _PROSE_CHARACTERS = 60
-_LONGEST_CARD = 450
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5")
-
-
-def name_words(names: str) -> str:
-    """Class names in any convention as lower-case words: "articleBody img__wrap" -> "article body img wrap"."""
-    return _WORD_BOUNDARY.sub(" ", _INCIDENTAL_CLASS.sub("", names[:400])).lower()
+_LONGEST_CAPTION = 600
 
 
 def remove_code(tree: HtmlElement) -> None:
@@ -45,9 +42,9 @@ def _prose_by_element(body: HtmlElement) -> Counter[HtmlElement]:
     prose: Counter[HtmlElement] = Counter()
     for element in reversed(list(body.iter())):
         if element.tag != "a":
-            own = len((element.text or "").strip())
-            if own > _PROSE_CHARACTERS:
-                prose[element] += own
+            length = len((element.text or "").strip())
+            if length > _PROSE_CHARACTERS:
+                prose[element] += length
         tail = len((element.tail or "").strip())
         if total := prose.get(element, 0) + (tail if tail > _PROSE_CHARACTERS else 0):
             prose[element.getparent()] += total
@@ -81,15 +78,38 @@ def _drop_misleading_classes(wrapper: HtmlElement) -> None:
         wrapper.set("class", " ".join(name for name in kept if name.isprintable()) or "part")
 
 
-def _holds_photo(element: HtmlElement) -> bool:
-    return next(element.iter("img", "amp-img", "picture"), None) is not None
+def _is_large(picture: HtmlElement) -> bool:
+    """As far as the page says."""
+    width = picture.get("width", "").removesuffix("px")
+    return not (width.isdecimal() and len(width) < 4 and 1 < int(width) < LARGE_WIDTH) or "srcset" in picture.attrib
+
+
+def _has_caption(box: HtmlElement) -> bool:
+    """In the box or, if the box holds no words, in the frame around it."""
+    frame = next((holder for holder in (box, *box.iterancestors()) if text_of(holder)), box)
+    if frame is not box and frame.tag != "figure" and len(text_of(frame)) > _LONGEST_CAPTION:
+        return False
+    return any(part.tag == "figcaption" or "caption" in part.get("class", "").lower() for part in frame.iter())
+
+
+def _may_hold_story_photo(box: HtmlElement, names: str, metadata: Metadata) -> bool:
+    """A large picture with a caption outweighs a word in a class, unless the box links to another story."""
+    if box.tag in ("nav", "footer", "dialog", "form", "video", "menu") or _FOREIGN_NAME.search(names):
+        return False
+    if not any(map(_is_large, box.iter(*PICTURE_TAGS))):
+        return False
+    links = [link for link in box.iter("a") if next(link.iterancestors("figcaption"), None) is None]
+    if any(is_other_story(link.get("href", ""), metadata.base, metadata.url) for link in links):
+        return False
+    # Zoom buttons wrap photos, and some sites set a photo beside the text in an <aside>.
+    is_only_tool = box.tag in ("button", "aside") or bool(_TOOL_NAME.search(names))
+    return (is_only_tool and not _CLUTTER_NAME.search(_TOOL_NAME.sub("", names))) or _has_caption(box)
 
 
 def _is_clutter(element: HtmlElement, names: str) -> bool:
     tag = element.tag
-    if tag in ("button", "aside") and _holds_photo(element) and not _CLUTTER_NAME.search(names):
-        # Zoom buttons wrap photos, and some sites set a photo beside the text in an <aside>.
-        return tag == "aside" and element.find(".//a") is not None
+    if tag == "a" and _SHARING_LINK.search(element.get("href", "")) and not (element.tail or "").strip():
+        return True
     if tag == "footer" and next(element.iterancestors("figure", "blockquote"), None) is not None:
         return False
     if tag in _CLUTTER_TAGS or element.get("role") in _CLUTTER_ROLES:
@@ -119,38 +139,18 @@ def _join_drop_cap(element: HtmlElement) -> None:
     element.tag, element.text = "span", letter
 
 
-def _teasers(body: HtmlElement, metadata: Metadata, protected: set[HtmlElement]) -> list[HtmlElement]:
-    """Cards built around a heading that links to another page of the site."""
-    cards: dict[HtmlElement, None] = {}
-    length = cache(lambda element: len(text_of(element)))
-    for heading in body.iter(*_HEADINGS):
-        link = next(heading.iter("a"), None)
-        if link is None:
-            link = next(heading.iterancestors("a"), None)
-        if link is None or heading in protected or length(link) < max(10, 0.8 * length(heading)):
-            continue
-        target = absolute(link.get("href", ""), metadata.base)
-        if site_of(target) != site_of(metadata.url) or not leaves_page(target, metadata.url):
-            continue
-        card = heading
-        for ancestor in heading.iterancestors():
-            if ancestor in protected:
-                break
-            if ancestor.tag == "article" or length(ancestor) <= _LONGEST_CARD:
-                card = ancestor
-            if ancestor.tag in ("article", "li"):
-                break
-        cards[card] = None
-    return list(cards)
+class Spared(NamedTuple):
+    protected: set[HtmlElement]  # the boxes that hold the headline or most of the text
+    picture_boxes: list[HtmlElement]  # clutter that may hold a photo, and is to go once the photos are found
 
 
-def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Metadata) -> list[HtmlElement]:
-    """Returns the empty marks left by teasers for other stories, which tell an index from an article."""
+def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Metadata) -> Spared:
+    """Removes boxes by their tag, role and names, and joins each drop cap to its word."""
     wrappers = _story_wrappers(body, headline)
     protected = {body}
     for anchor in [*([] if headline is None else [headline]), *body.xpath(".//*[@itemprop='articleBody']")[:1]]:
         protected.update([anchor, *anchor.iterancestors()])
-    clutter, drop_caps = [], []
+    clutter, picture_boxes, drop_caps = [], [], []
     pending = [body]
     while pending:
         element = pending.pop()
@@ -160,8 +160,10 @@ def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Me
             protected.add(element)
             _drop_misleading_classes(element)
         if element not in protected and _is_clutter(element, names):
-            clutter.append(element)
-            continue
+            if not _may_hold_story_photo(element, names, metadata):
+                clutter.append(element)
+                continue
+            picture_boxes.append(element)
         if names and _DROP_CAP.search(names):
             drop_caps.append(element)
         elif element.tag == "img" and re.fullmatch(r"[A-Z]", element.get("alt", "")):
@@ -174,6 +176,4 @@ def remove_clutter(body: HtmlElement, headline: HtmlElement | None, metadata: Me
     for element in drop_caps:
         _join_drop_cap(element)
     remove(clutter, body)
-    teasers = _teasers(body, metadata, protected)
-    remove(teasers, body)
-    return teasers
+    return Spared(protected, picture_boxes)

@@ -18,6 +18,7 @@ _ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Report")
 _TITLE_SEPARATOR = re.compile(r" (?:[|–—·•»-]|::) ")
 _LONGEST_HEADLINE = 400
 _MOST_HEADINGS = 60
+_MOST_AUTHORS = 20
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,15 @@ class Metadata:
     is_paid: bool
     body: str
     date: str
+    authors: list[str]
+    summaries: list[str]  # written for search engines, and often shown under the headline
     lead_photo: str
     # Address -> (caption, credit).
     photos: dict[str, tuple[str, str]]
 
 
 def _linked_data(tree: HtmlElement) -> Iterator[dict[str, Any]]:
-    """The page's own nodes and their images, but not the other stories that they list."""
+    """The nodes about this page and their images, but not the other stories that they list."""
     for script in tree.iter("script"):
         if "ld+json" not in script.get("type", "").lower():
             continue
@@ -63,6 +66,12 @@ def _string(value: object) -> str:
 def _kind(node: dict[str, Any]) -> str:
     kind = node.get("@type")
     return " ".join(map(_string, kind)) if isinstance(kind, list) else _string(kind)
+
+
+def _authors(story: dict[str, Any]) -> list[str]:
+    stated = story.get("author")
+    authors = stated[:_MOST_AUTHORS] if isinstance(stated, list) else [stated]
+    return [_string(author.get("name") if isinstance(author, dict) else author) for author in authors]
 
 
 def read_metadata(tree: HtmlElement, url: str) -> Metadata:
@@ -93,6 +102,8 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
         is_paid=story.get("isAccessibleForFree") in (False, "False", "false"),
         body=_string(story.get("articleBody")),
         date=squeezed(_string(story.get("datePublished")) or metas.get("article:published_time", "")),
+        authors=[name for name in map(squeezed, [*_authors(story), metas.get("author", "")]) if " " in name],
+        summaries=[_string(story.get("description")), metas.get("description", ""), metas.get("og:description", "")],
         lead_photo=absolute(metas.get("og:image", ""), base),
         photos=photos,
     )
@@ -137,7 +148,10 @@ def find_headline(tree: HtmlElement, metadata: Metadata) -> tuple[str, HtmlEleme
             score = _likeness(text, title_words)
             if tag == "h1":
                 in_story = next(heading.iterancestors("article", "main"), None) is not None
-                score += 0.3 * in_story + 0.2 * (len(text.split()) > 3 or not titles)
+                if in_story:
+                    score += 0.3
+                if len(text.split()) > 3 or not titles:
+                    score += 0.2
             elif score < 0.8:
                 continue
             if score > max(best[0], 0.15):

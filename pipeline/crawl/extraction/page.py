@@ -19,6 +19,7 @@ MAX_DEPTH = 200
 MAX_ATTRIBUTES = 500
 # The attribute that numbers elements in page order, so that the soup and the tree can refer to each other.
 PLACE = "data-newscap"
+_LAST_PLACE = "data-newscap-last"
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BINARY_SHARE = 0.02
@@ -26,10 +27,13 @@ _SIGNATURES = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"PK\x03
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ufffe\uffff]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _SOURCE_ATTRIBUTE = re.compile(r"[a-z-]*(?:src|srcset|width)$")
+# Classes that describe a post or a state say nothing of the element's role: "tag-sharing", "has-sidebar".
+_INCIDENTAL_CLASS = re.compile(r"(?<!\S)(?:(?:tag|category|has|with|no|is|topic)[-_]\S*|[^\s\[:]*+[\[:]\S*)")
+_WORD_BOUNDARY = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
 _BREAKS = BLOCK_TAGS | {"br", "td", "th"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Passage:
     """Text between two line breaks or block boundaries."""
 
@@ -99,7 +103,7 @@ def _repair(tree: HtmlElement) -> None:
     body.extend(list(body.itersiblings()))
     for extra_root in list(tree.itersiblings()):
         body.extend(list(extra_root))
-    etree.strip_attributes(tree, PLACE)
+    etree.strip_attributes(tree, f"{PLACE}*")
     etree.strip_elements(tree, "style", "svg", with_tail=False)
     # libxml2 does not know that <source> is empty, so it nests all that follows inside it.
     for source in list(body.iter("source")):
@@ -119,8 +123,13 @@ def _repair(tree: HtmlElement) -> None:
 
 
 def number_elements(tree: HtmlElement) -> None:
-    for number, element in enumerate(tree.iter()):
+    elements = list(tree.iter())
+    for number, element in enumerate(elements):
         element.set(PLACE, str(number))
+    # Noted now, so that a box still covers the places of what is later removed from its end.
+    for element in reversed(elements):
+        if (last := next(reversed(element), None)) is not None:
+            element.set(_LAST_PLACE, last.get(_LAST_PLACE) or last.get(PLACE))
 
 
 def place_of(element: HtmlElement) -> int:
@@ -129,10 +138,7 @@ def place_of(element: HtmlElement) -> int:
 
 def span_of(element: HtmlElement) -> range:
     """The places of an element and all that it holds."""
-    last = element
-    while (child := next(reversed(last), None)) is not None:
-        last = child
-    return range(place_of(element), place_of(last) + 1)
+    return range(place_of(element), int(element.get(_LAST_PLACE) or place_of(element)) + 1)
 
 
 def remove(elements: list[HtmlElement], tree: HtmlElement) -> None:
@@ -144,6 +150,11 @@ def remove(elements: list[HtmlElement], tree: HtmlElement) -> None:
         else:
             element.tag = "removed"
     etree.strip_elements(tree, "removed", with_tail=False)
+
+
+def name_words(names: str) -> str:
+    """Class names in any convention as lower-case words: "articleBody img__wrap" -> "article body img wrap"."""
+    return _WORD_BOUNDARY.sub(" ", _INCIDENTAL_CLASS.sub("", names[:400])).lower()
 
 
 def squeezed(text: str) -> str:

@@ -5,9 +5,9 @@ import re
 from lxml.html import HtmlElement
 
 from pipeline.core.errors import NewscapError
-from pipeline.crawl.extraction.body import is_gate
 from pipeline.crawl.extraction.metadata import Metadata
 from pipeline.crawl.extraction.page import Passage, count_words, place_of, read_passages, text_of
+from pipeline.crawl.extraction.prompts import is_gate
 
 MIN_WORDS = 15
 # Below these lengths, signs of a paywall, an error or an index outweigh the text.
