@@ -2,7 +2,6 @@
 
 import re
 
-from pipeline.crawl.extraction.fragments import html_to_text  # noqa: F401  # the readers take both from here
 from pipeline.crawl.extraction.wire_notes import LEADING_NOTE, note_starts
 
 _LONGEST_CREDIT = 200

@@ -115,7 +115,9 @@ class _Story:
     def further_articles(self, metadata: Metadata) -> Iterator[HtmlElement]:
         """Boxes that open with a title of their own, and are not sections of this story."""
         for box, holder in self._later_boxes():
-            top = list(takewhile(lambda line: line.block.tag in HEADINGS or not is_prose(line), self._outline.inside(box)))
+            top = list(
+                takewhile(lambda line: line.block.tag in HEADINGS or not is_prose(line), self._outline.inside(box))
+            )
             title = next((line for line in top[:_TOP_LINES] if line.block.tag in HEADINGS), None)
             if title is None:
                 continue
@@ -158,7 +160,7 @@ class _Story:
 
 
 def _opening(paragraphs: list[Passage]) -> list[Passage]:
-    """The first two paragraphs that are set alike. If they stand in different boxes, the second may be another story's."""
+    """The first two paragraphs that are set alike. In another box, the second may belong to another story."""
     first_of_style: dict[Style, Passage] = {}
     for passage in paragraphs:
         first = first_of_style.setdefault(style_of(passage.block), passage)

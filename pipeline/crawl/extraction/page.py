@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sized
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
@@ -152,6 +153,7 @@ def remove(elements: list[HtmlElement], tree: HtmlElement) -> None:
     etree.strip_elements(tree, "removed", with_tail=False)
 
 
+@lru_cache(maxsize=4096)  # a page repeats a few hundred names
 def name_words(names: str) -> str:
     """Class names in any convention as lower-case words: "articleBody img__wrap" -> "article body img wrap"."""
     return _WORD_BOUNDARY.sub(" ", _INCIDENTAL_CLASS.sub("", names[:400])).lower()

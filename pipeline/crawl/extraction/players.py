@@ -1,7 +1,7 @@
 """Finding the box around a video or a podcast, whose poster is no photo and whose blurb is no paragraph."""
 
 import re
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from lxml.html import HtmlElement
 
@@ -47,12 +47,16 @@ def _is_player(element: HtmlElement) -> bool:
         return _pictures(picture_box) == 1 and text_of(picture_box) == text_of(element)
     if "VideoObject" in element.get("itemtype", ""):
         return True
-    names = name_words(f"{element.get('class', '')} {element.get('data-testid', '')}")
-    if _NOT_ONLY_PLAYER.search(names):
-        return False
+    if tag in ("a", "span", "em", "strong") and element.getparent().tag == "p":
+        return False  # part of a sentence
     label = element.get("aria-label") or (text_of(element) if tag in ("button", "a") else "")
-    is_in_sentence = tag in ("a", "span", "em", "strong") and element.getparent().tag == "p"
-    return not is_in_sentence and bool(_PLAYER_NAME.search(names) or _PLAY_LABEL.match(label))
+    return _is_named_as_player(f"{element.get('class', '')} {element.get('data-testid', '')}"[:400], label[:60])
+
+
+@lru_cache(maxsize=4096)
+def _is_named_as_player(classes: str, label: str) -> bool:
+    names = name_words(classes)
+    return bool(_PLAYER_NAME.search(names) or _PLAY_LABEL.match(label)) and not _NOT_ONLY_PLAYER.search(names)
 
 
 def mark_players(body: HtmlElement) -> None:
