@@ -6,16 +6,14 @@ import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
-from pipeline.core.errors import NewscapError
 from pipeline.evaluation.diagnostics import breakdowns, name_diagnostics
 from pipeline.evaluation.predictions import read_predictions, write_predictions
 from pipeline.evaluation.statistics import COLUMNS
 from pipeline.report.index import write_index
-from pipeline.report.rating import export_sheets, ordinal_alpha, summarise_sheets
+from pipeline.report.rating_kit import export_sheets
 from pipeline.report.results import ReportSettings, gather
 from pipeline.report.samples import marked
 from pipeline.report.tables import write_tables
-from pipeline.report.terminal import format_ratings
 from pipeline.report.words import answer, describe
 from tests.corpora import rows as corpus_rows
 
@@ -111,8 +109,10 @@ def test_users_text_stays_text(yang, results, tmp_path):
     assert (tmp_path / "index.html").read_bytes() == (tmp_path / "again.html").read_bytes()
     export_sheets(yang.data, results, tmp_path / "out", ["lead"], 2, seed=1)
 
-    for path in (tmp_path / "index.html", tmp_path / "out" / "for-raters" / "photos.html"):
-        assert NASTY in [cell.text for cell in page(path)("dd")] and not page(path)("script")
+    soup = page(tmp_path / "index.html")
+    assert NASTY in [cell.text for cell in soup("dd")] and not soup("script")
+    content, _ = page(tmp_path / "out" / "for-raters" / "photos.html")("script")
+    assert json.loads(content.text)["photos"][0]["reference"] == NASTY
     for path in (tmp_path / "results.csv", tmp_path / "out" / "for-raters" / "sheet.csv"):
         assert f"'{NASTY}" in cells(path)[1]
     assert cells(tmp_path / "out" / "for-raters" / "sheet.csv")[1][3] == f"'{NASTY.lower()}"
@@ -150,66 +150,3 @@ def test_a_lead_is_called_one_only_if_it_is_clear(interval, p, opening):
     first, lead, on_val, _ = answer({"systems": systems, "best": best})
     assert first.endswith(opening) and f"by 5.0 (95% interval {interval[0]:.1f} to" in lead and "b is first" in on_val
     assert describe({"system": {"model": "mine", "shuffle_photos": True}}).startswith("The model mine. It is shown")
-
-
-def test_krippendorffs_own_example():
-    """From his "Computing Krippendorff's Alpha-Reliability": four observers, twelve units."""
-    units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11", "3"]
-    assert ordinal_alpha([list(map(int, unit)) for unit in units]) == pytest.approx(0.815, abs=5e-4)
-    assert ordinal_alpha([[1], [2]]) is None and ordinal_alpha([[3, 3]]) is None
-
-
-@pytest.fixture
-def exported(yang, tmp_path):
-    export_sheets(yang.data, yang.folder / "results", tmp_path / "out", ["lead", "headline", "multimodal"], 6, seed=1)
-    return tmp_path / "out", json.loads((tmp_path / "out" / "key.json").read_bytes())["items"]
-
-
-def test_sheets_are_blind_and_shuffled_and_never_overwritten(yang, exported):
-    folder, key = exported
-    for path in (folder / "for-raters").iterdir():
-        assert "multimodal" not in path.read_text(encoding="utf-8")
-    systems = [key[row[0]]["system"] for row in cells(folder / "for-raters" / "sheet.csv")[1:]]
-    assert len(systems) == 18 and len({tuple(systems[start : start + 3]) for start in range(0, 18, 3)}) > 1
-    with pytest.raises(NewscapError, match="not empty"):
-        export_sheets(yang.data, yang.folder / "results", folder, [], 6, seed=2)
-
-
-HEADER = "Item;Grammaticality;Faithfulness;Descriptiveness (1-3);Overlap\n"
-
-
-def test_sheets_that_come_back_are_summarised(exported, tmp_path):
-    folder, key = exported
-    marks = {"lead": "5;4,0;3;", "headline": "3;1;1;", "multimodal": "1;1;1;"}
-    lines = [f"{item};{marks[about['system']]}\n" for item, about in key.items()]
-    (tmp_path / "a.csv").write_text(HEADER + "".join(lines) + "Average;3,2;;;\n")
-    (tmp_path / "b.csv").write_text(HEADER + "".join(lines[::-1]).replace(";5;", ";4;"))
-    result = summarise_sheets(folder, [tmp_path / "a.csv", tmp_path / "b.csv"])
-    assert result["systems"]["lead"]["grammaticality"] == {"mean": 4.5, "interval": [4.5, 4.5], "captions": 6}
-    assert (result["agreement"]["faithfulness"], result["agreement"]["overlap"]) == (1, None)
-    assert 0.5 < result["agreement"]["grammaticality"] < 1 and "4.50 [4.5, 4.5]" in format_ratings(result)
-
-
-@pytest.mark.parametrize(
-    ("row", "message"),
-    [
-        ("{};5;5;4;5", "line 2: descriptiveness is a whole number from 1 to 3, not '4'"),
-        ("{};4.5;;;", "line 2: grammaticality is a whole number"),
-        ("{0};1;;;\n{0};2;;;", "line 3: .* is also at"),
-        ("A1;1;1;1;1", "another export"),
-        ("{};;;;", "no rating"),
-    ],
-)
-def test_a_bad_sheet_is_explained(exported, tmp_path, row, message):
-    (tmp_path / "a.csv").write_text(HEADER + row.format(next(iter(exported[1]))))
-    with pytest.raises(NewscapError, match=message):
-        summarise_sheets(exported[0], [tmp_path / "a.csv"])
-
-
-def test_a_copied_or_missorted_sheet_is_refused(exported, tmp_path):
-    folder, key = exported
-    (tmp_path / "a.csv").write_text(f"item,caption,overlap\n{next(iter(key))},the caption of another row,1\n")
-    with pytest.raises(NewscapError, match="sorted without the others"):
-        summarise_sheets(folder, [tmp_path / "a.csv"])
-    with pytest.raises(NewscapError, match="is a copy of"):
-        summarise_sheets(folder, [tmp_path / "a.csv", shutil.copy(tmp_path / "a.csv", tmp_path / "b.csv")])

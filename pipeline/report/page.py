@@ -1,4 +1,4 @@
-"""Self-contained HTML pages: no script, and nothing fetched."""
+"""Self-contained HTML pages: they fetch nothing."""
 
 import base64
 from pathlib import Path
@@ -10,7 +10,7 @@ from pipeline.core.files import write_text
 from pipeline.text.normalise import paragraphs
 
 
-def _data_url(content: bytes, kind: str) -> str:
+def data_url(content: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
@@ -18,7 +18,7 @@ def write_page(path: Path, template: str, **values: Any) -> None:
     folder = FileSystemLoader(Path(__file__).with_name("templates"))
     pages = Environment(loader=folder, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     pages.filters.update(
-        data_url=_data_url,
+        data_url=data_url,
         paragraphs=paragraphs,
         score=lambda value, digits=2: "–" if value is None else f"{value:.{digits}f}",
         thousands="{:,}".format,

@@ -1,86 +1,55 @@
-"""Yang and Okazaki's human evaluation (section 3.7): blind sheets out, and their summary back."""
+"""Reading the raters' sheets, and summarising them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
-from random import Random
 from typing import Any
 
 import numpy as np
 
 from pipeline.core.errors import NewscapError
-from pipeline.core.files import Format, digest, file_digest, new_folder
+from pipeline.core.progress import say
 from pipeline.core.settings import suggestion
-from pipeline.corpus.formats.rows import Sheet
-from pipeline.evaluation.scores import SCORES_FILE
+from pipeline.corpus.formats.rows import Sheet, title_key
 from pipeline.evaluation.statistics import RESAMPLES
-from pipeline.report.page import write_page
-from pipeline.report.samples import draw_samples
-from pipeline.report.sheets import write_csv
-from pipeline.text.normalise import fold_accents, uncased
+from pipeline.report.rating_kit import CRITERIA, KEY, KEY_FILE
+from pipeline.text.normalise import uncased
 
-KEY = Format("rating key", 1)
-KEY_FILE = "key.json"
-# The paper's scales, from 1 up.
-CRITERIA = {
-    "grammaticality": ["Cannot be understood", "Can be understood", "Two errors", "One error", "No error"],
-    "faithfulness": [
-        "Unrelated to the article and the photo",
-        "More than half of its facts are unfaithful",
-        "A few unfaithful facts, less than half",
-        "One unfaithful fact",
-        "No unfaithful fact",
-    ],
-    "descriptiveness": ["Unrelated to the photo", "Describes something related to the photo", "Explains the photo"],
-    "overlap": [f"{share} of the reference" for share in ("None", "About 20%", "About 50%", "About 80%", "All")],
-}
+_COLUMNS = ("item", "caption", "rater", *CRITERIA)
+_UNREAD_COLUMNS = ("photo", "reference", "notes")
+_TELLING_RATINGS = 20  # two people seldom agree on every one of so many
+_SUSPECT_SHARE = 0.95
 
 
-def _disguised(caption: str) -> str:
-    """Capitals, accents and sentence punctuation would tell the raters which family wrote it."""
-    return " ".join(re.sub(r"""[.,;:](?!\d)|[!?"“”'’]""", " ", fold_accents(caption).lower()).split())
+@dataclass(frozen=True)
+class _Returned:
+    """One file that a rater sent back."""
+
+    path: Path
+    rater: str  # empty unless it has a column of that name, as the page's files do
+    ratings: dict[tuple[str, str], int]  # by item and criterion
 
 
-def export_sheets(data: Path, results: Path, out: Path, systems: list[str], photos: int, seed: int) -> int:
-    """Returns the number of captions to rate."""
-    known = sorted(path.parent.name for path in results.glob(f"*/{SCORES_FILE}"))
-    if not known:
-        raise NewscapError(f"there are no results in {results}: run this in a project's folder, after `dvc repro`")
-    for name in set(systems) - set(known):
-        raise NewscapError(f"there is no system {name}; {suggestion(name, known)}")
-    if out.exists() and any(out.iterdir()):
-        raise NewscapError(f"{out} is not empty, and may hold ratings or their key: name another folder")
-    systems = list(dict.fromkeys(systems)) or known
-    samples, random = draw_samples(data, results, systems, photos, seed), Random(seed)
-    # In every item's name, so that a sheet of another export is not read with this key.
-    batch = "".join(chr(ord("G") + int(char, 16)) for char in digest([each.predictions for each in samples], seed)[:3])
-
-    key: dict[str, dict[str, str]] = {}
-    rows, shown = [], []
-    for number, sample in enumerate(samples, start=1):
-        captions = []
-        for name in random.sample(systems, len(systems)):
-            item, caption = f"{batch}{len(key) + 1}", _disguised(sample.predictions[name]["caption"])
-            key[item] = {"system": name, "photo_id": sample.photo_id, "article_id": sample.article["article_id"]}
-            key[item]["caption"] = caption
-            rows.append([item, number, sample.reference, caption, *[""] * (len(CRITERIA) + 1)])
-            captions.append((item, caption))
-        shown.append((sample, captions))
-    with new_folder(out.resolve()) as folder:
-        write_csv(
-            folder / "for-raters" / "sheet.csv", [["item", "photo", "reference", "caption", *CRITERIA, "notes"], *rows]
-        )
-        write_page(folder / "for-raters" / "photos.html", "rating.html", criteria=CRITERIA, photos=shown)
-        KEY.write(folder / KEY_FILE, {"systems": systems, "items": key})
-    return len(key)
+def _check_columns(path: Path, sheet: Sheet) -> None:
+    """Where a scale is missing and an unknown column holds ratings, they would be lost."""
+    if not (missing := [criterion for criterion in CRITERIA if criterion not in sheet.columns]):
+        return
+    for title in sheet.titles:
+        if title_key(title) and title_key(title) not in (*_COLUMNS, *_UNREAD_COLUMNS):
+            rows = Sheet(path, {"item": "item", "unknown": title}, ["item"]).rows()
+            if any(row["unknown"][:1].isdigit() and len(row["unknown"]) <= len("5.00") for _, row in rows):
+                raise NewscapError(
+                    f"{path}: the column {title[:40]!r} holds numbers, but is no scale; {suggestion(title, missing)}"
+                )
+    say(f"Warning: {path} has no column for {', '.join(missing)}.")
 
 
-def _ratings(path: Path, items: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
+def _ratings(sheet: Sheet, items: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
     """(item, criterion, rating) for each filled cell."""
-    columns = {column: column for column in ("item", "caption", *CRITERIA)}
     seen: dict[str, str] = {}
-    for place, row in Sheet(path, columns, ["item"]).rows():
+    for place, row in sheet.rows():
         item = row["item"].upper()
         if not row.get("caption") and not any(map(str.isdigit, item)):
             continue  # a rater's own line of totals
@@ -99,6 +68,31 @@ def _ratings(path: Path, items: dict[str, Any]) -> Iterator[tuple[str, str, int]
                         f"{place}: {criterion} is a whole number from 1 to {len(levels)}, not {cell[:40]!r}"
                     )
                 yield item, criterion, int(whole)
+
+
+def _read_sheet(path: Path, items: dict[str, Any]) -> _Returned:
+    sheet = Sheet(path, {column: column for column in _COLUMNS}, ["item"])
+    _check_columns(path, sheet)
+    if not (ratings := {(item, criterion): rating for item, criterion, rating in _ratings(sheet, items)}):
+        raise NewscapError(f"{path}: no rating has been filled in")
+    names = (uncased(row.get("rater", "")) for _, row in sheet.rows())
+    return _Returned(path, next(filter(None, names), ""), ratings)
+
+
+def _check_different_raters(first: _Returned, second: _Returned) -> None:
+    """A file that was saved again, or saved half-way, would count as a second rater who always agrees."""
+    if first.rater and first.rater == second.rater:
+        raise NewscapError(f"{second.path} and {first.path} have the same `rater`: give only that rater's latest file")
+    shared = first.ratings.keys() & second.ratings.keys()
+    equal = sum(first.ratings[key] == second.ratings[key] for key in shared)
+    is_copy = first.ratings == second.ratings or equal == len(shared) >= _TELLING_RATINGS
+    if is_copy and not (first.rater and second.rater):
+        raise NewscapError(
+            f"{second.path} is a copy of {first.path}, as they agree on all {equal:,} shared ratings: give each "
+            "rater's sheet once. If two people did agree so, give each sheet a column `rater` with the name"
+        )
+    if len(shared) >= _TELLING_RATINGS and equal >= _SUSPECT_SHARE * len(shared):
+        say(f"Warning: {first.path} and {second.path} agree on {equal:,} of {len(shared):,} ratings. Is one a copy?")
 
 
 def ordinal_alpha(units: list[list[int]]) -> float | None:
@@ -127,26 +121,25 @@ def _mean_with_interval(by_article: dict[str, list[float]]) -> dict[str, Any]:
 
 
 def summarise_sheets(folder: Path, sheets: list[Path]) -> dict[str, Any]:
+    """A caption that several systems wrote counts for each of them, and once for the raters' agreement."""
     if not (folder / KEY_FILE).is_file():
         raise NewscapError(f"{folder} has no {KEY_FILE}: give the folder that `newscap rate export` wrote")
     key = KEY.read(folder / KEY_FILE)
-    originals: dict[str, Path] = {}
-    for path in sheets:
-        if (content := file_digest(path)) in originals:
-            raise NewscapError(f"{path} is a copy of {originals[content]}: give each rater's sheet once")
-        originals[content] = path
+    returned = [_read_sheet(path, key["items"]) for path in sheets]
+    for pair in combinations(returned, 2):
+        _check_different_raters(*pair)
     ratings: dict[str, dict[str, list[int]]] = {criterion: defaultdict(list) for criterion in CRITERIA}
-    for path in sheets:
-        if not (found := list(_ratings(path, key["items"]))):
-            raise NewscapError(f"{path}: no rating has been filled in")
-        for item, criterion, rating in found:
+    for sheet in returned:
+        for (item, criterion), rating in sheet.ratings.items():
             ratings[criterion][item].append(rating)
 
     systems: dict[str, dict[str, Any]] = {name: {} for name in key["systems"]}
     for criterion, items in ratings.items():
         means: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         for item in filter(items.__contains__, key["items"]):  # in the key's order, however a sheet was sorted
-            means[key["items"][item]["system"]][key["items"][item]["article_id"]].append(float(np.mean(items[item])))
+            about = key["items"][item]
+            for name in [about["system"]] if key["version"] == 1 else about["systems"]:
+                means[name][about["article_id"]].append(float(np.mean(items[item])))
         for name, by_article in means.items():
             systems[name][criterion] = _mean_with_interval(by_article)
     agreement = {

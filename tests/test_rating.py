@@ -1,0 +1,149 @@
+import json
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from pipeline.core.errors import NewscapError
+from pipeline.report.rating import ordinal_alpha, summarise_sheets
+from pipeline.report.rating_kit import disguised, export_sheets
+from pipeline.report.terminal import format_ratings
+from tests.test_report import cells
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+
+@pytest.mark.parametrize(
+    ("caption", "shown"),
+    [
+        ("Lee’s dog didn't bark.", "lee's dog didn't bark"),
+        ("lee s dog didn t bark.", "lee's dog didn't bark"),
+        ("The players' bus, 'Old Blue', in São Paulo!", "the players' bus old blue in sao paulo"),
+        ("harry s truman and u s troops", "harry s truman and u s troops"),
+        ("Harry S. Truman and U.S. troops", "harry s truman and u s troops"),
+    ],
+)
+def test_a_caption_is_disguised_without_gaining_errors(caption, shown):
+    assert disguised(caption, "Harry S. Truman met Lee.") == shown
+
+
+def test_krippendorffs_own_example():
+    """From his "Computing Krippendorff's Alpha-Reliability": four observers, twelve units."""
+    units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11", "3"]
+    assert ordinal_alpha([list(map(int, unit)) for unit in units]) == pytest.approx(0.815, abs=5e-4)
+    assert ordinal_alpha([[1], [2]]) is None and ordinal_alpha([[3, 3]]) is None
+
+
+@pytest.fixture
+def exported(yang, tmp_path):
+    export_sheets(yang.data, yang.folder / "results", tmp_path / "out", ["lead", "headline", "multimodal"], 6, seed=1)
+    return tmp_path / "out", json.loads((tmp_path / "out" / "key.json").read_bytes())["items"]
+
+
+def test_sheets_are_blind_and_shuffled_and_never_overwritten(yang, exported):
+    folder, key = exported
+    for path in (folder / "for-raters").iterdir():
+        assert "multimodal" not in path.read_text(encoding="utf-8")
+    systems = [key[row[0]]["systems"][0] for row in cells(folder / "for-raters" / "sheet.csv")[1:]]
+    assert len(systems) == 18 and len({tuple(systems[start : start + 3]) for start in range(0, 18, 3)}) > 1
+    with pytest.raises(NewscapError, match="not empty"):
+        export_sheets(yang.data, yang.folder / "results", folder, [], 6, seed=2)
+
+
+HEADER = "Item;Grammaticality;Faithfulness;Descriptiveness (1-3);Overlap\n"
+
+
+def test_sheets_that_come_back_are_summarised(exported, tmp_path):
+    folder, key = exported
+    marks = {"lead": "5;4,0;3;", "headline": "3;1;1;", "multimodal": "1;1;1;"}
+    lines = [f"{item};{marks[about['systems'][0]]}\n" for item, about in key.items()]
+    (tmp_path / "a.csv").write_text(HEADER + "".join(lines) + "Average;3,2;;;\n")
+    (tmp_path / "b.csv").write_text(HEADER + "".join(lines[::-1]).replace(";5;", ";4;"))
+    result = summarise_sheets(folder, [tmp_path / "a.csv", tmp_path / "b.csv"])
+    assert result["systems"]["lead"]["grammaticality"] == {"mean": 4.5, "interval": [4.5, 4.5], "captions": 6}
+    assert (result["agreement"]["faithfulness"], result["agreement"]["overlap"]) == (1, None)
+    assert 0.5 < result["agreement"]["grammaticality"] < 1 and "4.50 [4.5, 4.5]" in format_ratings(result)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("{};5;5;4;5", "line 2: descriptiveness is a whole number from 1 to 3, not '4'"),
+        ("{};4.5;;;", "line 2: grammaticality is a whole number"),
+        ("{0};1;;;\n{0};2;;;", "line 3: .* is also at"),
+        ("A1;1;1;1;1", "another export"),
+        ("{};;;;", "no rating"),
+    ],
+)
+def test_a_bad_sheet_is_explained(exported, tmp_path, row, message):
+    (tmp_path / "a.csv").write_text(HEADER + row.format(next(iter(exported[1]))))
+    with pytest.raises(NewscapError, match=message):
+        summarise_sheets(exported[0], [tmp_path / "a.csv"])
+
+
+def test_a_copied_or_missorted_sheet_is_refused(exported, tmp_path):
+    folder, key = exported
+    (tmp_path / "a.csv").write_text(f"item,caption,overlap\n{next(iter(key))},the caption of another row,1\n")
+    with pytest.raises(NewscapError, match="sorted without the others"):
+        summarise_sheets(folder, [tmp_path / "a.csv"])
+    lines = [f"{item};{number % 5 + 1};2;3;4\n" for number, item in enumerate(key)]
+    (tmp_path / "a.csv").write_text(HEADER + "".join(lines))
+    (tmp_path / "b.csv").write_text((HEADER + "".join(lines[:5:-1])).replace(";", ","), encoding="utf-8-sig")
+    with pytest.raises(NewscapError, match="is a copy of"):
+        summarise_sheets(folder, [tmp_path / "a.csv", tmp_path / "b.csv"])
+
+
+def test_a_misspelt_scale_is_refused_and_a_deleted_one_is_told_of(exported, tmp_path, capsys):
+    folder, key = exported
+    (tmp_path / "a.csv").write_text(HEADER.replace("Faithfulness", "Faithfullness") + f"{next(iter(key))};5;4;3;2")
+    with pytest.raises(NewscapError, match=r"'Faithfullness' holds numbers.*did you mean faithfulness"):
+        summarise_sheets(folder, [tmp_path / "a.csv"])
+    (tmp_path / "a.csv").write_text(f"item,overlap,My remarks\n{next(iter(key))},2,2 names are wrong")
+    assert summarise_sheets(folder, [tmp_path / "a.csv"])["rated"] == 1
+    assert "no column for grammaticality, faithfulness, descriptiveness" in capsys.readouterr().err
+
+
+def test_a_repeated_caption_is_rated_once_for_all_who_wrote_it(yang, tmp_path):
+    for name in ("one", "twin"):
+        shutil.copytree(yang.folder / "results" / "lead", tmp_path / "results" / name)
+    assert export_sheets(yang.data, tmp_path / "results", tmp_path / "kit", [], 2, seed=1) == 2
+    items = [row[0] for row in cells(tmp_path / "kit" / "for-raters" / "sheet.csv")[1:]]
+    assert all(re.fullmatch(r"[A-Z]{3}_\d+", item) for item in items)
+    (tmp_path / "a.csv").write_text(f"{HEADER}{items[0]};5\n{items[1]};2")
+    systems = summarise_sheets(tmp_path / "kit", [tmp_path / "a.csv"])["systems"]
+    assert [systems[name]["grammaticality"]["mean"] for name in ("one", "twin")] == [3.5, 3.5]
+
+
+def test_a_kit_of_the_first_version_is_summarised(tmp_path):
+    item = {"system": "lead", "photo_id": "a_0", "article_id": "a", "caption": "lee s dog didn t bark"}
+    key = {"format": "rating key", "version": 1, "systems": ["lead"], "items": {"GHI1": item}}
+    (tmp_path / "key.json").write_text(json.dumps(key))
+    (tmp_path / "a.csv").write_text(f"item,caption,overlap\nGHI1,{item['caption']},4\n")
+    assert summarise_sheets(tmp_path, [tmp_path / "a.csv"])["systems"]["lead"]["overlap"]["mean"] == 4
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")
+def test_rating_on_the_page_survives_a_reload_and_is_summarised(exported, tmp_path):
+    folder, key = exported
+    with sync_playwright() as playwright:
+        flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=flags).new_page()
+        page.goto((folder / "for-raters" / "photos.html").as_uri())
+        page.get_by_label("Your name").fill('=Zoë "Z", Jr')
+        page.get_by_role("button", name="Start").click()
+        page.get_by_label("One error").first.check()
+        page.get_by_role("button", name="Next").click()
+        page.get_by_label("Explains the photo").first.check()
+        page.reload()
+        expect(page.get_by_role("heading", name="Photo 2 of 6")).to_be_visible()
+        expect(page.get_by_label("Explains the photo").first).to_be_checked()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Save my ratings").click()
+        download.value.save_as(saved := tmp_path / "zoe.csv")
+    assert cells(saved)[1][-1] == '\'=Zoë "Z", Jr'
+    items, result = list(key.values()), summarise_sheets(folder, [saved])
+    assert result["rated"] == 2 and result["systems"][items[0]["systems"][0]]["grammaticality"]["mean"] == 4
+    assert result["systems"][items[3]["systems"][0]]["descriptiveness"]["mean"] == 3
+    with pytest.raises(NewscapError, match="the same `rater`"):
+        summarise_sheets(folder, [saved, saved])
