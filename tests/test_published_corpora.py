@@ -94,11 +94,13 @@ def test_nytimes800k(tmp_path):
         "headline": {"main": "Head"},
         "language": "en",
         "split": "valid",
+        "pub_date": {"$date": "2019-03-12T05:00:00Z"},
         "parsed_section": sections,
     }
     lines = "\n".join(map(json.dumps, [english, {**english, "_id": "2", "language": "es"}, {"_id": "3"}]))
     corpus = built(write(tmp_path / "in", {"articles.json": lines.encode(), "images/ab12.jpg": jpeg(1)}), tmp_path)
     assert summary(corpus) == ([("Head", "One.\n\nTwo.")], [("A bridge.", "val")])
+    assert rows(corpus)[0][0]["date"] == "2019-03-12T05:00:00Z"
     assert CORPUS.read(corpus / "corpus.json")["dropped"]["articles"] == {"not in English": 1, "no `images` listed": 1}
 
 

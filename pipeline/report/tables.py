@@ -37,7 +37,7 @@ def setting(report: dict[str, Any]) -> str:
     """What every table says of its scores."""
     corpus, split = report["corpus"], report["split"]
     name = f"{corpus['name']} (SYNTHETIC)" if corpus["synthetic"] else corpus["name"]
-    by = "the source's own split" if split["by"] == "given" else "split by article"
+    by = "the source's own split" if split["by"] == "given" else f"split by {split['by']}"
     return f"Corpus {name}, {by}, {split['photos']['test']:,} test photos, {report['protocol']} protocol, scores x 100"
 
 

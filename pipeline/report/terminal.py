@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from pipeline.corpus.split import split_notes
 from pipeline.report.results import idle_repeats
 from pipeline.report.tables import TITLES, p_value, setting, with_interval
 from pipeline.report.words import DIAGNOSTICS, answer
@@ -72,10 +73,6 @@ def notes(report: dict[str, Any]) -> list[str]:
     lines += [f"In {name}, {idle}" for name, system in systems.items() if (idle := idle_repeats(system["system"]))]
     for kind, reasons in corpus["dropped"].items():
         lines += [f"Dropped {kind}, {reason}: {count:,}" for reason, count in reasons.items()]
-    if unused := split["photos_in_no_split"]:
-        lines.append(f"Dropped photos, in no split of the source's: {unused:,}")
     if corpus["failed"]:
         lines.append(f"Addresses that the crawl could not use: {corpus['failed']:,} of {corpus['addresses']:,}")
-    if leaked := split["leaked_test_photos"]:
-        lines.append(f"Test photos whose article shares its text or a photo with training: {leaked:,}")
-    return lines
+    return [*lines, *split_notes(split)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pipeline.corpus.dates import date_in_address
 from pipeline.corpus.formats.purpose import at
 from pipeline.corpus.formats.reading import Fields, json_members, photo_folder, published
 from pipeline.corpus.source import SourceArticle, SourcePhoto, split_named
@@ -44,13 +45,15 @@ def read_goodnews(manifest: Path, root: Path) -> Iterator[SourceArticle]:
                 )
                 for index in captions.values
             ]
+            url = fields.text("article_url") or article_urls.text(article_id)
             article = SourceArticle(
                 id=article_id,
                 place=place,
-                url=fields.text("article_url") or article_urls.text(article_id),
+                url=url,
                 headline=fields.headline(),
                 body=fields.text("article"),
                 photos=list(map(published, photos)),
                 unusable=None if photos else "no `images` listed",
+                date=date_in_address(url),
             )
         yield article

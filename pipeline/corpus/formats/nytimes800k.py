@@ -4,11 +4,20 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from pipeline.corpus.dates import date_in_address
 from pipeline.corpus.formats.purpose import at
 from pipeline.corpus.formats.reading import Fields, json_lines, photo_folder, published
-from pipeline.corpus.source import SourceArticle, SourcePhoto, split_named
+from pipeline.corpus.source import SourceArticle, SourcePhoto, split_named, tidy
 
 _PHOTO = re.compile(r"[0-9a-f]+\.jpg")
+
+
+def _date(fields: Fields) -> str:
+    """mongoexport wraps a date as {"$date": ...}, and older versions wrap that again as {"$numberLong": ...}."""
+    value = fields.get("pub_date")
+    while isinstance(value, dict):
+        value = next(iter(value.values()), None)
+    return tidy(value) if isinstance(value, str) else date_in_address(fields.text("web_url"))
 
 
 def read_nytimes800k(manifest: Path, root: Path) -> Iterator[SourceArticle]:
@@ -35,5 +44,6 @@ def read_nytimes800k(manifest: Path, root: Path) -> Iterator[SourceArticle]:
                 split=split,
                 photos=list(map(published, photos)),
                 unusable="not in English" if foreign else None if photos else "no `images` listed",
+                date=_date(fields),
             )
         yield article
