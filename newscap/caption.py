@@ -32,20 +32,26 @@ Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="NAME=TITLE", help="A csv column with another title, as in body=Story."),
 ]
+Endpoint = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="An OpenAI-compatible server to send photos and story to. Key: NEWSCAP_API_KEY."),
+]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
 
 
-def load_captioner(model: Path, settings: list[str] | None, device: str) -> "Captioner":
+def load_captioner(
+    model: str | Path | None, settings: list[str] | None, device: str, endpoint: str | None = None
+) -> "Captioner":
     from pipeline.captioning.captioner import Captioner
 
     values: dict[str, Any] = {}
     for key, equals, value in (setting.partition("=") for setting in settings or []):
         if not equals:
             raise NewscapError(f"--set {key}: write KEY=VALUE, as in --set beam=3")
-        values[key] = value.lower()
+        values[key] = value if key in ("describer", "matcher") else value.lower()
         with suppress(ValueError):
             values[key] = json.loads(value.lower())
-    return Captioner.load(model, settings=values, device=device.lower())
+    return Captioner.load(model, settings=values, device=device.lower(), endpoint=endpoint)
 
 
 def _is_url(text: str) -> bool:
@@ -165,7 +171,14 @@ def caption(
             "Or alone: a saved page, a page's URL, or a manifest.",
         ),
     ],
-    model: Annotated[Path, typer.Option(help="An exported system's folder, or a model's.")],
+    model: Annotated[
+        str | None,
+        typer.Option(
+            help="An exported system's folder, a model's folder, hf:OWNER/NAME, or a model of --endpoint. "
+            "By default, the ready captioner, whose models (2.6 GB) are downloaded once."
+        ),
+    ] = None,
+    endpoint: Endpoint = None,
     headline: Annotated[str | None, typer.Option(help="By default, the article's first line if it is one.")] = None,
     people: Annotated[
         list[str] | None, typer.Option("--person", help="Someone who is shown. Repeat it, from left to right.")
@@ -187,10 +200,12 @@ def caption(
 
     known = {"people": people, "place": place, "date": date, "credit": credit, "note": note}
     flags, style = given_facts(known), _read_style(style)
+    if credit and "{credit}" not in style:
+        _print("--credit is not printed in this style: add --style wire.", aside=True)
     photos, article = _photos_and_story(paths)
     if article and len(photos) == 1 and (_is_url(photos[0]) or not Path(photos[0]).is_dir()):
         story, photo = _read_story(article, headline), _read_photo(photos[0])
-        (result,) = load_captioner(model, settings, device).caption_batch(
+        (result,) = load_captioner(model, settings, device, endpoint).caption_batch(
             [(photo, story, flags)], return_errors=True, style=style
         )
         if isinstance(result, NewscapError):
@@ -209,4 +224,4 @@ def caption(
     batches = chunks(entries, _BATCH)
     if not (first := next(batches, None)):
         raise NewscapError(f"{photos[0]} names no photo")
-    _caption_all(load_captioner(model, settings, device), chain([first], batches), flags, style, as_json)
+    _caption_all(load_captioner(model, settings, device, endpoint), chain([first], batches), flags, style, as_json)

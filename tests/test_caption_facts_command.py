@@ -22,7 +22,7 @@ def caption(tmp_path, monkeypatch):
         "Bridge opens\n\nA woman cuts a ribbon. The new bridge took two years to build."
     )
     monkeypatch.setattr(Captioner, "load", lambda *_, **__: Captioner(open_entry({"family": "rules"}, {}, Runtime())))
-    return lambda *arguments, text=None: CliRunner().invoke(app, ["caption", *arguments, "--model", "x"], input=text)
+    return lambda *arguments, text=None: CliRunner().invoke(app, ["caption", *arguments], input=text)
 
 
 def rows(result):

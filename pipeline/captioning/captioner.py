@@ -5,14 +5,13 @@ import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal, NamedTuple, Self, overload
 
 from pipeline.captioning.evidence import Name
 from pipeline.captioning.facts import given_facts
 from pipeline.captioning.finishing import Caption, checked, finished
 from pipeline.captioning.inputs import PhotoSource, read_facts, read_photo, read_story
-from pipeline.captioning.loading import LoadedSystem, open_folder
+from pipeline.captioning.loading import LoadedSystem, open_model
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts, Photo, Story
@@ -43,10 +42,19 @@ class Captioner:
 
     @classmethod
     def load(
-        cls, folder: str | os.PathLike[str], *, settings: Mapping[str, object] | None = None, device: str = "auto"
+        cls,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        settings: Mapping[str, object] | None = None,
+        device: str = "auto",
+        endpoint: str | None = None,
     ) -> Self:
-        """`folder` is an exported system's or a model's. `settings` have the keys of an entry of `systems`."""
-        return cls(open_folder(Path(folder), settings or {}, Runtime.parse({"device": device}, "runtime")))
+        """With no argument, the ready captioner, whose public models are downloaded once.
+
+        `folder` is an exported system's or a model's; or hf:OWNER/NAME, for the ready captioner with that model; or,
+        with `endpoint`, a model of that OpenAI-compatible server. `settings` have the keys of an entry of `systems`.
+        """
+        return cls(open_model(folder, endpoint, settings or {}, Runtime.parse({"device": device}, "runtime")))
 
     @property
     def warnings(self) -> list[str]:

@@ -51,8 +51,11 @@ class Evidence:
             ("credit", facts.credit),
         ]
 
-    def names(self, caption: str) -> list[Name]:
-        """In the caption's order. A fact counts as one name, however NER would cut it."""
+    def names(self, caption: str, by_model: str) -> list[Name]:
+        """In the caption's order. A fact counts as one name, however NER would cut it.
+
+        A word in small letters may be a name only within the text `by_model`, as a model may lose a name's capital.
+        """
         stated = [value for _, value in self._stated if holds(caption, value)]
         parts = [(part, self._article) for part in _BETWEEN_PARTS.split(caption)]
         found = {name.words: name.sentence for names in self._check.names(parts) for name in names}
@@ -63,8 +66,11 @@ class Evidence:
         for words, sentence in found.items():
             is_part_of_fact = f" {words} " not in beside_facts and holds(caption, words)
             # A small number counts what is seen, and no article could bear it out.
-            if words not in NUMBERS and not is_part_of_fact:
-                names.append(self._found_name(as_written(words, caption), sentence))
+            if words in NUMBERS or is_part_of_fact:
+                continue
+            text = as_written(words, caption)
+            if sentence or not re.fullmatch("[a-z ]+", text) or holds(by_model, text):
+                names.append(self._found_name(text, sentence))
         return sorted(dict.fromkeys(names), key=lambda name: f" {uncased(caption)} ".find(f" {uncased(name.text)} "))
 
     def _found_name(self, text: str, sentence: str | None) -> Name:

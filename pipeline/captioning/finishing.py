@@ -34,9 +34,9 @@ def finished(draft: Draft, article: AnnotatedArticle, facts: Facts, style: Style
         text = alt_text = printable(draft.caption, article, check.usual_case)
         if facts.people:  # whoever the model named, it guessed
             alt_text = without_people(text, evidence.people(text))
-        if not style.is_plain or any([facts.people, facts.place, facts.date, facts.credit, facts.note]):
+        if not style.is_plain or any([facts.people, facts.place, facts.date, facts.note]):
             text = style.write(with_facts(without_full_stop(alt_text), facts), "", facts, article)
-    names = evidence.names(text)
+    names = evidence.names(text, by_model=draft.caption)
     warnings = [
         *(draft.warnings or []),
         *facts.warnings,
@@ -49,5 +49,5 @@ def finished(draft: Draft, article: AnnotatedArticle, facts: Facts, style: Style
 def checked(text: str, article: AnnotatedArticle, facts: Facts, check: NameCheck) -> Caption:
     """A caption that a person wrote or edited. Its words stay as they are."""
     evidence = Evidence(check, article, facts)
-    names = evidence.names(text)
+    names = evidence.names(text, by_model="")
     return Caption(text, names, text, warnings=[*facts.warnings, *evidence.warnings(text, names)])

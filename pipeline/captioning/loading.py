@@ -1,5 +1,6 @@
 """Opening a model's folder or an exported system, with what its user should know of it."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +14,12 @@ from pipeline.family.cases import NewCases
 from pipeline.family.folder import MODEL, MODEL_FILE
 from pipeline.family.model import SomeModel
 from pipeline.family.plan import family_digest
-from pipeline.family.settings import SystemSettings
-from pipeline.models import build_model, load_model
+from pipeline.family.settings import ModelSettings, SystemSettings
+from pipeline.models import build_model, load_model, parse_model
 
 SYNTHETIC = "This model was trained on the SYNTHETIC demo, and knows nothing of real photos."
 _EVALUATION_ONLY = ("model", "shuffle_photos", "repeats")
+_READY_SETTINGS = ("describer", "matcher", "requests_at_once", "photo_side", "precision")
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,20 @@ class LoadedSystem:
     warnings: list[str]  # that hold for each of its captions
 
 
+def _parse_system(family: type[SomeModel], model: ModelSettings, decoding: Mapping[str, object]) -> SystemSettings:
+    entry = {key: value for key, value in decoding.items() if key not in _EVALUATION_ONLY}
+    system = family.System.parse({**entry, "model": model.family}, "settings")
+    try:
+        system.check_model(model)
+    except ValueError as error:
+        raise NewscapError(f"settings.{error}") from None
+    return system
+
+
 def _ready_for_photos(
     model: SomeModel, decoding: Mapping[str, object], runtime: Runtime, warnings: list[str]
 ) -> LoadedSystem:
-    entry = {key: value for key, value in decoding.items() if key not in _EVALUATION_ONLY}
-    system = model.System.parse({**entry, "model": model.settings.family}, "settings")
-    try:
-        system.check_model(model.settings)
-    except ValueError as error:
-        raise NewscapError(f"settings.{error}") from None
+    system = _parse_system(type(model), model.settings, decoding)
     cases = NewCases(model.settings.inputs, model.folder, runtime.device, system.sentence_order)
     return LoadedSystem(model, system, cases, warnings)
 
@@ -80,6 +87,24 @@ def open_folder(folder: Path, settings: Mapping[str, object], runtime: Runtime) 
 
 def open_entry(entry: Mapping[str, object], settings: Mapping[str, object], runtime: Runtime) -> LoadedSystem:
     """A model that needs no corpus, from an entry as in `models`."""
+    family, model_settings = parse_model(dict(entry), "model")
+    _parse_system(family, model_settings, settings)  # before a download, or seconds of loading
     model = build_model(dict(entry), "model", runtime)
     defaults = model.System.defaults_for(model.settings, MODEL.version)
     return _ready_for_photos(model, {**defaults, **settings}, runtime, warnings=[])
+
+
+def open_model(
+    name: str | os.PathLike[str] | None, endpoint: str | None, settings: Mapping[str, object], runtime: Runtime
+) -> LoadedSystem:
+    """What `--model` and `--endpoint` name. With neither, it is the ready captioner."""
+    text = "" if name is None else os.fspath(name)
+    if name is not None and not endpoint and not text.startswith("hf:"):
+        return open_folder(Path(text), settings, runtime)
+    if endpoint and not text:
+        raise NewscapError("an endpoint needs the name of one of its models: give --model NAME too")
+    # It has no entry in params.yaml, so its model's settings come with those of its decoding.
+    of_model = {key: value for key, value in settings.items() if key in _READY_SETTINGS}
+    named = {key: value for key, value in {"describer": text, "endpoint": endpoint}.items() if value}
+    decoding = {key: value for key, value in settings.items() if key not in of_model}
+    return open_entry({"family": "ready", **of_model, **named}, decoding, runtime)

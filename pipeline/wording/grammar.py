@@ -71,14 +71,17 @@ def human_subject(text: str) -> Subject | None:
     nouns: list[Token] = []
     for word in words:
         follows_noun = bool(nouns) and nouns[-1].i == word.i - 1
-        if (word.tag_ not in _IN_A_SUBJECT and word.lower_ != "of") or (follows_noun and word.tag_ != "CC"):
+        if follows_noun and means_people(word):  # "a student volunteer" is one person
+            nouns.pop()
+        elif (word.tag_ not in _IN_A_SUBJECT and word.lower_ != "of") or (follows_noun and word.tag_ != "CC"):
             break
         if means_people(word):
             nouns.append(word)
     if not nouns:
         return None
     subject = words[: nouns[-1].i + 1]
-    if any(word.pos_ == "NOUN" and word not in nouns and word.lower_ != "group" for word in subject):
+    things = [word for word in subject if word.pos_ == "NOUN" and word not in nouns and word.lower_ != "group"]
+    if any(word.nbor().pos_ != "NOUN" for word in things):
         return None  # "A dog and a man", "A statue of a woman"
     size: int | None = len(nouns)
     if any(map(_is_plural, nouns)):
@@ -96,6 +99,7 @@ def main_verb(words: "Doc") -> "Token | None":
         if word.tag_ in ("VBZ", "VBP", "VBD", "MD"):
             return word
         is_after_subject = all(before.tag_ in _IN_A_SUBJECT or before.lower_ == "of" for before in words[: word.i])
+        is_after_subject = is_after_subject and word.lower_ not in ("wearing", "setting")
         if word.tag_ == "VBG" and is_after_subject and (word.i == 0 or words[word.i - 1].pos_ in ("NOUN", "PROPN")):
             participle = word
     return participle

@@ -33,6 +33,8 @@ def story_people(article: AnnotatedArticle) -> Counter[str]:
     # NER takes many an event or a product for a person. Nobody writes "at Ann Lee" as often as "at Spring Fest".
     as_things = Counter(found.lower() for found in re.findall(r"\b(?:at|in|[Tt]he) (?=([A-Z][\w'’-]*))", text))
     names = [name for name in labelled if as_things[name.split()[0].lower()] <= _USED_AS_A_THING * text.count(name)]
+    ordinary = set(re.findall(r"(?<![\w./@-])[a-z]+\b(?![./@-]\w)", text))  # not those of an address
+    names = [name for name in names if " " not in name or not set(name.lower().split()) <= ordinary]  # "Snow Network"
     full_names = [name for name in names if " " in name]
     people: Counter[str] = Counter()
     for name in names:

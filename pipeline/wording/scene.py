@@ -59,7 +59,8 @@ def with_people(description: str, facts: Facts) -> str:
     pictured = f"{names} {'is' if size == 1 else 'are'} pictured"
     if not description:
         return pictured
-    link = "as" if main_verb(tagged(description)) else "in this view of"
+    is_sentence = any(main_verb(tagged(part.strip())) for part in description.split(",")[::2])  # past any aside
+    link = "as" if is_sentence else "in this view of"
     return f"{pictured} {link} {without_capital(description)}"
 
 

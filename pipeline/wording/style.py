@@ -16,7 +16,7 @@ from pipeline.wording.people import holds
 from pipeline.wording.scene import listed
 
 STYLES = {
-    "plain": "[{topic} — ]{scene}[ {where}][ {when}][ ({credit})].",
+    "plain": "[{topic} — ]{scene}[ {where}][ {when}].",
     "wire": "{scene}[ {where}][ {when}].[ {context}][ ({credit})]",
 }
 FIELDS = ("scene", "where", "when", "context", "topic", "headline", "people", "place", "date", "credit")

@@ -1,0 +1,76 @@
+"""Linear layers that multiply 8-bit integers: a quarter of the memory, and up to three times the speed on a CPU."""
+
+from functools import cache
+
+import torch
+from torch import nn
+
+_LARGEST = 127
+_ZERO = 128  # inputs are stored unsigned, around this
+_BLOCK = 32  # features that are mixed together before rounding
+_AS_FLOATS: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")  # no bias, rounding or activation
+
+
+def has_fast_int8() -> bool:
+    """Whether torch has oneDNN's kernels for this processor."""
+    return torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
+def _largest_weight() -> int:
+    """Without the VNNI instructions, two products are added in 16 bits, which a larger weight would overflow."""
+    return _LARGEST if torch.cpu._is_vnni_supported() else _LARGEST // 2
+
+
+@cache
+def _mixing() -> torch.Tensor:
+    """An orthogonal Hadamard matrix of `_BLOCK` rows."""
+    matrix = torch.ones(1, 1)
+    while len(matrix) < _BLOCK:
+        matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
+    return matrix / _BLOCK**0.5
+
+
+def _scaled(rows: torch.Tensor, largest: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Each row stretched to reach `largest`, and the factor that gives it back its size.
+
+    A language model has a few huge features, beside which the rest would round to zero. Mixing spreads them over
+    their block. Inputs and weights are mixed by the same orthogonal matrix, so their product stays the same.
+    """
+    mixed = (rows.reshape(-1, _BLOCK) @ _mixing()).view(rows.shape)
+    peak = torch.maximum(mixed.amax(dim=1, keepdim=True), -mixed.amin(dim=1, keepdim=True))  # (rows, 1)
+    scale = peak.clamp_min_(1e-12).div_(largest)
+    return mixed.div_(scale), scale
+
+
+class Int8Linear(nn.Module):
+    """Stands in for a linear layer. Each token is rounded alone, so its batch does not change how it is rounded."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        weights, scale = _scaled(linear.weight.detach().float(), _largest_weight())  # (outputs, inputs)
+        self._packed = torch.ops.onednn.qlinear_prepack(weights.round_().to(torch.int8), None)
+        self._scale, self._zeros = scale[:, 0], torch.zeros(len(scale), dtype=torch.int64)
+        self._bias = None if linear.bias is None else linear.bias.detach().float().clone()
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        rows, scale = _scaled(inputs.reshape(-1, inputs.shape[-1]), _LARGEST)
+        integers = rows.add_(_ZERO + 0.5).to(torch.int32).to(torch.uint8)  # by way of int32, which is vectorised
+        outputs = torch.ops.onednn.qlinear_pointwise(
+            integers, 1.0, _ZERO, self._packed, self._scale, self._zeros, *_AS_FLOATS
+        )
+        if self._bias is None:
+            outputs.mul_(scale)
+        else:
+            torch.addcmul(self._bias, outputs, scale, out=outputs)
+        return outputs.view(*inputs.shape[:-1], -1)
+
+
+def use_int8(model: nn.Module) -> None:
+    """Swap the model's linear layers one at a time, so that it is never in memory twice. The rest becomes float32."""
+    for parent in [module for module in model.modules() if not isinstance(module, nn.Linear)]:
+        if isinstance(parent, nn.MultiheadAttention):
+            continue  # it reads its layer's weights itself
+        for name, layer in parent.named_children():
+            if isinstance(layer, nn.Linear) and layer.in_features % _BLOCK == 0:
+                setattr(parent, name, Int8Linear(layer))
+    model.float()

@@ -1,0 +1,53 @@
+"""How well a text fits a photo, by SigLIP. It is never shown a person's name, so it can match no face to one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from pipeline.core.errors import NewscapError
+from pipeline.core.tables import chunks
+from pipeline.models.ready.loading import load
+
+_TEXTS_AT_ONCE = 8
+_REMEMBERED_TEXTS = 4096
+
+
+class Matcher:
+    def __init__(self, network: Any, processor: Any) -> None:
+        self._network, self._processor = network, processor
+        self._texts: dict[str, Tensor] = {}  # a story's terms are the same for all its photos
+
+    @torch.inference_mode()
+    def see(self, photo: Image.Image) -> Tensor:
+        inputs = self._processor.image_processor(images=[photo], return_tensors="pt")
+        features = self._network.get_image_features(**inputs.to(self._network.device, dtype=self._network.dtype))
+        return torch.nn.functional.normalize(features.pooler_output[0], dim=0)
+
+    @torch.inference_mode()
+    def fits(self, seen: Tensor, texts: Sequence[str]) -> dict[str, float]:
+        """For each text, the log odds that it is the caption of the photo that `see` gave."""
+        if len(self._texts) > _REMEMBERED_TEXTS:
+            self._texts.clear()
+        for batch in chunks([text for text in dict.fromkeys(texts) if text not in self._texts], _TEXTS_AT_ONCE):
+            self._texts.update(zip(batch, self._read(batch), strict=True))
+        scale, bias = self._network.logit_scale.exp(), self._network.logit_bias
+        return {text: float(self._texts[text] @ seen * scale + bias) for text in texts}
+
+    def _read(self, texts: list[str]) -> Tensor:
+        """In lower case and padded to full length, as it was trained: shorter padding gives other vectors."""
+        length = self._network.config.text_config.max_position_embeddings
+        tokens = self._processor.tokenizer(
+            [text.lower() for text in texts], padding="max_length", max_length=length, truncation=True
+        ).input_ids
+        features = self._network.get_text_features(input_ids=torch.tensor(tokens, device=self._network.device))
+        return torch.nn.functional.normalize(features.pooler_output, dim=1)
+
+
+def load_matcher(name: str, device: torch.device, precision: str) -> Matcher:
+    network, processor = load(name, "AutoModel", "a SigLIP model", device, precision)
+    if not hasattr(network, "logit_bias"):
+        raise NewscapError(f"matcher: {name} is not a SigLIP model")
+    return Matcher(network, processor)

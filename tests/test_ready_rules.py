@@ -1,0 +1,102 @@
+"""What the ready captioner makes of a model's answers."""
+
+from functools import partial
+
+import pytest
+from PIL import Image
+
+from pipeline.core.story import Facts, Story
+from pipeline.models.ready.composing import UNSURE, Answers, Assignment, compose
+from pipeline.models.ready.drafts import first_clause
+from pipeline.models.ready.settings import ReadySystem
+from pipeline.models.ready.terms import story_terms
+from pipeline.text.annotate import annotate_articles
+from tests.resources import SPACY_MODEL
+
+FAIR = Story("Fair opens | City News 🎉", "The fair opened at City Hall. Tom Brandt and Ruth Okafor spoke at the fair.")
+PROFILE = Story("Ruth Okafor retires", "Ruth Okafor taught for 30 years. Okafor said she will miss her pupils.")
+ARREST = Story("Tom Brandt charged with fraud", "Tom Brandt was charged on Monday. Brandt said he is innocent.")
+WOMAN, MAN = "A woman is smiling at the camera.", "A man is smiling at the camera."
+
+
+def annotated(story):
+    return annotate_articles([{"article_id": "", "headline": story.headline, "body": story.body}], SPACY_MODEL)[0]
+
+
+def draft(story, *answers, reading="", terms=(), people=(), **settings):
+    prompted, *unprompted = answers if len(answers) == 3 else answers * 3
+    job = Assignment(Image.new("RGB", (1, 1)), Facts(people), story, annotated(story))
+    system = ReadySystem(model="ready", **settings)
+    return compose(job, Answers(prompted, unprompted, reading, terms), partial(max, key=len), system)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("The photo shows a group of people sitting in a hall, likely a court.", "People sit in a hall"),
+        ('An elderly man is holding a sign that says "MADE IN USA".', "A man holds a sign"),
+        ("Seven people are standing in a line.", "People stand in a line"),
+        ("Man holding a tall, narrow tube in his hand.", "A man holds a tall, narrow tube"),
+        ("Water is flowing over a dam.", "Water flows over a dam"),
+        ("I'm sorry, I cannot identify people.", ""),
+        ("", ""),
+    ],
+)
+def test_only_an_answers_first_clause_is_kept(answer, expected):
+    assert first_clause(answer) == expected
+
+
+@pytest.mark.parametrize(
+    ("answers", "terms", "expected"),
+    [
+        (["A dog sits on a bench with a hat.", "A dog sits on a bench.", "A dog sits."], [], "A dog sits on a bench."),
+        (
+            ["A man holds a rain gauge.", "A man holds a tube.", "A man stands."],
+            ["rain gauge"],
+            "A man holds a rain gauge.",
+        ),
+        (
+            ["A scientist holds a large tube.", "A man holds a tube.", "A woman holds a tube."],
+            [],
+            "A person holds a large tube.",
+        ),
+        (["People march in Boston."], [], "People march."),
+        (["People march past City Hall."], [], "People march past City Hall."),
+        (["People march past City Hall.", "People march.", "People march."], [], "People march."),
+        (["Barack Obama is waving a flag."], [], "A person waves a flag."),
+        (["Tom Brandt is waving a flag."], [], "A person waves a flag."),
+    ],
+)
+def test_a_detail_needs_a_second_witness(answers, terms, expected):
+    assert draft(FAIR, *answers, terms=terms).alt_text == expected
+
+
+def test_an_accusation_is_never_printed_on_the_models_word():
+    result = draft(FAIR, "A man is punching a woman.")
+    assert result.caption == "Fair opens: City News — A person is pictured." and result.warnings == [UNSURE]
+
+
+@pytest.mark.parametrize(
+    ("story", "answer", "options", "expected"),
+    [
+        (PROFILE, WOMAN, {}, "Ruth Okafor retires — Ruth Okafor smiles at the camera."),
+        (PROFILE, MAN, {}, "A man smiles at the camera."),
+        (PROFILE, WOMAN, {"name_people": False}, "A woman smiles at the camera."),
+        (PROFILE, WOMAN, {"people": ("Ann Lee",)}, "Ann Lee smiles at the camera."),
+        (PROFILE, "Two women are waving.", {}, "Ruth Okafor retires — Two women wave."),
+        (ARREST, MAN, {}, "A man smiles at the camera."),
+        (FAIR, WOMAN, {"lead_in": False}, "A woman smiles at the camera."),
+        (FAIR, WOMAN, {"reading": "Ruth Okafor.", "lead_in": False}, "Ruth Okafor smiles at the camera."),
+        (FAIR, WOMAN, {"reading": "Jane Doe.", "lead_in": False}, "A woman smiles at the camera."),
+        (FAIR, "Two men are waving.", {"reading": "Tom Brandt.", "lead_in": False}, "Two men wave."),
+    ],
+)
+def test_someone_is_named_only_on_strong_evidence(story, answer, options, expected):
+    result = draft(story, answer, **options)
+    assert result.caption == expected
+    assert result.read_in_photo == (["Ruth Okafor"] if options.get("reading") == "Ruth Okafor." else [])
+
+
+def test_terms_are_the_storys_nouns_and_no_ones_name():
+    body = "Tom Brandt looked at his rain gauge. People have put a rain gauge in a field."
+    assert story_terms(annotated(Story("", body))) == ["rain gauge", "field"]
