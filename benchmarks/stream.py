@@ -98,7 +98,7 @@ def main() -> None:
         # The first is a warm-up; then each side goes both early and late.
         for side in ("memory", "memory", "parquet", "parquet", "memory"):
             task = _Icecap(settings)
-            examples = _Examples(in_memory if side == "memory" else store, settings.context_tokens)
+            examples = _Examples(in_memory if side == "memory" else store, settings.context_limit)
             trainer = Trainer(task, examples, settings, run)
             _forget(folder / "grid")
             seconds[side].append(timed(lambda: trainer.train_epoch(items, [1] * len(items)), device)[0])  # noqa: B023

@@ -68,7 +68,7 @@ def score(
             dir_okay=False,
         ),
     ] = None,
-    protocol: Annotated[str, typer.Option(help="uncased, cased or coco.")] = "uncased",
+    protocol: Annotated[str, typer.Option(help="uncased, cased, icecap or coco.")] = "uncased",
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
 ) -> None:
     """Score anyone's captions, with intervals."""

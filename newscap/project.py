@@ -47,7 +47,9 @@ def _start_git(folder: Path) -> None:
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    preset: Annotated[str, typer.Option(help="demo, finetune, vision, small, yang2020 or icecap2020.")] = "demo",
+    preset: Annotated[
+        str, typer.Option(help="demo, finetune, vision, small, yang2020, icecap2020 or icecap2020_breakingnews.")
+    ] = "demo",
 ) -> None:
     """Make a project that is ready for `dvc repro`."""
     presets = {path.stem: path for path in sorted((_FILES / "presets").glob("*.yaml"))}

@@ -55,6 +55,7 @@ features:
     weights: IMAGENET1K_V1
     crop: 224
     grid: 7
+    fit: whole
 
 retrieve:
   vse:
@@ -82,6 +83,7 @@ models:
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
   att2in2:
@@ -98,6 +100,7 @@ models:
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
   topdown:
@@ -114,6 +117,7 @@ models:
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
   ramisa:
@@ -128,6 +132,7 @@ models:
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
   biten_avg:
@@ -135,6 +140,7 @@ models:
     context: null
     photos: [features/grid]
     sentence_vectors: avg
+    sentence_slots: 54
     embedding: 512
     width: 512
     attention_width: 512
@@ -144,6 +150,7 @@ models:
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
   biten_retrieved:
@@ -152,6 +159,7 @@ models:
     photos: [features/grid]
     top_sentences: 10
     sentence_vectors: avg
+    sentence_slots: 54
     embedding: 512
     width: 512
     attention_width: 512
@@ -161,6 +169,7 @@ models:
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
   lstm_bpe:
@@ -183,7 +192,8 @@ models:
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10
-    context_tokens: 200
+    context_tokens: null
+    context_cut: end
     gamma: 0.2
     serial_numbers: true
     global_article: true
@@ -191,12 +201,14 @@ models:
     width: 512
     attention_width: 512
     decoder_layers: 4
+    state_per_layer: true
     dropout: 0.2
     learning_rate: 0.0001
     batch_photos: 32
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
   icecap_s:
@@ -204,7 +216,8 @@ models:
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10
-    context_tokens: 200
+    context_tokens: null
+    context_cut: end
     gamma: 0.2
     serial_numbers: false
     global_article: true
@@ -212,12 +225,14 @@ models:
     width: 512
     attention_width: 512
     decoder_layers: 4
+    state_per_layer: true
     dropout: 0.2
     learning_rate: 0.0001
     batch_photos: 32
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
   icecap_g:
@@ -225,7 +240,8 @@ models:
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10
-    context_tokens: 200
+    context_tokens: null
+    context_cut: end
     gamma: 0.2
     serial_numbers: true
     global_article: false
@@ -233,12 +249,14 @@ models:
     width: 512
     attention_width: 512
     decoder_layers: 4
+    state_per_layer: true
     dropout: 0.2
     learning_rate: 0.0001
     batch_photos: 32
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
   icecap_m:
@@ -246,7 +264,8 @@ models:
     context: retrieve/vse
     photos: [features/grid]
     top_sentences: 10
-    context_tokens: 200
+    context_tokens: null
+    context_cut: end
     gamma: 0.0
     serial_numbers: true
     global_article: true
@@ -254,12 +273,14 @@ models:
     width: 512
     attention_width: 512
     decoder_layers: 4
+    state_per_layer: true
     dropout: 0.2
     learning_rate: 0.0001
     batch_photos: 32
     clip_norm: null
     epochs: 25
     patience: null
+    punctuation: true
     keep_best: template_cider
     precision: 32-true
 

@@ -82,7 +82,10 @@ def _check_no_aliases(value: Any, where: str, seen: dict[int, str]) -> None:
 def _check_corpus(params: Params) -> None:
     settings = params.section("corpus", CorpusSettings)
     if Path(settings.path) not in [DATA / "demo" / str(name) for name in params.entries("demo")]:
-        find_source(settings)
+        found = find_source(settings).format
+        if found in ("breakingnews", "visualnews") and params.section("split", SplitSettings).by == "given":
+            preset = ", as the preset icecap2020_breakingnews does" if found == "breakingnews" else ""
+            raise NewscapError(f"split.by: {found} comes with no split, so set it to article{preset}")
 
 
 def _check_exists(name: str, known: Collection[str], where: str) -> None:

@@ -86,7 +86,8 @@ def test_the_encoder_equals_a_packed_bidirectional_lstm():
 
 def test_one_training_step_at_full_size():
     settings = IcecapSettings(**PAPER)
-    assert settings == IcecapSettings(**{key: PAPER[key] for key in ("family", "context", "photos")})
+    stated = ("family", "context", "photos", "context_tokens", "state_per_layer")
+    assert settings == IcecapSettings(**{key: PAPER[key] for key in stated}) and settings.context_limit == 200
     network = Network(settings, lexicon_of(32_768, 300), 2048).eval()
     batch = training_batch([example([PERSON, *range(100, 299)], [PERSON, *range(30, 60)], [(0, 0)], 49, 2048, 300)] * 4)
     optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)

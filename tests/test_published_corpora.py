@@ -137,6 +137,24 @@ def test_breakingnews(tmp_path):
     assert summary(corpus) == ([("", "One day.\n\nTwo.")] * 2, [("A dog.", None)] * 2)
 
 
+@pytest.mark.parametrize("given", ["", "v1.2_ArticlesStripped", "v1.2_OriginalImages"])
+def test_breakingnews_as_its_two_trees(tmp_path, given):
+    xml = b'<articles><article id="1"><p>One.</p><img file="a.jpg"><caption>A dog.</caption></img></article></articles>'
+    files = {"v1.2_ArticlesStripped/data/3/4/articles_stripped.xml.gz": gzip.compress(xml)}
+    files["v1.2_OriginalImages/data/3/4/image/a.jpg"] = jpeg(1)
+    corpus = built(write(tmp_path / "in", files) / given, tmp_path)
+    assert summary(corpus) == ([("", "One.")], [("A dog.", None)]) and rows(corpus)[0][0]["date"] == "2014-03-04"
+
+
+def test_goodnews_addresses_under_their_other_name_and_its_dates(tmp_path):
+    entry = {"article": "Text.", "article_url": "http://paper.invalid/2015/03/12/a.html", "images": {"0": "A dog"}}
+    write(
+        tmp_path, {"captioning_dataset.json": {"a": entry}, "image_urls.json": {"a": {"0": "http://paper.invalid/a"}}}
+    )
+    (found,) = find_source(CorpusSettings(path=str(tmp_path))).articles()
+    assert (found.photos[0].url, found.date) == ("http://paper.invalid/a", "2015-03-12")
+
+
 @pytest.mark.parametrize(
     ("files", "settings", "expected"),
     [

@@ -1,17 +1,27 @@
 """How outputs and references are normalised before they are compared."""
 
+import re
 from typing import Literal
 
 from pipeline.evaluation.java import JavaTool, JavaToolError
-from pipeline.text.normalise import cased, uncased
+from pipeline.text.normalise import cased, fold_accents, uncased
 
-Protocol = Literal["uncased", "cased", "coco"]
+Protocol = Literal["uncased", "cased", "icecap", "coco"]
+
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+# An abbreviation with dots, a number with separators, a possessive, or a word.
+_WHOLE_TOKEN = re.compile(r"[A-Za-z](?:\.[A-Za-z])+\b|\d+(?:[.,:]\d+)+|(?<=\w)'s\b|[^\W_]+")
+
+
+def _as_icecap(text: str) -> str:
+    """Without bracketed text and punctuation, but with "U.S." and "1,000" as one word each."""
+    return " ".join(_WHOLE_TOKEN.findall(_BRACKETED.sub(" ", fold_accents(text).replace("’", "'"))))
 
 
 def normalise(texts: list[str], protocol: Protocol, java_minutes: float) -> list[str]:
     """Each result is one line of single-spaced words, safe for METEOR's pipe."""
     if protocol != "coco":
-        return list(map(cased if protocol == "cased" else uncased, texts))
+        return list(map({"uncased": uncased, "cased": cased, "icecap": _as_icecap}[protocol], texts))
     # The tokeniser starts a new row at any kind of line break, and METEOR a new field at "|||".
     lines = [" ".join(text.replace("|", " ").split()) for text in texts]
     with JavaTool("ptb", java_minutes) as tokeniser:

@@ -32,7 +32,7 @@ def normalised(captions: list[str], references: list[list[str]], protocol: Proto
 
 
 def name_form(name: str, protocol: Protocol) -> str:
-    return cased(name) if protocol == "cased" else uncased(name)
+    return cased(name) if protocol in ("cased", "icecap") else uncased(name)
 
 
 def score_pairs(pairs: Pairs, found: list[set[str]], wanted: list[set[str]]) -> tuple[Scores, np.ndarray]:

@@ -25,11 +25,10 @@ from pipeline.models.shared.template_model import (
 )
 from pipeline.vocab.lexicon import CaptionTemplate, Sentence, SentenceVectors
 
-OWN_SLOTS = 54  # later sentences share one more slot
-
 
 class BitenSettings(BaselineSettings):
     sentence_vectors: SentenceVectors = "avg"
+    sentence_slots: int = Field(default=54, ge=1, le=10_000)  # later sentences share one more slot
     region_width: int | None = Field(default=None, ge=1, le=8192)
     attention_width: int = Field(default=512, ge=1, le=8192)
 
@@ -72,12 +71,13 @@ class Biten(TemplateModel):
         return Network(self.settings, self.lexicon.outputs, photo_width, self.lexicon.width)
 
     def read(self, article: list[Sentence], chosen: list[Sentence], caption: CaptionTemplate) -> Reading:
-        slots = [sentence.words for sentence in chosen[:OWN_SLOTS]]
-        if rest := chosen[OWN_SLOTS:]:
+        count = self.settings.sentence_slots
+        slots = [sentence.words for sentence in chosen[:count]]
+        if rest := chosen[count:]:
             slots.append([word for sentence in rest for word in sentence.words])
         vectors = self.lexicon.sentence_vectors(slots, self.settings.sentence_vectors)
         arrays = {"sentences": vectors, "visible": np.ones(len(slots), bool)}
-        return Reading(arrays, sentence_candidates(chosen, last_place=OWN_SLOTS))
+        return Reading(arrays, sentence_candidates(chosen, last_place=count))
 
 
 FAMILY = Biten

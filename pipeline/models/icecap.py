@@ -1,5 +1,6 @@
-"""ICECAP (Hu, Chen and Jin, section 3.2), and its ablations. The defaults are the released code's."""
+"""ICECAP (Hu, Chen and Jin, section 3.2), and its ablations. Sizes default to the released code's."""
 
+from itertools import accumulate
 from typing import Literal
 
 import numpy as np
@@ -25,19 +26,26 @@ from pipeline.training.arrays import ids
 from pipeline.vocab.lexicon import PLACEHOLDERS, CaptionTemplate, Lexicon, Sentence
 
 SERIALS = 140  # row 0 is for ordinary words; later names of a type share the last row
+TOKENS_PER_SENTENCE = 20
 
 
 class IcecapSettings(TemplateSettings):
     context: str = Field(pattern="^retrieve/.+$")
-    context_tokens: int = Field(default=200, ge=1, le=10_000)
+    context_tokens: int | None = Field(default=200, ge=1, le=10_000)  # null: TOKENS_PER_SENTENCE times R
+    context_cut: Literal["end", "rank"] = "end"  # what is lost where the chosen sentences are longer than that
     encoder_width: int = Field(default=256, ge=1, le=8192)
     region_width: int | None = Field(default=None, ge=1, le=8192)
     attention_width: int = Field(default=512, ge=1, le=8192)
     decoder_layers: int = Field(default=4, ge=1, le=100)
+    state_per_layer: bool = False  # learn a first state for each of the decoder's layers
     gamma: float = Field(default=0.2, ge=0)  # 0 drops the match layer: ICECAP-M
     serial_numbers: bool = True  # false: ICECAP-S
     global_article: bool = True  # false: ICECAP-G
     learning_rate: PositiveFloat = 0.0001
+
+    @property
+    def context_limit(self) -> int:
+        return self.context_tokens or TOKENS_PER_SENTENCE * self.top_sentences
 
 
 def _has_match_layer(model: ModelSettings) -> bool:
@@ -82,7 +90,8 @@ class Network(RecurrentNetwork):
         self.regions, photo_width = region_projection(photo_width, settings.region_width)
         self.encoder = BiLstm(lexicon.width, settings.encoder_width)
         article_width = lexicon.width if settings.global_article else 0
-        self.initial = nn.Linear(photo_width + article_width, width)
+        first_states = settings.decoder_layers if settings.state_per_layer else 1
+        self.initial = nn.Linear(photo_width + article_width, first_states * width)
         self.word_attention = AdditiveAttention(width, local_width, settings.attention_width)
         self.region_attention = AdditiveAttention(width, photo_width, settings.attention_width)
         self.lstm = LstmStack(
@@ -107,7 +116,10 @@ class Network(RecurrentNetwork):
         }
         if self.settings.gamma:
             memory["match_keys"] = -self.match.key(local)  # equation 7 subtracts
-        return memory, self.lstm.start(self.initial(torch.cat(overall, dim=1)))
+        initial = self.initial(torch.cat(overall, dim=1))
+        if not self.settings.state_per_layer:
+            return memory, self.lstm.start(initial)
+        return memory, [state for layer in initial.split(self.settings.width, dim=1) for state in (layer, layer)]
 
     def advance(self, word: Tensor, memory: Tensors, state: State) -> Step:
         previous = state[-2]
@@ -148,8 +160,16 @@ class Icecap(TemplateModel):
     def build(self, photo_width: int) -> Network:
         return Network(self.settings, self.lexicon, photo_width)
 
+    def best_sentences(self, ranking: list[int], sentences: list[Sentence]) -> list[int]:
+        """With `context_cut: rank`, only as many as fit whole, but always the first."""
+        top = super().best_sentences(ranking, sentences)
+        if self.settings.context_cut == "end":
+            return top
+        ends = accumulate(len(sentences[index].tokens) for index in top)
+        return top[: max(1, sum(end <= self.settings.context_limit for end in ends))]
+
     def read(self, article: list[Sentence], chosen: list[Sentence], caption: CaptionTemplate) -> Reading:
-        context = [token for sentence in chosen for token in sentence.tokens][: self.settings.context_tokens]
+        context = [token for sentence in chosen for token in sentence.tokens][: self.settings.context_limit]
         serials, candidates = [0] * len(context), []
         offset = 0
         for sentence in chosen:

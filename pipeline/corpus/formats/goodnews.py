@@ -22,7 +22,7 @@ def _beside(manifest: Path, *names: str) -> dict[str, Any]:
 
 def read_goodnews(manifest: Path, root: Path) -> Iterator[SourceArticle]:
     article_urls = Fields(_beside(manifest, "article_urls.json"), "article_urls.json")
-    photo_urls = _beside(manifest, "img_urls_all.json", "img_urls.json")
+    photo_urls = _beside(manifest, "img_urls_all.json", "img_urls.json", "image_urls.json")
     splits = Fields(_beside(manifest, "img_splits.json"), "img_splits.json")
     folder = photo_folder(root, _PHOTO) or root / "images"
     for article_id, value in json_members(manifest, dict):

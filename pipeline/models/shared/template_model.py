@@ -50,6 +50,7 @@ class TemplateSettings(RecurrentSettings):
     text: Literal["vocab"] = "vocab"
     context: str | None = Field(default=None, pattern="^(split|retrieve/.+)$")
     top_sentences: PositiveInt = 10  # the paper's R; without a retriever, every sentence is read
+    punctuation: bool = True  # false: it learns to write templates without any
     keep_best: Literal["template_cider", "loss"] = "template_cider"
     epochs: PositiveInt = 25
 
@@ -120,6 +121,10 @@ class TemplateModel(Learner[TemplateSettings, TemplateSystem, Example]):
     @abstractmethod
     def build(self, photo_width: int) -> RecurrentNetwork: ...
 
+    def best_sentences(self, ranking: list[int], sentences: list[Sentence]) -> list[int]:
+        """Those of the ranking that the model reads."""
+        return ranking[: self.settings.top_sentences]
+
     def read(self, article: list[Sentence], chosen: list[Sentence], caption: CaptionTemplate) -> Reading:
         """By default the network sees nothing of the article."""
         return Reading({}, [])
@@ -147,9 +152,12 @@ class TemplateModel(Learner[TemplateSettings, TemplateSystem, Example]):
         sentences = chosen = sentences_of(article)
         retrieved = None
         if ranking is not None:
-            top = ranking[: self.settings.top_sentences]
+            top = self.best_sentences(ranking, sentences)
             chosen = [sentences[index] for index in sorted(top)]
             retrieved = [index + article["first_sentence"] for index in top]
+        if not self.settings.punctuation:
+            words = [token for token in caption["tokens"] if WORD.search(self.lexicon.words[token])]
+            caption = {**caption, "tokens": words or [UNKNOWN]}
         reading = self.read(sentences, chosen, caption)
         tokens = [token if token < self.lexicon.outputs else UNKNOWN for token in caption["tokens"]]
         arrays = {**reading.arrays, "regions": regions, "caption": framed(tokens, self.settings)}

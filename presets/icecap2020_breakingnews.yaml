@@ -1,0 +1,322 @@
+# ICECAP (Hu, Chen and Jin, 2020) on BreakingNews: the paper's settings, and every row of its tables. It needs a GPU.
+# Copy this file over params.yaml, and set corpus.path and vocab.vectors. docs/papers.md lists the deviations.
+# docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
+
+seed: 1
+
+demo: {}
+
+corpus:
+  format: auto
+  path: corpus
+  manifest: null
+  columns: {}
+  sample: null
+  photo_side: 256
+  fast_jpeg: true
+
+crawl:
+  fetch: missing
+  prefix: null
+  attempt: 1
+  max_failure_share: 0.2
+  timeout_seconds: 60
+  retries: 3
+  max_redirects: 10
+  max_mb: 50
+  private_hosts: []
+  own_hosts: []
+
+split:
+  by: article
+  seed: 1
+  val: 0.2
+  test: 0.2
+
+preprocess:
+  max_words: 416
+  keep_case: true
+
+bpe:
+  pieces: 32000
+
+annotate:
+  model: en_core_web_md
+
+vocab:
+  min_count: 5
+  article_words: 0
+  headline: false
+  vectors: glove.42B.300d.txt
+
+features:
+  grid:
+    backbone: resnet152
+    weights: IMAGENET1K_V1
+    crop: 224
+    grid: 7
+    fit: whole
+
+retrieve:
+  vse:
+    photos: features/grid
+    width: 1024
+    margin: 0.2
+    learning_rate: 0.0002
+    batch_photos: 128
+    warmup_epochs: 1
+    decay_after: 15
+    epochs: 30
+
+models:
+  sat:
+    family: image_lstm
+    variant: sat
+    context: null
+    photos: [features/grid]
+    embedding: 512
+    width: 512
+    attention_width: 512
+    dropout: 0.2
+    learning_rate: 0.0005
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+  att2in2:
+    family: image_lstm
+    variant: att2in2
+    context: null
+    photos: [features/grid]
+    embedding: 512
+    width: 512
+    attention_width: 512
+    dropout: 0.2
+    learning_rate: 0.0005
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+  topdown:
+    family: image_lstm
+    variant: topdown
+    context: null
+    photos: [features/grid]
+    embedding: 512
+    width: 512
+    attention_width: 512
+    dropout: 0.2
+    learning_rate: 0.0005
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+  ramisa:
+    family: ramisa
+    context: null
+    photos: [features/grid]
+    embedding: 512
+    width: 512
+    dropout: 0.2
+    learning_rate: 0.002
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+  biten_avg:
+    family: biten
+    context: null
+    photos: [features/grid]
+    sentence_vectors: avg
+    sentence_slots: 62
+    embedding: 512
+    width: 512
+    attention_width: 512
+    dropout: 0.2
+    learning_rate: 0.002
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+  biten_retrieved:
+    family: biten
+    context: retrieve/vse
+    photos: [features/grid]
+    top_sentences: 10
+    sentence_vectors: avg
+    sentence_slots: 62
+    embedding: 512
+    width: 512
+    attention_width: 512
+    dropout: 0.2
+    learning_rate: 0.002
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+  lstm_bpe:
+    family: lstm_bpe
+    photos: [features/grid]
+    embedding: 512
+    width: 512
+    attention_width: 512
+    decoder_layers: 4
+    max_tokens: 100
+    dropout: 0.2
+    learning_rate: 0.0001
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    precision: 32-true
+  icecap:
+    family: icecap
+    context: retrieve/vse
+    photos: [features/grid]
+    top_sentences: 10
+    context_tokens: null
+    context_cut: end
+    gamma: 0.2
+    serial_numbers: true
+    global_article: true
+    encoder_width: 256
+    width: 512
+    attention_width: 512
+    decoder_layers: 4
+    state_per_layer: true
+    dropout: 0.2
+    learning_rate: 0.0001
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+  icecap_s:
+    family: icecap
+    context: retrieve/vse
+    photos: [features/grid]
+    top_sentences: 10
+    context_tokens: null
+    context_cut: end
+    gamma: 0.2
+    serial_numbers: false
+    global_article: true
+    encoder_width: 256
+    width: 512
+    attention_width: 512
+    decoder_layers: 4
+    state_per_layer: true
+    dropout: 0.2
+    learning_rate: 0.0001
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+  icecap_g:
+    family: icecap
+    context: retrieve/vse
+    photos: [features/grid]
+    top_sentences: 10
+    context_tokens: null
+    context_cut: end
+    gamma: 0.2
+    serial_numbers: true
+    global_article: false
+    encoder_width: 256
+    width: 512
+    attention_width: 512
+    decoder_layers: 4
+    state_per_layer: true
+    dropout: 0.2
+    learning_rate: 0.0001
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+  icecap_m:
+    family: icecap
+    context: retrieve/vse
+    photos: [features/grid]
+    top_sentences: 10
+    context_tokens: null
+    context_cut: end
+    gamma: 0.0
+    serial_numbers: true
+    global_article: true
+    encoder_width: 256
+    width: 512
+    attention_width: 512
+    decoder_layers: 4
+    state_per_layer: true
+    dropout: 0.2
+    learning_rate: 0.0001
+    batch_photos: 32
+    clip_norm: null
+    epochs: 25
+    patience: null
+    punctuation: true
+    keep_best: template_cider
+    precision: 32-true
+
+systems:
+  sat_ctxins: {model: sat, insertion: ctxins, beam: 1, placeholders: keep}
+  att2in2_ctxins: {model: att2in2, insertion: ctxins, beam: 1, placeholders: keep}
+  topdown_ctxins: {model: topdown, insertion: ctxins, beam: 1, placeholders: keep}
+  ramisa_ctxins: {model: ramisa, insertion: ctxins, beam: 1, placeholders: keep}
+  biten_avg_ctxins: {model: biten_avg, insertion: ctxins, beam: 1, placeholders: keep}
+  biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: keep, repeat_names: true}
+  biten_retrieved_ctxins: {model: biten_retrieved, insertion: ctxins, beam: 1, placeholders: keep}
+  biten_retrieved_attins: {model: biten_retrieved, insertion: attins, beam: 1, placeholders: keep, repeat_names: true}
+  lstm_bpe: {model: lstm_bpe, beam: 1}
+  icecap: {model: icecap, insertion: match, beam: 1, placeholders: keep, repeat_names: true}
+  icecap_s: {model: icecap_s, insertion: match, beam: 1, placeholders: keep, repeat_names: true}
+  icecap_g: {model: icecap_g, insertion: match, beam: 1, placeholders: keep, repeat_names: true}
+  icecap_m: {model: icecap_m, insertion: wattins, beam: 1, placeholders: keep, repeat_names: true}
+  icecap_r: {model: icecap, insertion: match, beam: 1, placeholders: keep, repeat_names: true, sentences: random, repeats: 3}
+
+evaluate:
+  protocol: cased
+  meteor: true
+  spice: true
+
+report:
+  against: null
+  gallery: 12
+
+runtime:
+  workers: null
+  device: auto
+  devices: 1
+  ray_address: null
+  cache_mb: 1024
+  checkpoint_minutes: 10
+  java_minutes: 30
+  connections: 16
+  requests_per_second: 1
+  contact: null
