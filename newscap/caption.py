@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from newscap.write_back import Sidecar, Write, WriteBack
 from pipeline.core.errors import NewscapError
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def _print(text: str, aside: bool = False) -> None:
     print(_CONTROL.sub(" ", text), file=sys.stderr if aside else sys.stdout, flush=True)
 
 
-def _read_style(style: str) -> str:
+def read_style(style: str) -> str:
     """A style's name or a template, which may be in a file. It is checked before the model's seconds of loading."""
     from pipeline.wording.style import STYLES, Style
 
@@ -74,22 +75,23 @@ def _read_style(style: str) -> str:
     return Style.parse(style).template
 
 
-def _read_story(article: str, headline: str | None) -> "Story":
-    from pipeline.captioning.inputs import read_limited, read_story
+def _read_story(article: str, headline: str | None, own_sites: list[str]) -> "Story":
+    from pipeline.captioning.inputs import read_story
+    from pipeline.corpus.stories import read_limited
 
     if _is_url(article):
         from pipeline.captioning.sources import fetch_article
 
-        return read_story(fetch_article(article), headline)
+        return read_story(fetch_article(article, own_sites), headline)
     return read_story(read_limited(sys.stdin.buffer) if article == "-" else Path(article), headline)
 
 
-def _read_photo(photo: str) -> str | bytes:
+def _read_photo(photo: str, own_sites: list[str]) -> str | bytes:
     """Checks it before the model's seconds of loading."""
     from pipeline.captioning.inputs import read_photo
     from pipeline.captioning.sources import fetch_photo
 
-    picture = fetch_photo(photo) if _is_url(photo) else photo
+    picture = fetch_photo(photo, own_sites) if _is_url(photo) else photo
     read_photo(picture, side=32, fast_jpeg=True)
     return picture
 
@@ -135,13 +137,23 @@ def _show_among_many(result: "Caption", about: dict[str, str], as_json: bool, al
             _print(f"  Warning: {warning}", aside=True)
 
 
+def _say_written(files: list[Path]) -> None:
+    for file in files:
+        _print(f"  Written to {file}", aside=True)
+
+
 def _with_flags(facts: "Facts", flags: "Facts") -> "Facts":
     """A manifest's row knows its own photo best, so the flags only fill its gaps."""
     return replace(facts, **{name: value for name, value in vars(flags).items() if not getattr(facts, name)})
 
 
 def _caption_all(
-    captioner: "Captioner", batches: Iterable[list["Entry"]], flags: "Facts", style: str, as_json: bool
+    captioner: "Captioner",
+    batches: Iterable[list["Entry"]],
+    flags: "Facts",
+    style: str,
+    as_json: bool,
+    write_back: WriteBack,
 ) -> None:
     for warning in captioner.warnings:
         _print(f"Warning: {warning}", aside=True)
@@ -155,9 +167,14 @@ def _caption_all(
                 failed += 1
                 message = f"{entry.place}: {result}".removeprefix(": ")
                 _print(json.dumps({**entry.about, "error": message}) if as_json else f"Skipped {message}", not as_json)
-            else:
+                continue
+            _show_among_many(result, entry.about, as_json, captioner.warnings)
+            try:
+                _say_written(write_back.save(entry.pair and entry.pair[0], result))
                 done += 1
-                _show_among_many(result, entry.about, as_json, captioner.warnings)
+            except NewscapError as error:
+                failed += 1
+                _print(f"  Not written: {error}", aside=True)
     if failed:
         raise NewscapError(f"{failed:,} failed, and {done:,} photos were captioned")
 
@@ -188,6 +205,12 @@ def caption(
     credit: Annotated[str, typer.Option(help="The photographer or the agency.")] = "",
     note: Annotated[str, typer.Option(help="The photographer's rough words on what is happening.")] = "",
     style: Annotated[str, typer.Option(help="plain, wire, a template such as '{scene}.', or its file.")] = "plain",
+    write: Write = False,
+    sidecar: Sidecar = False,
+    own_sites: Annotated[
+        list[str] | None,
+        typer.Option("--own-site", metavar="HOST", help="Your own site, to be fetched though it opts out of AI use."),
+    ] = None,
     settings: Settings = None,
     columns: Columns = None,
     device: Device = "auto",
@@ -199,18 +222,21 @@ def caption(
     from pipeline.core.tables import chunks
 
     known = {"people": people, "place": place, "date": date, "credit": credit, "note": note}
-    flags, style = given_facts(known), _read_style(style)
+    flags, style = given_facts(known), read_style(style)
     if credit and "{credit}" not in style:
         _print("--credit is not printed in this style: add --style wire.", aside=True)
+    write_back, own_sites = WriteBack(inside=write, beside=sidecar), own_sites or []
+    write_back.check()
     photos, article = _photos_and_story(paths)
     if article and len(photos) == 1 and (_is_url(photos[0]) or not Path(photos[0]).is_dir()):
-        story, photo = _read_story(article, headline), _read_photo(photos[0])
+        story, photo = _read_story(article, headline, own_sites), _read_photo(photos[0], own_sites)
         (result,) = load_captioner(model, settings, device, endpoint).caption_batch(
             [(photo, story, flags)], return_errors=True, style=style
         )
         if isinstance(result, NewscapError):
             raise result
         _show_one(result, as_json)
+        _say_written(write_back.save(photo, result))
         return
 
     if headline is not None and not article:
@@ -218,10 +244,12 @@ def caption(
     if flags.people:
         _print("Warning: --person holds for each of these photos. Check that they all show the same people.", True)
     if article:
-        entries = story_entries(photos, _read_story(article, headline))
+        entries = story_entries(photos, _read_story(article, headline, own_sites), own_sites)
     else:
-        entries = source_entries(photos[0], columns or [])
+        entries = source_entries(photos[0], columns or [], own_sites)
     batches = chunks(entries, _BATCH)
     if not (first := next(batches, None)):
         raise NewscapError(f"{photos[0]} names no photo")
-    _caption_all(load_captioner(model, settings, device, endpoint), chain([first], batches), flags, style, as_json)
+    _caption_all(
+        load_captioner(model, settings, device, endpoint), chain([first], batches), flags, style, as_json, write_back
+    )

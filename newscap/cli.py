@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from newscap import caption, compare, export, inputs, project, rate, serve
+from newscap import caption, compare, export, inputs, project, rate, serve, write_back
 from pipeline.core.errors import NewscapError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(project.init)
 app.command()(export.export)
 app.command()(caption.caption)
+app.command()(write_back.restore)
 app.command()(serve.serve)
 app.command()(compare.compare)
 app.command()(inputs.inputs)

@@ -1,38 +1,56 @@
 """`newscap serve`."""
 
+import importlib.util
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from newscap.caption import Device, Settings, load_captioner
+from newscap.caption import Device, Endpoint, Settings, load_captioner, read_style
 from pipeline.core.errors import NewscapError
+
+READY = "ready"
+
+
+def _labelled(models: list[str], endpoint: str | None) -> dict[str, str | None]:
+    """Each model under the name that the page and the route know it by. None is the ready captioner."""
+    if not models:
+        return {READY: None}
+    if endpoint:
+        return {model: model for model in models}
+    names = [Path(model).resolve().name if Path(model).is_dir() else model for model in models]
+    labels = names if len(set(names)) == len(names) else models
+    chosen = [None if model == READY and not Path(model).is_dir() else model for model in models]
+    return dict(zip(labels, chosen, strict=True))
 
 
 def serve(
-    models: Annotated[list[Path], typer.Option("--model", help="A trained model's folder; repeat it to compare.")],
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", help="As for `caption`, or `ready`, which is the default. Repeat it to compare."),
+    ] = None,
+    endpoint: Endpoint = None,
+    style: Annotated[str, typer.Option(help="The style to start with: plain, wire, a template or its file.")] = "plain",
+    save: Annotated[Path | None, typer.Option(help="A folder that keeps approved captions, as a corpus.")] = None,
     host: Annotated[str, typer.Option(help="The page has no login: another address opens it to others.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 7860,
     settings: Settings = None,
     device: Device = "auto",
-    style: Annotated[str, typer.Option(help="The default style: plain, wire, or a template.")] = "plain",
-    save: Annotated[Path | None, typer.Option(help="A folder that keeps approved captions, as a corpus.")] = None,
 ) -> None:
     """Caption photos on a web page, and over HTTP."""
-    import importlib.util
-
     if not all(map(importlib.util.find_spec, ["fastapi", "uvicorn", "python_multipart"])):
         raise NewscapError("`serve` needs the `web` extra: run `pip install fastapi uvicorn python-multipart`")
 
     from pipeline.corpus.corrections import Corrections
-    from pipeline.wording.style import Style
+    from pipeline.wording.style import STYLES
 
     # These two fail at once, and not after the models have loaded.
-    Style.parse(style)
+    style = style.lower() if style.lower() in STYLES else read_style(style)
     corrections = Corrections(save) if save else None
-    names = [model.resolve().name for model in models]
-    labels = names if len(set(names)) == len(names) else list(map(str, models))
-    captioners = {label: load_captioner(model, settings, device) for label, model in zip(labels, models, strict=True)}
+    captioners = {
+        label: load_captioner(model, settings, device, endpoint)
+        for label, model in _labelled(models or [], endpoint).items()
+    }
 
     from newscap.web.desk import Desk
     from newscap.web.server import run

@@ -141,4 +141,4 @@ def test_help_and_refusals_wait_for_no_large_library(caption, tmp_path, argument
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert message in done.stdout + done.stderr and "Traceback" not in done.stderr
-    assert "typer" in imported and not imported & {"torch", "spacy", "transformers", "gradio", "dvc"}
+    assert "typer" in imported and not imported & {"torch", "spacy", "transformers", "fastapi", "dvc"}

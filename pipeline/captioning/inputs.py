@@ -16,7 +16,6 @@ from pipeline.core.story import Facts, Story
 from pipeline.corpus.photo_files import open_photo
 from pipeline.corpus.photos import FORMATS, UnusablePhotoError, store_photo
 from pipeline.corpus.stories import checked, story_in_bytes, story_in_file, story_in_text
-from pipeline.corpus.stories import read_limited as read_limited
 from pipeline.metadata.exiftool import NOT_INSTALLED, is_installed, tags_of
 from pipeline.metadata.people import ORDER_WARNINGS
 from pipeline.metadata.reading import FACT_NAMES, metadata_from, read_metadata

@@ -1,0 +1,53 @@
+"""`newscap caption --write`, `--sidecar` and `newscap restore`. The model is Lead, whose caption is known."""
+
+import shutil
+
+import pytest
+from typer.testing import CliRunner
+
+from newscap.cli import app
+from newscap.serve import _labelled
+from tests.photo_files import all_tags, needs_exiftool, tagged, word_story
+from tests.projects import ROOT
+
+LEAD = "Zoë Ng opened a bridge in Berlin."
+
+
+@pytest.fixture
+def newscap(tmp_path, monkeypatch):
+    shutil.unpack_archive(ROOT / "tests/released/2b3ae1b.zip", tmp_path)
+    (tmp_path / "story.docx").write_bytes(word_story("Bridge opens", LEAD))
+    monkeypatch.chdir(tmp_path)
+    return lambda line: CliRunner().invoke(app, line.split())
+
+
+@needs_exiftool
+def test_a_folder_is_captioned_written_and_restored(newscap, tmp_path):
+    locked, photo = tagged(tmp_path / "day/1.jpg"), tagged(tmp_path / "day/2.jpg", "-XMP:Description=zoe, bridge")
+    locked.chmod(0o444)
+    result = newscap("caption day story.docx --model models/rules --write")
+    assert "1 failed, and 1 photos" in str(result.exception) and "it is read-only" in result.stderr
+    assert f"day/2.jpg\t{all_tags(photo)['IPTC:Caption-Abstract']}\n" in result.stdout
+    assert newscap("restore day/2.jpg").stdout == "day/2.jpg\tzoe, bridge\n"
+    assert all_tags(photo)["XMP-dc:Description"] == "zoe, bridge"
+
+    assert newscap("caption day/1.jpg story.docx --model models/rules --sidecar").exit_code == 0
+    assert all_tags(tmp_path / "day/1.xmp")["XMP-dc:Description"] == LEAD
+
+
+def test_without_exiftool_it_captions_with_a_warning_and_refuses_to_write(newscap, tmp_path, monkeypatch):
+    tagged(tmp_path / "a.jpg")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = newscap("caption a.jpg story.docx --model models/rules")
+    assert result.stdout == f"{LEAD}\n" and "were not read: ExifTool is not installed" in result.stderr
+    assert "ExifTool is not installed" in str(newscap("caption a.jpg story.docx --model absent --write").exception)
+
+
+def test_served_models_are_named_by_their_folder_or_as_given(newscap):
+    assert _labelled([], None) == {"ready": None}
+    assert _labelled(["ready", "models/rules/", "hf:a/b"], None) == {
+        "ready": None,
+        "rules": "models/rules/",
+        "hf:a/b": "hf:a/b",
+    }
+    assert _labelled(["models/rules"], "http://127.0.0.1:1") == {"models/rules": "models/rules"}
