@@ -9,6 +9,7 @@ from newscap.cli import app
 from newscap.serve import _labelled
 from tests.photo_files import all_tags, needs_exiftool, tagged, word_story
 from tests.projects import ROOT
+from tests.site import page, reply
 
 LEAD = "Zoë Ng opened a bridge in Berlin."
 
@@ -41,6 +42,14 @@ def test_without_exiftool_it_captions_with_a_warning_and_refuses_to_write(newsca
     result = newscap("caption a.jpg story.docx --model models/rules")
     assert result.stdout == f"{LEAD}\n" and "were not read: ExifTool is not installed" in result.stderr
     assert "ExifTool is not installed" in str(newscap("caption a.jpg story.docx --model absent --write").exception)
+
+
+def test_a_page_that_opts_out_is_read_only_from_ones_own_site(newscap, tmp_path, site):
+    tagged(tmp_path / "a.jpg")
+    site.routes["/story"] = reply(body=page("Bern"), X_Robots_Tag="noai")
+    command = f"caption a.jpg {site.url}/story --model models/rules"
+    assert "add --own-site 127.0.0.1" in str(newscap(command).exception)
+    assert "Bern" in newscap(f"{command} --own-site 127.0.0.1").stdout
 
 
 def test_served_models_are_named_by_their_folder_or_as_given(newscap):
