@@ -105,14 +105,14 @@ stages:
       params: ["models.${key}"]
       outs: ["models/${key}"]
 
-  # A model's folder holds its plan, and so stands for its tables and its code here.
+  # The model's plan stands for its tables and its code here too.
   evaluate:
     foreach: ${systems}
     do:
       cmd: python -m stages.evaluate ${key}
-      deps: ["models/${item.model}", data/corpus/corpus.json, data/corpus/images,
+      deps: ["models/${item.model}", "plans/${item.model}.json", data/corpus/corpus.json, data/corpus/images,
              stages/evaluate.py, stages/common.py, pipeline/core, pipeline/text, pipeline/names, pipeline/family,
-             pipeline/vision, pipeline/evaluation]
+             pipeline/evaluation, pipeline/vision/encoder.py, pipeline/vision/settings.py]
       params: [evaluate, "systems.${key}"]
       outs: ["results/${key}"]
 

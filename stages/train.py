@@ -1,7 +1,7 @@
 """Train one model."""
 
 from pipeline.core.errors import NewscapError
-from pipeline.family.plan import PLAN, plan_model
+from pipeline.family.plan import is_current, plan_model
 from pipeline.models import parse_model
 from pipeline.training.folder import train_model
 from stages.common import DATA, MODELS, PLANS, Params, resumable_state, run
@@ -11,7 +11,7 @@ def main(params: Params, name: str) -> None:
     family, settings = parse_model(params.entry("models", name), f"models.{name}")
     # DVC files the result under the plan, so an outdated one would later bring back the wrong weights.
     planned = PLANS / f"{name}.json"
-    if planned.exists() and not plan_model(family, settings, params.seed, DATA).items() <= PLAN.read(planned).items():
+    if planned.exists() and not is_current(planned, plan_model(family, settings, params.seed, DATA)):
         raise NewscapError(f"{planned} is out of date: run `dvc repro plan` first")
     train_model(
         family,

@@ -105,10 +105,9 @@ def _check_photos(model: ModelSettings, where: str, features: dict[str, FeatureS
         raise NewscapError(f"{where}.photos: {model.features[0]} must have `backbone: {model.backbone}`")
 
 
-def _check_photo_side(model: ModelSettings, where: str, params: Params) -> None:
-    for side in (each.side for each in model.inputs if isinstance(each, Pixels)):
-        if (stored := params.section("corpus", CorpusSettings).photo_side) < side:
-            raise NewscapError(f"{where}: reads photos at {side} pixels, so raise corpus.photo_side from {stored}")
+def _check_photo_side(side: int, where: str, params: Params) -> None:
+    if (stored := params.section("corpus", CorpusSettings).photo_side) < side:
+        raise NewscapError(f"{where}: reads photos at {side} pixels, so raise corpus.photo_side from {stored}")
 
 
 class Faults(list[str]):
@@ -193,6 +192,8 @@ def _check_entries(params: Params, faults: Faults) -> None:
             features[f"features/{name}"] = settings = FeatureSettings.parse(values, f"features.{name}")
             with faults.noting(f"features.{name}.weights: "):
                 check_weights(settings)
+            if settings.backbone == "vlm":
+                _check_photo_side(settings.crop, f"features.{name}", params)
 
     retrievers = []
     for name, values in _entries(params, "retrieve", faults).items():
@@ -212,7 +213,8 @@ def _check_entries(params: Params, faults: Faults) -> None:
             _check_photos(model, f"models.{name}", features)
             with faults.noting(f"models.{name}."):
                 model.check_files()
-            _check_photo_side(model, f"models.{name}", params)
+            for pixels in (each for each in model.inputs if isinstance(each, Pixels)):
+                _check_photo_side(pixels.side, f"models.{name}", params)
             if model.retriever:
                 _check_exists(model.retriever, retrievers, f"models.{name}.context")
 
@@ -249,7 +251,7 @@ def main(params: Params) -> None:
     # Constant, so that a change of settings reruns this stage without staling those after it.
     write_text(DATA / "valid", "params.yaml is valid\n")
     # `report` cannot depend on a section that may be missing, so this tells DVC when an outside system is removed.
-    write_text(DATA / "outside_names", "".join(f"{name}\n" for name in params.outside))
+    write_text(DATA / "outside_names", f"Outside systems: {list(params.outside)}\n")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What the contract of a family offers: declared inputs, no corpus, one photo's failure, and frozen weights."""
 
+import importlib
 import subprocess
 import sys
 from contextlib import chdir
@@ -12,10 +13,12 @@ from safetensors.torch import load_file
 import pipeline.models
 from newscap import Captioner, NewscapError
 from pipeline.captioning.loading import open_entry
+from pipeline.core.code import ENGINE, imported_files
 from pipeline.core.records import PHOTOS, split_items
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table
 from pipeline.family.examples import TrainingExamples, predict
+from pipeline.family.plan import PLAN, family_files, is_current, plan_model
 from pipeline.inputs.pieces import PIECES
 from pipeline.inputs.reference import REFERENCE_TEXT
 from pipeline.models import load_model, parse_model
@@ -81,6 +84,37 @@ def test_a_model_needs_no_corpus_and_fails_on_one_photo_alone(looker):
 def test_a_model_that_learns_cannot_be_built_without_a_corpus():
     with pytest.raises(NewscapError, match="must be trained"):
         open_entry({"family": "transformer", "variant": "text"}, {}, Runtime())
+    with pytest.raises(NewscapError, match="must be trained"):
+        open_entry({"family": "vlm", "tuned": False, "photos": ["features/tower"]}, {}, Runtime())
+
+
+def test_a_plan_holds_a_familys_other_files_and_any_kind_of_setting(looker, yang, tmp_path):
+    (folder := tmp_path / "prompted").mkdir()
+    (folder / "__init__.py").write_text(
+        LOOKER.replace("    refuses: str", "    betas: tuple = (1, 2)\n    refuses: str")
+    )
+    (folder / "prompt.txt").write_text("Describe it.")
+    entry = parse_model({"family": "prompted"}, "model")
+    PLAN.write(tmp_path / "plan.json", plan_model(*entry, 1, yang.data))
+    assert is_current(tmp_path / "plan.json", plan_model(*entry, 2, yang.data))
+    (folder / "prompt.txt").write_text("Caption it.")
+    assert not is_current(tmp_path / "plan.json", plan_model(*entry, 1, yang.data))
+
+
+@pytest.mark.parametrize(
+    ("file", "users"),
+    [
+        ("vision/tower.py", {"vlm"}),
+        ("models/pretrained/phrases.py", {"pretrained"}),
+        ("models/transformer/attention.py", {"transformer"}),
+        ("models/icecap.py", {"icecap"}),
+    ],
+)
+def test_a_file_of_one_family_is_in_no_others_plan(file, users):
+    families = {"rules", "transformer", "pretrained", "icecap", "biten", "lstm_bpe", "vlm"}
+    for name in families:
+        importlib.import_module(f"pipeline.models.{name}")
+    assert {name for name in families if ENGINE / file in imported_files(*family_files(name))} == users
 
 
 def test_evaluation_goes_on_past_a_failed_photo_and_shows_no_reference(looker, icecap, tmp_path):

@@ -51,6 +51,8 @@ def test_any_harm_to_any_file_of_an_exported_system_is_named(icecap, tmp_path, h
         ("multimodal", "casing/part-00000.parquet", cut),
         ("multimodal", "text.json", cut),
         ("multimodal", "bpe.model", delete),
+        ("multimodal", "bpe.model", cut),
+        ("icecap", "lexicon/vectors.safetensors", zero_second_half),
         ("icecap", "retriever", delete),
     ],
 )

@@ -74,3 +74,11 @@ def test_the_pretrained_retriever_ranks_by_cosine_up_to_its_limit(vision):
     (order,) = retriever.order([photo], Sentences(article, {"first_sentence": 1}))
     assert order[0] == 7 and sorted(order[:20]) == list(range(20)) and order[20:] == [20, 21, 22]
     assert not list(folder.rglob("weights.safetensors"))
+
+
+def test_a_model_without_a_class_token_is_not_summed_up_by_its_first_patch(tmp_path):
+    sizes = {"image_size": 32, "patch_size": 4, "embed_dim": 8, "depths": [1], "num_heads": [2], "window_size": 2}
+    transformers.SwinModel(transformers.SwinConfig(**sizes)).save_pretrained(tmp_path)
+    transformers.ViTImageProcessor(size={"height": 32, "width": 32}).save_pretrained(tmp_path)
+    pooled, cells = (encoder(str(tmp_path), grid=grid)([noise(1, (32, 32))]) for grid in (1, 8))
+    torch.testing.assert_close(pooled, cells.mean(dim=1, keepdim=True))

@@ -51,7 +51,8 @@ def _ready_for_photos(
 def _other_code(model: SomeModel, description: Row) -> str | None:
     """A project has its own copy of the code, which may have been edited, or left behind by an upgrade."""
     project = model.folder.resolve().parent.parent
-    has_other_engine = (project / "pipeline" / "models").is_dir() and project / "pipeline" != ENGINE.resolve()
+    is_in_project = model.folder.resolve().parent.name == "models" and (project / "pipeline" / "models").is_dir()
+    has_other_engine = is_in_project and project / "pipeline" != ENGINE.resolve()
     # A folder of version 1 does not name its code, so only its project can tell.
     differs = description["code"] != family_digest(model.settings.family) if "code" in description else has_other_engine
     if not differs:

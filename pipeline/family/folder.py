@@ -6,6 +6,7 @@ from pathlib import Path
 
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
+from sentencepiece import SentencePieceProcessor
 
 from pipeline.core.errors import NewscapError, first_line
 from pipeline.core.files import Format, file_digest
@@ -55,14 +56,20 @@ def _check_without_checksums(folder: Path) -> None:
                 if path.name == MANIFEST:
                     check_checksums(path.parent, {shard["file"]: shard["sha256"] for shard in content["shards"]})
             elif path.suffix == ".safetensors":
-                tensors = load_file(path).values()
+                tensors = load_file(path)
                 is_network = path.name == WEIGHTS_FILE and (path.parent / HISTORY_FILE).exists()
                 # No layer starts as zeros, or is trained to them.
-                if is_network and any(tensor.ndim > 1 and not tensor.any() for tensor in tensors):
+                if is_network and any(tensor.ndim > 1 and not tensor.any() for tensor in tensors.values()):
                     raise _damaged(path, "a whole layer is zeros")
+                if "vectors" in tensors and not tensors["vectors"][-1].any():
+                    raise _damaged(path, "its last word has no vector")
+            elif path.name == "bpe.model":
+                if not path.stat().st_size:
+                    raise _damaged(path, "it is empty")
+                SentencePieceProcessor(model_proto=path.read_bytes())
         except NewscapError:
             raise
-        except (ValueError, KeyError, SafetensorError) as error:
+        except (ValueError, KeyError, RuntimeError, SafetensorError) as error:
             raise _damaged(path, first_line(error)) from None
 
 

@@ -38,6 +38,7 @@ class Input(ABC, Generic[T_co]):
     """Each kind is a frozen dataclass, so that equal inputs are read once. `folder` is always the model's."""
 
     shows_photo = False  # if so, evaluation also measures what showing the model another photo costs
+    needs_corpus = False  # if so, it cannot be computed for a model that has no folder
 
     @property
     @abstractmethod

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from pipeline.core.code import ENGINE, INSTALLED_NAME, code_digest
-from pipeline.core.files import Format
+from pipeline.core.files import Format, digest, file_digest
 from pipeline.core.records import CORPUS, CORPUS_SUMMARY
 from pipeline.core.tables import Row, folder_digest
 from pipeline.family.model import SomeModel
@@ -21,8 +21,12 @@ def family_files(name: str) -> list[Path]:
 
 
 def family_digest(name: str) -> str:
-    """Of the code that trains and runs this family, and of no other's."""
-    return code_digest(*family_files(name))
+    """Of the code that trains and runs this family alone. In its folder any file counts, such as a prompt."""
+    entry, *shared = family_files(name)
+    in_folder = sorted(entry.parent.rglob("[!.]*")) if entry.name == "__init__.py" else []
+    files = [path for path in in_folder if path.is_file() and "__pycache__" not in path.parts]
+    code = code_digest(entry, *shared, *(path for path in files if path.suffix == ".py"))
+    return digest(code, [file_digest(path) for path in files if path.suffix != ".py"])
 
 
 def plan_model(family: type[SomeModel], settings: ModelSettings, seed: int, data: Path) -> Row:
@@ -36,3 +40,9 @@ def plan_model(family: type[SomeModel], settings: ModelSettings, seed: int, data
         "code": family_digest(settings.family),
         "corpus": {key: corpus[key] for key in ("name", "synthetic")},
     }
+
+
+def is_current(planned: Path, plan: Row) -> bool:
+    """Whether the file holds that plan. By digest, as a setting that is a tuple comes back from JSON as a list."""
+    saved = PLAN.read(planned)
+    return digest({key: saved.get(key) for key in plan}) == digest(plan)

@@ -54,6 +54,7 @@ class Features(Input[np.ndarray]):
     pooled: bool
 
     shows_photo = True
+    needs_corpus = True
 
     @property
     def tables(self) -> tuple[str, ...]:

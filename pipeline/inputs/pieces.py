@@ -11,6 +11,7 @@ from pipeline.pieces.preprocess import clean_articles
 
 
 class _UsesBpe(Input[list[int]]):
+    needs_corpus = True
     tables = ("bpe",)
     files = (MODEL_FILE, TEXT_FILE)
 

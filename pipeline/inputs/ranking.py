@@ -38,6 +38,7 @@ class Ranking(Input[list[int]]):
     retriever: str  # retrieve/NAME
 
     shows_photo = True
+    needs_corpus = True
     files = (*TEMPLATES.files, f"{RETRIEVER_FOLDER}/{RETRIEVER_FILE}")
 
     @property

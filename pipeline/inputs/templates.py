@@ -23,6 +23,7 @@ LEXICON_FOLDER = "lexicon"
 
 @dataclass(frozen=True)
 class Templates(Input[ArticleTemplates]):
+    needs_corpus = True
     tables = ("vocab",)
     files = (f"{LEXICON_FOLDER}/{WORDS_FILE}", f"{LEXICON_FOLDER}/{VECTORS_FILE}")
 

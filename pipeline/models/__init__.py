@@ -35,7 +35,7 @@ def load_model(folder: Path, runtime: Runtime) -> SomeModel:
 def build_model(values: object, where: str, runtime: Runtime) -> SomeModel:
     """A model that needs no corpus, from its entry alone."""
     family, settings = parse_model(values, where)
-    if family.learns(settings):
+    if family.learns(settings) or any(each.needs_corpus for each in settings.inputs):
         raise NewscapError(f"{where}: a model of the family {settings.family} must be trained with `dvc repro`")
     model = family(settings)
     model.restore(runtime)

@@ -15,8 +15,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from threadpoolctl import threadpool_limits
-
 from pipeline.core.devices import keep_freed_memory
 from pipeline.core.errors import NewscapError, first_line
 from pipeline.core.files import copy, new_folder
@@ -116,6 +114,8 @@ def load_model(name: str) -> "Language":
         nlp.disable_pipe("tok2vec")
     _multiply_with_numpy(nlp)
     if in_worker():
+        from threadpoolctl import threadpool_limits  # importing it sets an environment variable
+
         threadpool_limits(1)
         keep_freed_memory()
         gc.freeze()  # or each full collection walks all that spaCy and torch imported

@@ -42,12 +42,15 @@ class Encoder:
         pixels, grid = self._pixels(pictures), self._settings.grid
         output = self._network.get_image_features(**pixels) if self.reads_text else self._network(**pixels)
         states = output.last_hidden_state.cpu()  # [photos, tokens, width], or a convolutional network's maps
+        side = math.isqrt(states.shape[1])  # the patches may come after a few tokens that stand for no place
+        has_class_token = states.shape[1] > side * side
         if states.ndim == 4:
             maps = states
-        elif grid == 1:
-            return (output.pooler_output.cpu() if self.reads_text else states[:, 0])[:, None]
+        elif grid == 1 and has_class_token and not self.reads_text:
+            return states[:, :1]
+        elif grid == 1 and getattr(output, "pooler_output", None) is not None:
+            return output.pooler_output.cpu()[:, None]
         else:
-            side = math.isqrt(states.shape[1])  # the patches come after a few tokens that stand for no place
             maps = states[:, -side * side :].transpose(1, 2).unflatten(2, (side, side))
         if grid > maps.shape[-1]:
             raise NewscapError(f"{self._settings.weights} gives a grid of {maps.shape[-1]} at most: lower grid")

@@ -1,8 +1,10 @@
 """Running a backbone over every photo of the corpus."""
 
+import importlib
 import io
 from functools import cache, partial
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -18,22 +20,31 @@ from pipeline.core.records import IMAGES
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Row, Table, chunks, folder_digest
 from pipeline.vision.backbone import Backbone
-from pipeline.vision.encoder import Encoder
 from pipeline.vision.settings import FeatureSettings
 from pipeline.vision.store import DTYPE, OWN_WEIGHTS, feature_spec
-from pipeline.vision.tower import Tower
 from pipeline.vision.weights import fetch_weights, is_own_file
+
+_HUGGING_FACE_BACKBONES = {"encoder": (".encoder", "Encoder"), "vlm": (".tower", "Tower")}
+
+
+class AnyBackbone(Protocol):
+    device: torch.device
+
+    def __call__(self, pictures: list[Image.Image]) -> torch.Tensor:
+        """[photos, cells, width]"""
 
 
 @cache
-def load_backbone(settings: FeatureSettings, device: str) -> Backbone | Encoder | Tower:
+def load_backbone(settings: FeatureSettings, device: str) -> AnyBackbone:
     """`settings` hold the weights' checksum or revision, so a replaced file is never served from this cache."""
     if in_worker():
         torch.set_num_threads(1)
         keep_freed_memory()
     if settings.is_resnet:
         return Backbone(settings, fetch_weights(settings)[0], choose_device(device))
-    kind = Tower if settings.backbone == "vlm" else Encoder
+    # By name, so that a model's plan does not count a backbone that it never uses. Its features stand for its own.
+    module, name = _HUGGING_FACE_BACKBONES[settings.backbone]
+    kind = getattr(importlib.import_module(module, __package__), name)
     return kind(settings, model_folder(settings.weights, settings.revision), choose_device(device))
 
 

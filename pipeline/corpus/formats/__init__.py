@@ -192,7 +192,8 @@ def find_source(settings: CorpusSettings) -> Source:
         EXPECTED[asked] if asked != "auto" else "a .jsonl, .csv, .tsv, .txt or .xml file, photos, or a published corpus"
     )
     found = ", ".join(
-        path.name + "/" * path.is_dir() for path in [*files, *(path for path in entries if path not in files)][:8]
+        f"{path.name}/" if path.is_dir() else path.name
+        for path in [*files, *(path for path in entries if path not in files)][:8]
     )
     likelier = next((formats[0] for formats in files.values()), "breakingnews" if has_days else None)
     hint = f"; is its format {likelier}?" if likelier else _advice(entries)
