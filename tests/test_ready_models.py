@@ -12,7 +12,7 @@ from pipeline.models.ready import int8
 from pipeline.models.ready.describer import Describer, SharedPrefixDescriber, load_describer
 from pipeline.models.ready.matcher import load_matcher
 from tests.corpora import jpeg
-from tests.ready_models import tiny_llava, tiny_siglip, tiny_smolvlm
+from tests.vision_models import tiny_llava, tiny_qwen, tiny_siglip, tiny_smolvlm
 
 CPU = torch.device("cpu")
 PHOTOS = [Image.open(io.BytesIO(jpeg(number))) for number in range(7)]
@@ -21,13 +21,13 @@ needs_int8 = pytest.mark.skipif(not int8.has_fast_int8(), reason="this processor
 
 @pytest.fixture(scope="module")
 def folders(tmp_path_factory):
-    makers = {"smolvlm": tiny_smolvlm, "llava": tiny_llava, "siglip": tiny_siglip}
+    makers = {"smolvlm": tiny_smolvlm, "llava": tiny_llava, "qwen": tiny_qwen, "siglip": tiny_siglip}
     return {name: make(tmp_path_factory.mktemp(name)) for name, make in makers.items()}
 
 
 def test_shared_prefixes_and_batching_change_no_answer(folders):
     fast = load_describer(folders["smolvlm"], CPU, "32-true")
-    plain = Describer(fast._network, fast._processor)
+    plain = Describer(fast.network, fast.processor)
     fast._stops = plain._stops = list(range(1, 400, 12))  # so that rows end at different steps
     questions = [["What is this?", "Describe the photo in one short sentence."][: 1 + n % 2] for n in range(7)]
     answers = fast.answers(PHOTOS, questions)
@@ -57,7 +57,7 @@ def test_the_matcher_gives_nearly_the_same_in_int8(folders):
     assert fits[1] == pytest.approx(fits[0], abs=0.02) and fits[0][texts[0]] != fits[0][texts[1]]
 
 
-@pytest.mark.parametrize("architecture", ["smolvlm", "llava"])
+@pytest.mark.parametrize("architecture", ["smolvlm", "llava", "qwen"])
 def test_given_people_are_named_whatever_a_model_babbles(folders, architecture):
     captioner = Captioner.load(settings={"describer": folders[architecture], "matcher": folders["siglip"]})
     story = "Bridge opens\n\nTom Brandt opened the new bridge."

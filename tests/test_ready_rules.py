@@ -8,12 +8,17 @@ from PIL import Image
 from pipeline.core.story import Facts, Story
 from pipeline.models.ready.composing import UNSURE, Answers, Assignment, compose
 from pipeline.models.ready.drafts import first_clause
+from pipeline.models.ready.lead_in import lead_in
+from pipeline.models.ready.naming import name_in_photo, story_subject
 from pipeline.models.ready.settings import ReadySystem
 from pipeline.models.ready.terms import story_terms
 from pipeline.text.annotate import annotate_articles
 from tests.resources import SPACY_MODEL
 
-FAIR = Story("Fair opens | City News 🎉", "The fair opened at City Hall. Tom Brandt and Ruth Okafor spoke at the fair.")
+FAIR = Story(
+    "Fair opens | City News 🎉",
+    "The fair opened at City Hall. Tom Brandt and Ruth Okafor spoke at the fair. It has a rain gauge.",
+)
 PROFILE = Story("Ruth Okafor retires", "Ruth Okafor taught for 30 years. Okafor said she will miss her pupils.")
 ARREST = Story("Tom Brandt charged with fraud", "Tom Brandt was charged on Monday. Brandt said he is innocent.")
 WOMAN, MAN = "A woman is smiling at the camera.", "A man is smiling at the camera."
@@ -23,11 +28,11 @@ def annotated(story):
     return annotate_articles([{"article_id": "", "headline": story.headline, "body": story.body}], SPACY_MODEL)[0]
 
 
-def draft(story, *answers, reading="", terms=(), people=(), **settings):
+def draft(story, *answers, reading="", people=(), **settings):
     prompted, *unprompted = answers if len(answers) == 3 else answers * 3
     job = Assignment(Image.new("RGB", (1, 1)), Facts(people), story, annotated(story))
     system = ReadySystem(model="ready", **settings)
-    return compose(job, Answers(prompted, unprompted, reading, terms), partial(max, key=len), system)
+    return compose(job, Answers(prompted, unprompted, reading), partial(max, key=len), system)
 
 
 @pytest.mark.parametrize(
@@ -47,28 +52,26 @@ def test_only_an_answers_first_clause_is_kept(answer, expected):
 
 
 @pytest.mark.parametrize(
-    ("answers", "terms", "expected"),
+    ("answers", "expected"),
     [
-        (["A dog sits on a bench with a hat.", "A dog sits on a bench.", "A dog sits."], [], "A dog sits on a bench."),
+        (["A dog sits on a bench with a hat.", "A dog sits on a bench.", "A dog sits."], "A dog sits on a bench."),
         (
             ["A man holds a rain gauge.", "A man holds a tube.", "A man stands."],
-            ["rain gauge"],
             "A man holds a rain gauge.",
         ),
         (
             ["A scientist holds a large tube.", "A man holds a tube.", "A woman holds a tube."],
-            [],
             "A person holds a large tube.",
         ),
-        (["People march in Boston."], [], "People march."),
-        (["People march past City Hall."], [], "People march past City Hall."),
-        (["People march past City Hall.", "People march.", "People march."], [], "People march."),
-        (["Barack Obama is waving a flag."], [], "A person waves a flag."),
-        (["Tom Brandt is waving a flag."], [], "A person waves a flag."),
+        (["People march in Boston."], "People march."),
+        (["People march past City Hall."], "People march past City Hall."),
+        (["People march past City Hall.", "People march.", "People march."], "People march."),
+        (["Barack Obama is waving a flag."], "A person waves a flag."),
+        (["Tom Brandt is waving a flag."], "A person waves a flag."),
     ],
 )
-def test_a_detail_needs_a_second_witness(answers, terms, expected):
-    assert draft(FAIR, *answers, terms=terms).alt_text == expected
+def test_a_detail_needs_a_second_witness(answers, expected):
+    assert draft(FAIR, *answers).alt_text == expected
 
 
 def test_an_accusation_is_never_printed_on_the_models_word():
@@ -100,3 +103,13 @@ def test_someone_is_named_only_on_strong_evidence(story, answer, options, expect
 def test_terms_are_the_storys_nouns_and_no_ones_name():
     body = "Tom Brandt looked at his rain gauge. People have put a rain gauge in a field."
     assert story_terms(annotated(Story("", body))) == ["rain gauge", "field"]
+
+
+def test_an_event_that_ner_takes_for_a_person_is_never_named_as_one():
+    body = "Maple Jam Night is back. Maple Jam Night began in 2010. Bands play at Maple Jam Night each week."
+    article = annotated(Story("Maple Jam Night returns", body))
+    for passage in [article["headline"], *article["sentences"]]:
+        start = passage["text"].index("Maple")
+        passage["entities"] = [{"start": start, "end": start + 15, "label": "PERSON"}]
+    assert story_subject(article) is None and name_in_photo("Maple Jam Night.", article) is None
+    assert lead_in(article, "A man sings", shown=[]) == "Maple Jam Night returns"

@@ -9,7 +9,7 @@ from pipeline.captioning.printing import as_written
 from pipeline.core.story import Facts
 from pipeline.names.support import NameCheck, Passages
 from pipeline.text.annotate import AnnotatedArticle, Passage, annotate_passages, entity_texts
-from pipeline.text.normalise import uncased
+from pipeline.text.normalise import WORD, uncased
 from pipeline.wording.grammar import NUMBERS
 from pipeline.wording.people import holds, is_same_person, people_named, story_people
 from pipeline.wording.style import written_date
@@ -66,12 +66,19 @@ class Evidence:
         for words, sentence in found.items():
             is_part_of_fact = f" {words} " not in beside_facts and holds(caption, words)
             # A small number counts what is seen, and no article could bear it out.
-            if words in NUMBERS or is_part_of_fact:
+            if words in NUMBERS or is_part_of_fact or self._is_headline_word(words, sentence):
                 continue
             text = as_written(words, caption)
             if sentence or not re.fullmatch("[a-z ]+", text) or holds(by_model, text):
                 names.append(self._found_name(text, sentence))
         return sorted(dict.fromkeys(names), key=lambda name: f" {uncased(caption)} ".find(f" {uncased(name.text)} "))
+
+    def _is_headline_word(self, words: str, sentence: str | None) -> bool:
+        """In a headline with a capital on every word, NER sees names that the body writes in small letters."""
+        if sentence is None or self._check.usual_case:
+            return False
+        body = {word for passage in self._article["sentences"] for word in WORD.findall(passage["text"])}
+        return sentence == self._article["headline"]["text"] and set(words.split()) <= body
 
     def _found_name(self, text: str, sentence: str | None) -> Name:
         """In a short caption, NER may take the verb for part of the name: "Ann Lee waves"."""

@@ -15,7 +15,7 @@ NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine
 ANYONE = frozenset({"man", "woman", "person", "people", "boy", "girl", "child", "kid", "lady", "couple", "individual"})
 _ROLES = re.compile(
     r"\w+(?:ist|cian|man)|adult|athlete|attendee|baby|chef|coach|crowd|doctor|employee|farmer|fan|firefighter|friend"
-    r"|graduate|guest|judge|mayor|member|minister|nurse|officer|official|owner|participant|performer|player|presenter"
+    r"|graduate|guest|judge|leader|mayor|member|minister|nurse|officer|official|owner|participant|performer|player|presenter"
     r"|president|protester|researcher|runner|singer|soldier|speaker|student|teacher|teenager|visitor|volunteer|worker"
 )
 _IN_A_SUBJECT = ("DT", "JJ", "NN", "NNS", "NNP", "CD", "HYPH", "CC")
@@ -132,6 +132,8 @@ def simple_present(text: str) -> str:
         following = words[verb.i + 1]
         if following.tag_ != "VBG" and following.lower_ != "gathered":
             return text
+        if "full of" in words[: verb.i].text:  # "A room full of people are talking" has no true subject
+            return "".join(pieces[: verb.i] + pieces[verb.i + 1 :])
         pieces[verb.i], is_plural, verb = "", verb.lower_ == "are", following
     elif verb.tag_ != "VBG":
         return text

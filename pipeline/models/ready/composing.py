@@ -13,7 +13,7 @@ from pipeline.models.ready.drafts import agreed_subject, borne_out, first_clause
 from pipeline.models.ready.lead_in import lead_in
 from pipeline.models.ready.settings import ReadySystem
 from pipeline.text.annotate import AnnotatedArticle, AnnotateSettings, annotate_passages, entity_texts
-from pipeline.wording.grammar import human_subject
+from pipeline.wording.grammar import human_subject, means_people, tagged
 from pipeline.wording.people import holds, people_named, story_people
 from pipeline.wording.scene import with_facts, without_people
 from pipeline.wording.style import Style
@@ -37,7 +37,6 @@ class Answers:
     prompted: str  # to the question that told of the story
     unprompted: Sequence[str]
     reading: str  # the name that is written in the photo, if it was asked for
-    terms: Sequence[str]  # of the story, that fit the photo
 
 
 def _anonymous_clause(answer: str, article: AnnotatedArticle) -> str:
@@ -54,10 +53,12 @@ def _candidates(clauses: list[str], answers: Answers, story: Story) -> list[str]
     """Each clause, as far as the other answers bear it out."""
     texts, story_text = [answers.prompted, *answers.unprompted], f"{story.headline} {story.body}"
     candidates = []
-    for index, clause in enumerate(clauses):
+    # Told of the story, a model may describe that and lose the people whom it otherwise sees.
+    loses_people = all(map(human_subject, clauses[1:])) and not any(map(means_people, tagged(clauses[0])))
+    for index, clause in list(enumerate(clauses))[1 if loses_people else 0 :]:
         other_texts, other_clauses = (each[:index] + each[index + 1 :] for each in (texts, clauses))
         clause = without_guessed_role(clause, answers.unprompted)
-        clause = borne_out(clause, other_texts, answers.terms, story_text, " ".join(answers.unprompted))
+        clause = borne_out(clause, other_texts, story_text, " ".join(answers.unprompted))
         if len(clause.split()) > 1:
             candidates.append(agreed_subject(clause, other_clauses))
     return list(dict.fromkeys(candidates))
@@ -73,7 +74,7 @@ def _least_claim(clauses: list[str]) -> str:
 
 def _identified(clauses: list[str], answers: Answers, article: AnnotatedArticle) -> tuple[str | None, list[str]]:
     """Who is shown, on strong evidence, and the names that were read in the photo."""
-    if not naming.shows_one_person(clauses):
+    if len(clauses) < 2 or not all(map(naming.is_one_person, clauses)):
         return None, []
     if read := naming.name_in_photo(answers.reading, article):
         return read, [read]

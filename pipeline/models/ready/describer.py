@@ -19,7 +19,7 @@ class Describer:
     """Works with any architecture. The photo is encoded again for each question."""
 
     def __init__(self, network: Any, processor: Any) -> None:
-        self._network, self._processor, self._tokeniser = network, processor, processor.tokenizer
+        self.network, self.processor, self._tokeniser = network, processor, processor.tokenizer
         self._is_smol = network.config.model_type in _SMOL
         stops = network.generation_config.eos_token_id
         marks = [self._tokeniser.encode(mark, add_special_tokens=False) for mark in (".", '."')]
@@ -32,27 +32,27 @@ class Describer:
 
     def _prompt(self, question: str) -> str:
         turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]}
-        return self._processor.apply_chat_template([turn], add_generation_prompt=True)
+        return self.processor.apply_chat_template([turn], add_generation_prompt=True)
 
     def _inputs(self, photo: Image.Image, question: str) -> Any:
         options = {}
         if self._is_smol:  # one tile, where the default of up to 17 would take as many times as long
-            side = self._processor.image_processor.max_image_size["longest_edge"]
+            side = self.processor.image_processor.max_image_size["longest_edge"]
             photo = photo.resize((side, side), Image.Resampling.LANCZOS)
             options = {"do_image_splitting": False, "size": {"longest_edge": side}}
         prompt = self._prompt(question)
         has_opening = bool(self._tokeniser.bos_token) and prompt.startswith(self._tokeniser.bos_token)
-        inputs = self._processor(
+        inputs = self.processor(
             text=[prompt], images=[[photo]], add_special_tokens=not has_opening, return_tensors="pt", **options
         )
-        return inputs.to(self._network.device, dtype=self._network.dtype)
+        return inputs.to(self.network.device, dtype=self.network.dtype)
 
     @torch.inference_mode()
     def _answer(self, photo: Image.Image, question: str) -> str:
         inputs = self._inputs(photo, question)
         greedy = {"do_sample": False, "max_new_tokens": _MOST_TOKENS, "pad_token_id": self._stops[0]}
-        tokens = self._network.generate(**inputs, **greedy, eos_token_id=self._stops)[0]
-        start = 0 if self._network.config.is_encoder_decoder else inputs["input_ids"].shape[1]
+        tokens = self.network.generate(**inputs, **greedy, eos_token_id=self._stops)[0]
+        start = 0 if self.network.config.is_encoder_decoder else inputs["input_ids"].shape[1]
         return self._text(tokens[start:].tolist())
 
     def _text(self, tokens: list[int]) -> str:
@@ -76,15 +76,15 @@ class SharedPrefixDescriber(Describer):
         """The embeddings of all that comes before the question, the photo among them: (tokens, width)."""
         inputs = self._inputs(photo, question)
         tokens = inputs["input_ids"][0, : -len(self._after_photo(question))]
-        embeddings = self._network.get_input_embeddings()(tokens)
-        seen = self._network.get_image_features(inputs["pixel_values"]).pooler_output[0]
-        embeddings[tokens == self._network.config.image_token_id] = seen.to(embeddings.dtype)
+        embeddings = self.network.get_input_embeddings()(tokens)
+        seen = self.network.get_image_features(inputs["pixel_values"]).pooler_output[0]
+        embeddings[tokens == self.network.config.image_token_id] = seen.to(embeddings.dtype)
         return embeddings
 
     @torch.inference_mode()
     def _batch(self, photos: Sequence[Image.Image], questions: Sequence[Sequence[str]]) -> list[list[str]]:
         prefixes = torch.stack([self._prefix(photo, asked[0]) for photo, asked in zip(photos, questions, strict=True)])
-        cache = self._network.model.text_model(inputs_embeds=prefixes, use_cache=True).cache
+        cache = self.network.model.text_model(inputs_embeds=prefixes, use_cache=True).cache
         owners = [index for index, asked in enumerate(questions) for _ in asked]
         cache.batch_select_indices(torch.tensor(owners, device=prefixes.device))
 
@@ -103,10 +103,10 @@ class SharedPrefixDescriber(Describer):
         unfinished = list(written)
         for _ in range(_MOST_TOKENS):
             positions = (mask.cumsum(dim=1) - 1)[:, -tokens.shape[1] :]
-            states = self._network.model.text_model(
+            states = self.network.model.text_model(
                 input_ids=tokens, attention_mask=mask, position_ids=positions, cache=cache, use_cache=True
             ).last_hidden_state
-            tokens = self._network.lm_head(states[:, -1:]).argmax(dim=-1)  # (rows, 1)
+            tokens = self.network.lm_head(states[:, -1:]).argmax(dim=-1)  # (rows, 1)
             for answer, token in zip(unfinished, tokens[:, 0].tolist(), strict=True):
                 answer.append(token)
             rows = [row for row, answer in enumerate(unfinished) if answer[-1] not in self._stops]

@@ -23,7 +23,7 @@ from pipeline.wording.grammar import (
 from pipeline.wording.people import holds
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Token
 
 _OPENING = re.compile(
     r"(?:caption: |answer: )?(?:in (?:this|the) (?:image|photo\w*|picture),? (?:we|i) can see |"
@@ -34,7 +34,7 @@ _OPENING = re.compile(
 )
 _ASIDE = re.compile(
     r"[.;:!?(\n]| - |—| (?:which|who|where|likely|possibly|probably|perhaps|named|called|titled|is shown|"
-    r"(?:in )?what (?:appears|looks|seems)|(?:that )?(?:appears?|seems?)|and (?:there|the|one|some|others|another)|"
+    r"(?:in )?what (?:appears|looks|seems)|(?:that )?(?:appears?|seems?)|and (?:we|there|the|one|some|others|another)|"
     r"(?:that )?(?:says|reads)|with the (?:words?|name|text)|on (?:it|them)|in (?:his|her|their) hands?)\b"
 )
 _ABOUT_THE_TASK = re.compile(r"\b(?:story|article|headline|caption|instructions?|sorry|unable|cannot|I|you|image)\b")
@@ -123,17 +123,23 @@ def first_clause(answer: str) -> str:
     return simple_present(_with_article(capitalised(text))) if len(text.split()) > 1 else ""
 
 
+def _lacks_article(noun: "Token") -> bool:
+    """As in "a dog with stick"."""
+    before = noun.doc[: noun.i].text
+    return noun.tag_ == "NN" and noun.lower_ not in _UNCOUNTABLE and before.endswith((" with", " at", " front of"))
+
+
 def _nouns(text: str) -> set[str]:
     return {word.lemma_.lower() for word in tagged(text) if word.pos_ in ("NOUN", "PROPN")}
 
 
-def borne_out(clause: str, other_answers: Sequence[str], terms: Sequence[str], story: str, read: str) -> str:
+def borne_out(clause: str, other_answers: Sequence[str], story: str, read: str) -> str:
     """The clause as far as there is a second witness for it.
 
-    A thing needs another answer, or one of the story's `terms` that fit the photo. A name needs both the story
+    A thing needs another answer or the story. A name needs both the story
     and an answer in which it was `read`. Anything accusing needs the story.
     """
-    witnessed = set(uncased(" ".join([*other_answers, *terms])).split()).union(*map(_nouns, [*other_answers, *terms]))
+    witnessed = set(uncased(" ".join([*other_answers, story])).split()).union(*map(_nouns, other_answers))
     words = tagged(clause)
     verb = main_verb(words)
     for word in words:
@@ -144,6 +150,7 @@ def borne_out(clause: str, other_answers: Sequence[str], terms: Sequence[str], s
         if (
             (accusing and accusing[0].lower() not in story.lower())
             or (is_name and not (holds(story, word.text) and holds(read, word.text)))
+            or (is_thing and _lacks_article(word))
             or (is_thing and witnessed.isdisjoint([word.lower_, word.lemma_.lower()]))
         ):
             return _cut_before(words, word.i)

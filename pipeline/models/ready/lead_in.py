@@ -2,14 +2,18 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
-from pipeline.models.ready.naming import GRAVE
-from pipeline.text.annotate import AnnotatedArticle
+from pipeline.models.ready.naming import GRAVE, is_one_person
+from pipeline.text.annotate import AnnotatedArticle, entity_texts
 from pipeline.wording.context import names_others
-from pipeline.wording.grammar import human_subject, means_people, tagged, without_full_stop
+from pipeline.wording.grammar import means_people, tagged, without_full_stop
+from pipeline.wording.people import holds, story_people
 
 _MOST_WORDS = 20
+_TOPICS = ("ORG", "EVENT", "PRODUCT", "PERSON")  # the last, for what NER took for a person and is none
+_LEAST_MENTIONS = 4
 _SECTIONS = re.compile(r"\s*\|\s*| [—–-] ")
 _EMOJI_CODE = re.compile(r"(?<!\S):[a-z_]+:")
 
@@ -26,15 +30,36 @@ def _tidied(headline: str) -> str:
     return without_full_stop(" ".join(kept.split()))
 
 
+def _with_main_name(headline: str, article: AnnotatedArticle) -> str:
+    """A headline such as "Election results" does not say whose. The name that fills the story does.
+
+    A headline with a verb stays as it is, since a name before a statement would read as its source.
+    """
+    people = story_people(article)
+    mentions = Counter(
+        name
+        for sentence in article["sentences"]
+        for name, entity in zip(entity_texts(sentence), sentence["entities"], strict=True)
+        if entity["label"] in _TOPICS and " " in name and not any(holds(person, name) for person in people)
+    )
+    (name, count), (_, next_count) = [*mentions.most_common(2), ("", 0), ("", 0)][:2]
+    is_label = not any(word.tag_ in ("VBZ", "VBP", "VBD", "MD") for word in tagged(headline.capitalize()))
+    has_a_name = any(entity["label"] in _TOPICS for entity in article["headline"]["entities"])
+    is_new = not has_a_name and not any(holds(headline, word) for word in name.split())
+    if count >= max(_LEAST_MENTIONS, 2 * next_count) and is_label and is_new:
+        return f"{name}{', ' if ':' in headline else ': '}{headline}"
+    return headline
+
+
 def lead_in(article: AnnotatedArticle, scene: str, shown: Sequence[str]) -> str:
     """The headline, unless a reader would take someone in the photo for the person whom it speaks of."""
     headline = _tidied(article["headline"]["text"])
     if not headline:
         return ""
     names_someone_else = names_others(headline, article, shown)
+    headline = _with_main_name(headline, article)
     if shown:
         return "" if names_someone_else or GRAVE.search(headline) else headline
     if GRAVE.search(headline) and any(map(means_people, tagged(scene))):
         return ""
-    subject = human_subject(scene)
-    return "" if names_someone_else and subject and subject.size == 1 else headline
+    return "" if names_someone_else and is_one_person(scene) else headline

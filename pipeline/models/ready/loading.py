@@ -43,20 +43,26 @@ def load(name: str, auto_class: str, kind: str, device: torch.device, precision:
     import transformers  # takes seconds
 
     folder = fetch(name)
+
+    def read(dtype: object) -> tuple[Any, Any]:
+        reader = getattr(transformers, auto_class)
+        with quiet_transformers():
+            return reader.from_pretrained(folder, dtype=dtype, output_loading_info=True, **_LOCAL)
+
     try:
         with quiet_transformers():
             config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
-            is_int8 = precision == "auto" and device.type == "cpu" and config.model_type in _TAKE_INT8
-            is_int8 = is_int8 and has_fast_int8()
-            as_stored = is_int8 or (precision == "auto" and device.type != "cpu")
-            network, report = getattr(transformers, auto_class).from_pretrained(
-                folder, dtype="auto" if as_stored else torch.float32, output_loading_info=True, **_LOCAL
-            )
             processor = transformers.AutoProcessor.from_pretrained(folder, **_LOCAL)
+        is_int8 = precision == "auto" and device.type == "cpu" and config.model_type in _TAKE_INT8 and has_fast_int8()
+        as_stored = is_int8 or (precision == "auto" and device.type != "cpu")
+        network, report = read("auto" if as_stored else torch.float32)
     except Exception as error:  # its loaders share no error type
         raise NewscapError(f"{name} cannot be loaded as {kind} ({first_line(error)}); its files: {folder}") from None
     if report["missing_keys"]:
         raise NewscapError(f"{name} lacks weights that {kind} needs, such as {min(report['missing_keys'])}")
     if is_int8:
+        is_mapped = network.dtype == torch.float32
         use_int8(network)
+        if is_mapped:  # what is left still maps the file, and so holds in memory every weight that was read
+            network.load_state_dict(read("auto")[0].state_dict(), strict=False, assign=True)
     return network.to(device).eval(), processor

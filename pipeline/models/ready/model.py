@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 _HINTS = 2
-_LEAST_FIT = -5.5  # the matcher's log odds, below which a term is no hint
+_LEAST_FIT = -7.0  # the matcher's log odds, below which a term is no hint
 
 
 def _questions(job: Assignment, prompted: str, system: ReadySystem) -> list[str]:
@@ -29,9 +29,9 @@ def _questions(job: Assignment, prompted: str, system: ReadySystem) -> list[str]
     return [prompted, *questions.UNPROMPTED, *([questions.READ_A_NAME] if looks_for_name else [])]
 
 
-def _answers(texts: list[str], terms: list[str]) -> Answers:
+def _answers(texts: list[str]) -> Answers:
     described = 1 + len(questions.UNPROMPTED)
-    return Answers(texts[0], texts[1:described], " ".join(texts[described:]), terms)
+    return Answers(texts[0], texts[1:described], " ".join(texts[described:]))
 
 
 class Ready(Model[ReadySettings, ReadySystem, Assignment]):
@@ -47,11 +47,13 @@ class Ready(Model[ReadySettings, ReadySystem, Assignment]):
         # These import torch, which a model behind a server is spared.
         from pipeline.core.devices import choose_device
         from pipeline.models.ready.describer import load_describer
+        from pipeline.models.ready.loading import fetch
         from pipeline.models.ready.matcher import load_matcher
 
         device = choose_device(runtime.device)
-        self.describer = load_describer(settings.describer, device, settings.precision)
+        fetch(settings.describer)  # so that a mistyped name costs no other download
         self.matcher = load_matcher(settings.matcher, device, settings.precision)
+        self.describer = load_describer(settings.describer, device, settings.precision)
 
     def example(self, case: Case) -> Assignment:
         return Assignment(case[self.settings.pixels], case[FACTS], case.story, case.article)
@@ -67,8 +69,8 @@ class Ready(Model[ReadySettings, ReadySystem, Assignment]):
         asked = [_questions(job, questions.with_hints(each), system) for job, each in zip(jobs, hints, strict=True)]
         answered = self.describer.answers([job.photo for job in jobs], asked)
         return [
-            compose(job, _answers(texts, its_hints), partial(self._best, photo), system)
-            for job, texts, its_hints, photo in zip(jobs, answered, hints, seen, strict=True)
+            compose(job, _answers(texts), partial(self._best, photo), system)
+            for job, texts, photo in zip(jobs, answered, seen, strict=True)
         ]
 
     def _hints(self, photo: "Tensor", terms: list[str]) -> list[str]:
@@ -87,6 +89,6 @@ class Ready(Model[ReadySettings, ReadySystem, Assignment]):
         return [
             Draft(failure=str(texts))
             if isinstance(texts, NewscapError)
-            else compose(job, _answers(texts, terms=[]), partial(max, key=len), system)
+            else compose(job, _answers(texts), partial(max, key=len), system)
             for job, texts in zip(jobs, answered, strict=True)
         ]

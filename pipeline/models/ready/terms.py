@@ -7,7 +7,7 @@ from pipeline.wording.grammar import ANYONE, tagged
 from pipeline.wording.people import story_people
 
 _READ_SENTENCES = 150
-_TERMS = 32  # each costs the matcher about as much as a fifth of a photo
+_TERMS = 56  # each takes the matcher about 0.07 s of a core
 _LONGEST_TERM = 3  # words
 _COMPOUND_BONUS = 1.5  # "rain gauge" says more than "gauge"
 
