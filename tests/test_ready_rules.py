@@ -83,7 +83,7 @@ def test_an_accusation_is_never_printed_on_the_models_word():
     ("story", "answer", "options", "expected"),
     [
         (PROFILE, WOMAN, {}, "Ruth Okafor retires — Ruth Okafor smiles at the camera."),
-        (PROFILE, MAN, {}, "A man smiles at the camera."),
+        (PROFILE, MAN, {}, "A person smiles at the camera."),
         (PROFILE, WOMAN, {"name_people": False}, "A woman smiles at the camera."),
         (PROFILE, WOMAN, {"people": ("Ann Lee",)}, "Ann Lee smiles at the camera."),
         (PROFILE, "Two women are waving.", {}, "Ruth Okafor retires — Two women wave."),
@@ -113,3 +113,9 @@ def test_an_event_that_ner_takes_for_a_person_is_never_named_as_one():
         passage["entities"] = [{"start": start, "end": start + 15, "label": "PERSON"}]
     assert story_subject(article) is None and name_in_photo("Maple Jam Night.", article) is None
     assert lead_in(article, "A man sings", shown=[]) == "Maple Jam Night returns"
+
+
+def test_a_known_person_gets_no_guessed_sex_and_the_sentence_gets_a_verb():
+    result = draft(FAIR, "A man in a uniform with a badge on his chest and glasses.", people=("Ann Lee",))
+    assert result.scene == "Ann Lee is pictured in a uniform with a badge and glasses"
+    assert result.alt_text == "A person in a uniform with a badge and glasses."

@@ -24,8 +24,9 @@ def is_same_person(one: str, other: str) -> bool:
 
 def is_spoken_of_as_a_person(name: str, article: AnnotatedArticle) -> bool:
     """A person speaks, is introduced, or is later called by their first or last name alone."""
-    written, ends = re.escape(name), {name.split()[0], name.split()[-1]} - {name}
-    introduced = re.compile(f"{_BEFORE_A_PERSON} {written}|{written}{_AFTER_A_PERSON}")
+    written, last = re.escape(name), re.escape(name.split()[-1])
+    ends = {name.split()[0], name.split()[-1]} - {name}
+    introduced = re.compile(f"{_BEFORE_A_PERSON} {written}|{written}{_AFTER_A_PERSON}|{last} sa(?:id|ys)")
     return any(
         introduced.search(sentence["text"]) or not ends.isdisjoint(_labelled_people(sentence))
         for sentence in article["sentences"]

@@ -50,13 +50,15 @@ def with_people(description: str, facts: Facts) -> str:
     if all(holds(description, person) for person in facts.people):
         return description
     names, size = _as_subject(facts), len(facts.people)
+    verb = "is" if size == 1 else "are"
     if subject := human_subject(description):
         rest = description.removeprefix(subject.text)
         names_another = any(means_people(word) and word.tag_ == "NN" for word in tagged(rest))
         if not names_another and (subject.size == size or (subject.size is None and size > 2)):
             role = f", the {subject.noun}," if size == 1 and subject.noun not in ANYONE and rest else ""
-            return f"{names}{role}{rest}"
-    pictured = f"{names} {'is' if size == 1 else 'are'} pictured"
+            needs_verb = rest.startswith((" in ", " with ", " on ", " at ")) and not main_verb(tagged(description))
+            return f"{names}{role}{f' {verb} pictured' if needs_verb else ''}{rest}"
+    pictured = f"{names} {verb} pictured"
     if not description:
         return pictured
     is_sentence = any(main_verb(tagged(part.strip())) for part in description.split(",")[::2])  # past any aside

@@ -9,7 +9,7 @@ from PIL import Image
 from pipeline.core.story import Facts, Story
 from pipeline.family.model import Draft
 from pipeline.models.ready import naming
-from pipeline.models.ready.drafts import agreed_subject, borne_out, first_clause, without_guessed_role
+from pipeline.models.ready.drafts import agreed_subject, borne_out, first_clause, without_guessed_role, without_sex
 from pipeline.models.ready.lead_in import lead_in
 from pipeline.models.ready.settings import ReadySystem
 from pipeline.text.annotate import AnnotatedArticle, AnnotateSettings, annotate_passages, entity_texts
@@ -92,6 +92,9 @@ def compose(job: Assignment, answers: Answers, choose: Callable[[list[str]], str
     if system.name_people and candidates and not (facts.people or facts.note):
         person, read = _identified(list(filter(None, clauses)), answers, job.article)
         facts = replace(facts, people=(person,) if person else ())
+    is_in_doubt = naming.story_subject(job.article) and naming.is_contradicted([description], job.article)
+    if facts.people or is_in_doubt:
+        description = without_sex(description)
     scene = with_facts(description if candidates or not facts.people else "", facts)
     shown = [*facts.people, *(person for person in story_people(job.article) if holds(facts.note, person))]
     topic = lead_in(job.article, scene, shown) if system.lead_in else ""

@@ -68,9 +68,9 @@ class SharedPrefixDescriber(Describer):
         return [answers for batch in batches for answers in self._batch(photos[batch], questions[batch])]
 
     def _after_photo(self, question: str) -> list[int]:
-        """The prompt's tokens from the question on."""
-        prompt = self._prompt(question)
-        return self._tokeniser.encode(prompt[prompt.index(question) :], add_special_tokens=False)
+        """The prompt's tokens that follow the photo's."""
+        ending = self._prompt(question).partition(str(self.processor.image_token))[2]
+        return self._tokeniser.encode(ending, add_special_tokens=False)
 
     def _prefix(self, photo: Image.Image, question: str) -> Tensor:
         """The embeddings of all that comes before the question, the photo among them: (tokens, width)."""

@@ -180,3 +180,14 @@ def agreed_subject(clause: str, others: Sequence[str]) -> str:
     if subject.size in (2, 3) and any(rival.noun != subject.noun for rival in rivals):
         return f"{NUMBERS[subject.size - 1].capitalize()} people{rest}"
     return clause
+
+
+def without_sex(clause: str) -> str:
+    """For a photo of someone known, of whom the model's guess could only be wrong or needless."""
+    subject = human_subject(clause)
+    if subject and subject.size == 1 and subject.noun in ("man", "woman"):
+        clause = f"A person{clause.removeprefix(subject.text)}"
+    clause = re.sub(
+        r" (?:behind|beside|next to|in front of|around|on|in) (?:him|his \w+|her(?: (?!and|with)\w+)?)\b", "", clause
+    )
+    return re.sub(r"\b(?:his|her)\b(?= \w)", "their", clause)

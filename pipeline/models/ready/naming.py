@@ -63,8 +63,8 @@ def story_subject(article: AnnotatedArticle) -> str | None:
 
 
 def is_contradicted(clauses: Sequence[str], article: AnnotatedArticle) -> bool:
-    """Whether the drafts see a man where the story says mostly "she", or the reverse. This can only rule a name out."""
+    """Whether most drafts see a man where the story says mostly "she", or the reverse. It can only rule a name out."""
     body = " ".join(sentence["text"] for sentence in article["sentences"])
     uses = {noun: len(re.findall(pronouns, body)) for noun, pronouns in _PRONOUNS.items()}
-    seen = {subject.noun for subject in map(human_subject, clauses) if subject and subject.noun in uses}
-    return any(uses[noun] < max(uses.values()) for noun in seen)
+    seen = [subject.noun for subject in map(human_subject, clauses) if subject and subject.noun in uses]
+    return 2 * sum(uses[noun] < max(uses.values()) for noun in seen) > len(seen)
