@@ -12,9 +12,11 @@ from typer.testing import CliRunner
 
 from newscap import Captioner, NewscapError
 from newscap.cli import app
-from pipeline.models.ready import endpoint
+from pipeline.models.ready import endpoint, model
 from pipeline.models.ready.endpoint import Endpoint
+from tests.conftest import run_in_process
 from tests.corpora import jpeg
+from tests.projects import ROOT, read_yaml, shrunk
 
 KEY = "sk-not-a-real-key"
 STORY = "Bridge opens\n\nThe city opened a new bridge on Monday."
@@ -117,14 +119,26 @@ def test_a_failure_costs_one_photo_and_never_shows_the_key(server, reply, messag
 
 
 @pytest.mark.parametrize(
-    ("model", "address", "message"),
+    ("name", "address", "message"),
     [
         (None, "http://x.invalid", "--model NAME"),
         ("m", "x.invalid:1", "such as"),
         ("m", f"http://u:{KEY}@x.invalid", "no password"),
     ],
 )
-def test_a_bad_endpoint_is_refused_before_any_request(model, address, message):
+def test_a_bad_endpoint_is_refused_before_any_request(name, address, message):
     with pytest.raises(NewscapError, match=message) as refusal:
-        Captioner.load(model, endpoint=address)
+        Captioner.load(name, endpoint=address)
     assert KEY not in str(refusal.value)
+
+
+def test_it_is_scored_as_a_system_of_the_pipeline_and_its_answers_are_kept(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(model, "cache_folder", lambda: tmp_path / "cache")
+    params = shrunk(read_yaml(ROOT / "presets" / "finetune.yaml")) | {"features": {}, "retrieve": {}}
+    params["demo"]["newsroom"]["articles"] = 12
+    params["models"] = {"ready": {"family": "ready", "endpoint": server.url, "describer": "m", "photo_side": 64}}
+    params["systems"] = {"ready": {"model": "ready"}}
+    project = run_in_process(tmp_path / "project", params).folder
+    rows = [json.loads(line) for line in (project / "results" / "ready" / "test.jsonl").read_text().splitlines()]
+    assert rows and all(row["caption"].endswith("cuts a ribbon.") and row["alt_text"] for row in rows)
+    assert "ready" in (project / "metrics.json").read_text() and any((tmp_path / "cache" / "answers").iterdir())

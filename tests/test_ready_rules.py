@@ -21,6 +21,8 @@ FAIR = Story(
 )
 PROFILE = Story("Ruth Okafor retires", "Ruth Okafor taught for 30 years. Okafor said she will miss her pupils.")
 ARREST = Story("Tom Brandt charged with fraud", "Tom Brandt was charged on Monday. Brandt said he is innocent.")
+ONCE = Story("A life in code", "Ruth Okafor, a scientist, wrote a compiler. She taught, and her work lives on.")
+PRIZE = Story("Teacher wins award", "The award was given on Monday.")
 WOMAN, MAN = "A woman is smiling at the camera.", "A man is smiling at the camera."
 
 
@@ -87,6 +89,8 @@ def test_an_accusation_is_never_printed_on_the_models_word():
         (PROFILE, WOMAN, {"name_people": False}, "A woman smiles at the camera."),
         (PROFILE, WOMAN, {"people": ("Ann Lee",)}, "Ann Lee smiles at the camera."),
         (PROFILE, "Two women are waving.", {}, "Ruth Okafor retires — Two women wave."),
+        (ONCE, WOMAN, {}, "A life in code — Ruth Okafor smiles at the camera."),
+        (PRIZE, MAN, {}, "A man smiles at the camera."),
         (ARREST, MAN, {}, "A man smiles at the camera."),
         (FAIR, WOMAN, {"lead_in": False}, "A woman smiles at the camera."),
         (FAIR, WOMAN, {"reading": "Ruth Okafor.", "lead_in": False}, "Ruth Okafor smiles at the camera."),

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pipeline.models.ready.naming import GRAVE, is_one_person
 from pipeline.text.annotate import AnnotatedArticle, entity_texts
 from pipeline.wording.context import names_others
-from pipeline.wording.grammar import means_people, tagged, without_full_stop
+from pipeline.wording.grammar import human_subject, means_people, tagged, without_full_stop
 from pipeline.wording.people import holds, story_people
 
 _MOST_WORDS = 20
@@ -62,4 +62,6 @@ def lead_in(article: AnnotatedArticle, scene: str, shown: Sequence[str]) -> str:
         return "" if names_someone_else or GRAVE.search(headline) else headline
     if GRAVE.search(headline) and any(map(means_people, tagged(scene))):
         return ""
-    return "" if names_someone_else and is_one_person(scene) else headline
+    subject = human_subject(headline.lower())  # "Teacher wins award"
+    speaks_of_someone = names_someone_else or (subject is not None and subject.size == 1)
+    return "" if speaks_of_someone and is_one_person(scene) else headline

@@ -9,6 +9,7 @@ from pipeline.wording.people import holds, is_spoken_of_as_a_person, people_name
 
 _SHARE_OF_MENTIONS = 0.6  # that one person must have, for a story to be about them though its headline names no one
 _MENTIONS_WITH_HEADLINE, _MENTIONS_WITHOUT_HEADLINE = 2, 5
+_MENTIONS_OF_ONLY_PERSON = 3  # with whom the story opens; "he" and "she" count
 _OPENING = 6  # sentences
 _PRONOUNS = {"man": r"\b(?:[Hh]e|[Hh]im|[Hh]is)\b", "woman": r"\b(?:[Ss]he|[Hh]er)\b"}
 # In such a story the photo is often of someone else (a lawyer, a relative), and a wrong name does the most harm.
@@ -46,6 +47,11 @@ def name_in_photo(reading: str, article: AnnotatedArticle) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def _pronoun_uses(article: AnnotatedArticle) -> dict[str, int]:
+    body = " ".join(sentence["text"] for sentence in article["sentences"])
+    return {noun: len(re.findall(pronouns, body)) for noun, pronouns in _PRONOUNS.items()}
+
+
 def story_subject(article: AnnotatedArticle) -> str | None:
     """The one person whom the story is about, if there is one."""
     people = story_people(article)
@@ -55,6 +61,8 @@ def story_subject(article: AnnotatedArticle) -> str | None:
     name = max(people, key=lambda person: (people[person], holds(headline, person)))
     if in_headline := [person for person in people_named(headline, people) if " " in person]:
         stands_out = in_headline == [name] and people[name] >= _MENTIONS_WITH_HEADLINE
+    elif len(people) == 1 and any(name in sentence["text"] for sentence in article["sentences"][:1]):
+        stands_out = people[name] + max(_pronoun_uses(article).values()) >= _MENTIONS_OF_ONLY_PERSON
     else:
         stands_out = people[name] >= max(_MENTIONS_WITHOUT_HEADLINE, _SHARE_OF_MENTIONS * people.total())
     opening = " ".join([headline, *(each["text"] for each in article["sentences"][:_OPENING])])
@@ -64,7 +72,6 @@ def story_subject(article: AnnotatedArticle) -> str | None:
 
 def is_contradicted(clauses: Sequence[str], article: AnnotatedArticle) -> bool:
     """Whether most drafts see a man where the story says mostly "she", or the reverse. It can only rule a name out."""
-    body = " ".join(sentence["text"] for sentence in article["sentences"])
-    uses = {noun: len(re.findall(pronouns, body)) for noun, pronouns in _PRONOUNS.items()}
+    uses = _pronoun_uses(article)
     seen = [subject.noun for subject in map(human_subject, clauses) if subject and subject.noun in uses]
     return 2 * sum(uses[noun] < max(uses.values()) for noun in seen) > len(seen)
