@@ -55,7 +55,7 @@ def main() -> None:
     story = Path(given.story) if given.story else STORY
     photos: list[PhotoSource]
     if given.photos:
-        photos = [file.read_bytes() for file in photos_in(Path(given.photos))][:PHOTOS]
+        photos = [file.read_bytes() for file in photos_in(Path(given.photos))[:PHOTOS]]
     else:
         photos = [photo(number, (1024, 683)) for number in range(PHOTOS)]
     plain, plain_cpu, plain_captions = _measure(lambda: _load("32-true", is_plain=True), photos, story)

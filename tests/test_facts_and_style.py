@@ -81,7 +81,7 @@ def test_wire_style_and_what_it_lacks(writing):
     captioner = writing("A woman cuts a ribbon.")
     facts = {"people": [ANN], "place": "Washington, D.C.", "date": "3 May 2024", "credit": "Jo Ng/AP"}
     result = captioner.caption(jpeg(0), STORY, **facts, style="wire")
-    assert result.caption == f"Ann Lee cuts a ribbon in Washington, D.C. on 3 May 2024. {CONTEXT} (Jo Ng/AP)"
+    assert result.caption == f"Ann Lee cuts a ribbon in Washington, D.C., on 3 May 2024. {CONTEXT} (Jo Ng/AP)"
     assert [name.text for name in result.names if name.source == "given"] == [ANN, *list(facts.values())[1:]]
     assert not result.warnings
     bare = captioner.caption(jpeg(0), STORY, place="City Hall", style="wire")

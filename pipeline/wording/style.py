@@ -108,6 +108,8 @@ class Style:
         if values["context"].rstrip(".") == scene:
             values["context"] = ""
         text = " ".join(_PART.sub(lambda part: _filled(part, values), self.template).split())
+        if "," in values["where"] and values["when"]:  # "in Dayton, Ohio, on May 3"
+            text = text.replace(f"{values['where']} {values['when']}", f"{values['where']}, {values['when']}")
         text = re.sub(r"(?<!\.)([.!?][\"”]?)\.(?= |$)", r"\1", text)  # as after "D.C."
         return re.sub(r" ([.,])(?= |$)", r"\1", text)
 

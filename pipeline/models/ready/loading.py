@@ -32,7 +32,7 @@ def fetch(name: str) -> Path:
         cached = Path(snapshot_download(repository, allow_patterns=_FILES, local_files_only=True))
         if any(cached.glob(_WEIGHTS)):
             return cached
-    with suppress(Exception):  # the download itself reports whatever is wrong
+    with suppress(Exception), quiet_transformers():  # the download itself reports whatever is wrong
         files = snapshot_download(repository, allow_patterns=_FILES, dry_run=True)
         say(f"{repository} takes {sum(file.file_size or 0 for file in files) / 1e9:.1f} GB, and is downloaded once.")
     return hub_folder(repository, _FILES, refresh=True)
