@@ -27,7 +27,7 @@ from benchmarks.measuring import arguments, finish
 ROOT = Path(__file__).parents[1]
 STAGES = [
     *("ingest", "crawl", "split", "preprocess", "bpe", "annotate", "casing", "vocab", "features imagenet"),
-    *("retrieve vse", "train multimodal", "train icecap", "evaluate multimodal", "evaluate icecap", "report"),
+    *("retrieve vse", "plan", "train multimodal", "train icecap", "evaluate multimodal", "evaluate icecap", "report"),
 ]
 
 

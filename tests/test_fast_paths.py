@@ -10,7 +10,6 @@ from PIL import Image
 
 from benchmarks.generated import photo
 from benchmarks.plain_transformer import TwinTransformer
-from benchmarks.train import SLOTS
 from pipeline.core.tables import write_table
 from pipeline.corpus.photos import store_photo
 from pipeline.models.shared import attention
@@ -37,7 +36,7 @@ def test_training_gives_the_loss_and_gradients_of_torchs_own_layers():
     torch.manual_seed(0)
     # A share too small to drop anything, which still takes the paths that dropout takes.
     sizes = {"width": 16, "heads": 2, "feed_forward": 8, "dropout": 0.0, "attention_dropout": 1e-9}
-    network = Network(TransformerSettings(**SLOTS, photos=["features/a"], **sizes), 30, 16)
+    network = Network(TransformerSettings(family="transformer", photos=["features/a"], **sizes), 30, 16)
     article, caption = torch.randint(4, 30, (3, 9)), torch.randint(4, 30, (3, 6))
     article[0, 4:] = caption[1, 3:] = 0
     batch, twin = Batch(article, torch.randn(3, 1, 16), caption, 1), TwinTransformer(network)

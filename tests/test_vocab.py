@@ -5,7 +5,7 @@ from pipeline.core.errors import NewscapError
 from pipeline.core.tables import Table
 from pipeline.corpus.split import SplitSettings, split_corpus
 from pipeline.text.annotate import AnnotateSettings, annotate
-from pipeline.text.templates import Name, detokenise, read_template, serial_numbers
+from pipeline.text.templates import LabelledName, detokenise, read_template, serial_numbers
 from pipeline.vocab.fitting import VocabSettings, build_vocab
 from pipeline.vocab.lexicon import ARTICLE_TEMPLATES, CAPTION_TEMPLATES, RESERVED, Lexicon, sentences_of
 from pipeline.vocab.word_vectors import glove_vectors
@@ -26,7 +26,7 @@ def test_templates():
 
 def test_serial_numbers_count_per_type():
     names = [("Ann", "PERSON"), ("Rome", "GPE"), ("Bo", "PERSON"), ("ANN", "PERSON")]
-    assert serial_numbers(Name(*name) for name in names) == [1, 1, 2, 1]
+    assert serial_numbers(LabelledName(*name) for name in names) == [1, 1, 2, 1]
 
 
 @pytest.mark.parametrize(
