@@ -320,6 +320,20 @@ def test_a_note_before_the_caption(note: str) -> None:
         (" PA Photo. Picture date: Monday May 6, 2024. Photo credit should read: Li Wu/PA Wire", "Li Wu/PA Wire"),
         (" Mandatory Credit: Li Wu-Imagn Images", "Li Wu-Imagn Images"),
         (" Editorial use only. No sales.", ""),
+        (" (Eds: recasts the second sentence)", ""),
+        (" EDITORS: Please note the spelling.", ""),
+        (" ** FOR USE AS DESIRED **", ""),
+        *(
+            (f" ({credit})", credit)
+            for credit in (
+                "Li Wu/valleyvoice.com",
+                "Li Wu/Special to the Voice",
+                "Li Wu/staff photographer",
+                "Official White House Photo by Li Wu",
+                "U.S. Navy photo by Petty Officer 2nd Class Li Wu/Released",
+                "April Wu/Center for Civic Life",
+            )
+        ),
     ],
 )
 def test_split_credit(ending: str, credit: str) -> None:
@@ -327,7 +341,13 @@ def test_split_credit(ending: str, credit: str) -> None:
 
 
 @pytest.mark.parametrize(
-    ("caption", "credit"), [("Troops in the U.S.", "J.D. Wu/Getty Images"), ("The mayor speaks", "REUTERS/Li Wu")]
+    ("caption", "credit"),
+    [
+        ("Troops in the U.S.", "J.D. Wu/Getty Images"),
+        ("The mayor speaks", "REUTERS/Li Wu"),
+        ("FILE PHOTO: Ana Ruiz speaks.", "REUTERS/Li Wu/File Photo"),
+        ("Photo: The mayor speaks.", "Li Wu/Valley Voice"),
+    ],
 )
 def test_credit_with_no_clear_full_stop(caption: str, credit: str) -> None:
     assert split_credit(f"{caption} {credit}") == (caption, credit)
@@ -351,6 +371,18 @@ def test_credit_with_no_clear_full_stop(caption: str, credit: str) -> None:
         "The shop reported no sales.",
         "Sen. Li Wu Jr. (R)",
         "Li Wu (Labour/Co-op)",
+        "Li Wu Jr. (R-New York)",
+        "Shares fell at Acme Inc. (NASDAQ: ACME)",
+        "The bridge in winter. (January 1963)",
+        "The team poses. (Inset: Tom Ray)",
+        "The winners pose. Left: Ana Ruiz / Right: Li Wu",
+        "Planes wait in Texas (Dallas/Fort Worth)",
+        "The pair win gold (Ana Ruiz/Li Wu).",
+        "Traffic at the junction (Main Street/Elm Avenue)",
+        "The squad (Premier League 2023/24)",
+        "The mayor speaks. Tom Ray, Editor of The Times.",
+        "A print hangs in the hall. A photo by Ansel Adams.",
+        "A fan holds a sign. SOLD OUT",
         "Two winners. Ana Ruiz, Li Wu",
         "Ana Ruiz/Li Wu",
         "Ana Ruiz (left) and Li Wu (D-Calif.)",

@@ -306,3 +306,16 @@ def test_the_benchmarks_measures():
     photo = {"url": "https://x/1?w=9", "caption": f"{CAPTION} AP"}
     scores = score([(truth, {"headline": "a bridge", "body": "a b c d e", "images": [photo, photo]})])
     assert [scores[name] for name in ("body_f1", "lead_recall", "headline_match", "pair_f1")] == [0.8, 0, 1, 0.6667]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<article><h2>Apples</h2>{OTHER}</article><article>{H1}{FIGURE}{SHORT}</article>",
+        f'<dialog><div class="article-body">{OTHER}</div></dialog><div>{H1}{FIGURE}{SHORT}</div>',
+        f'<div class="x0"><div>{tagged(OTHER_TEXTS)}</div></div><div>{H1}{FIGURE}{SHORT}</div>',
+        f"<article>{H1}{FIGURE}{SHORT}<section><article><h2>Apples</h2>{OTHER}</article></section></article>",
+    ],
+)
+def test_another_story_before_the_headline_or_inside_the_article_is_left_out(content):
+    assert bare(content) == SHORT_STORY

@@ -15,9 +15,9 @@ _AGENCY = (
 _HAS_AGENCY = re.compile(rf"\b{_AGENCY}(?!\w)")
 _AGENCY_ALONE = re.compile(
     rf"(?:{_AGENCY}(?i: file)?(?i: photos?| pic)?"
-    r"|(?i:(?:supplied|handout|submitted|contributed)(?: photo)?|courtesy photo))"
+    r"|(?i:(?:supplied|handout|submitted|contributed)(?: photo)?|courtesy photo|photo (?:provided|submitted|supplied)))"
 )
-_AGENCY_JOINED = re.compile(rf"(?:/|\bvia |\S \S+ for |— ) ?{_AGENCY}(?!\w)|\b{_AGENCY}(?i: photo)? ?/")
+_AGENCY_JOINED = re.compile(rf"(?:/|\bvia |\S \S+ for |— |\S \w+-) ?{_AGENCY}(?!\w)|\b{_AGENCY}(?i: photo)? ?/")
 _MEDIUM = r"(?:photo(?:graph)?s?|images?|pictures?|pics?|(?:photo[ -])?illustration|graphic|screenshot|screengrab|foto)"
 _LABEL = re.compile(
     rf"(?:(?:(?:file|staff|featured|main|pool) )?{_MEDIUM}(?: (?:credits?|source|courtesy))?"
@@ -34,7 +34,7 @@ _BYLINE = re.compile(
 _COPYRIGHT = re.compile(r"©(?! ?[a-z]+ )|Copyright (?:©|\d{4})|Image [Cc]opyright ")
 # Marks that are clear enough to start a credit with no full stop before them.
 _ANYWHERE = re.compile(
-    r"©|(?<![A-Za-z])(?:Credit(?:\.\.\.|…)|(?:Photograph|Photo|PHOTO|(?:Photo|Image) Credits?):)"
+    r"©|(?<![A-Za-z])(?<!^(?i:file) )(?:Credit(?:\.\.\.|…)|(?:Photograph|Photo|PHOTO|(?:Photo|Image) Credits?):)"
     r"|(?<![^\s.])(?<![/|] )(?:REUTERS|AP Photo|THE CANADIAN PRESS)/|(?<=[a-z]{3} )Photo by "
     r"|Image source, |(?<= )(?:Submitted|Contributed|Courtesy) photo\.?$"
 )
@@ -49,27 +49,42 @@ _OUTLET = re.compile(
     re.IGNORECASE,
 )
 _SIGNED_PHOTO = re.compile(r"(?:\S+ ){1,5}(?:photo|Photography)")  # "Valley Voice file photo"
-_JOINT = re.compile(r" ?[/|] ?| via ")
+_OWNERS_PHOTO = re.compile(r"(?P<owner>(?:\S+ ){1,5}?)[Pp]hoto by (?P<photographer>.+)")  # "U.S. Navy photo by Li Wu"
+_JOINT = re.compile(r" ?(?:(?<!\d)/|/(?!\d)|\|) ?| via ")  # "2023/24" is none
 _WEAK_JOINT = re.compile(r", | for (?:the )?| [—–-] ")
-# What stands in brackets after a name, and is no source: a party, or a place in the picture.
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
+# What has capitals as a source has, but tells the reader of the picture. Only a label makes it a credit.
 _ASIDE = re.compile(
-    r"[A-Z]|[A-Z]-\S+|(?i:(?:(?:far|front|back|top|second) )?(?:left|right|cent(?:er|re)|above|below|inset|pictured))"
+    r"^[A-Z](?:$|[-,/])"  # a party, or "L/R"
+    r"|^(?i:(?:(?:far|front|back|top|bottom|second) )?"
+    r"(?:left|right|cent(?:er|re)|row|above|below|inset|pictured|clockwise|before|detail|untitled)(?:$| ?[:,/]))"
+    rf"|^(?:(?:{_MONTH}|Circa|No\.|Season) \d|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day(?:$|,))"
+    r"|(?:Street|Avenue|Road|Airport|Station)$"
+    r"|, (?:Editor|Founder|Owner|Publisher|President|Director|Chair\w*|Head|CEO) (?:of|at) "
 )
+# The full stop of "Li Wu Jr. (R-New York)" does not end the sentence.
+_LAST_ABBREVIATION = re.compile(r"(?:\b(?:Jr|Sr|Inc|Corp|Co|Ltd)|\b[A-Za-z]\.[A-Za-z])\.\s*\Z")
+_TWO_SENTENCES = re.compile(r"\b[a-z]{2,}[.!?] \S")
+_SITE = re.compile(r"[\w.-]+\.(?:com|org|net|co\.uk)")
 _NAME_LINKS = frozenset(
     {"for", "via", "the", "of", "and", "de", "del", "la", "le", "da", "di", "van", "von", "der", "den", "bin", "al"}
     | {"el", "file", "photo", "pool", "dpa", "picture", "alliance", "handout", "archive", "courtesy", "staff"}
+    | {"photographer"}
 )
 
 
 def is_names(text: str) -> bool:
     """Only names of people and firms, with no verb or other prose between them."""
     words = [word for word in re.split(r"[\s/,|()]+", text) if word]
-    return 0 < len(words) <= 20 and all(word in _NAME_LINKS or not word.islower() for word in words)
+    return 0 < len(words) <= 20 and all(
+        word in _NAME_LINKS or not word.islower() or _SITE.fullmatch(word) for word in words
+    )
 
 
 def _is_joined_names(text: str) -> bool:
     """A photographer and whoever published the photo: "Li Wu/Valley Voice", or "Li Wu for The Valley Courier"."""
-    if not is_names(text):
+    text = re.sub(r"\b[Ss]pecial to ", "", text)
+    if not is_names(text) or _ASIDE.search(text):
         return False
     parts = [part for part in _JOINT.split(text) if part]
     if len(parts) > 1:
@@ -86,13 +101,18 @@ def _is_credit(text: str, bracketed: bool = False, whole: bool = False) -> bool:
         return len(text.split()) <= 20
     if label := _LABEL.match(text):
         rest = text[label.end() :]
-        # "Photo: The mayor opens the bridge" is a caption.
+        # "Photo: The mayor opens the bridge" is a caption, also if a credit follows it.
+        if _TWO_SENTENCES.search(rest) and not bracketed:
+            return False
         return is_names(rest) or (not whole and 0 < len(rest.split()) <= (12 if bracketed or "/" in rest else 4))
     if re.fullmatch(r"Courtesy(?: of)? the \w+", text):
         return True
     if byline := _BYLINE.match(text):
         rest = text[byline.end() :]
         return is_names(rest) or (bracketed and len(rest.split()) <= 12)
+    if (owned := _OWNERS_PHOTO.fullmatch(text)) and not whole and is_names(owned["owner"]):
+        is_prose = owned["owner"].split()[0] in ("A", "An", "This", "Another") and not bracketed
+        return not is_prose and is_names(re.sub(r"\b\d\w\w ", "", owned["photographer"]))  # a rank may be "2nd Class"
     if _AGENCY_ALONE.fullmatch(text):
         return not whole or text != "Bloomberg"
     if (_HAS_AGENCY if bracketed and "/" in text else _AGENCY_JOINED).search(text) and is_names(text):
@@ -103,8 +123,19 @@ def _is_credit(text: str, bracketed: bool = False, whole: bool = False) -> bool:
 def _is_source_in_brackets(text: str, before: str) -> bool:
     """After the caption's last full stop, a name in brackets says where the photo came from."""
     is_outside_sentence = not before or before.rstrip('"”’ ').endswith((".", "!", "?"))
+    ends_with_place = before.rstrip(". ").endswith(_PLACE_INITIALS)
+    if _LAST_ABBREVIATION.search(before) and not ends_with_place and not _OUTLET.search(text):
+        return False
     is_name = is_names(text) and text[0].isalpha() and len(text.split()) <= 8
-    return is_outside_sentence and is_name and not _ASIDE.fullmatch(text)
+    return is_outside_sentence and is_name and not _ASIDE.search(text)
+
+
+def _is_part_of_sentence(text: str, before: str, ends_with_full_stop: bool) -> bool:
+    """Whether names in brackets go on with the caption, as in "Planes wait in Texas (Dallas/Fort Worth)"."""
+    names_source = _OUTLET.search(text) or _HAS_AGENCY.search(text) or _LABEL.match(text) or _BYLINE.match(text)
+    if names_source or " via " in text or not before.rstrip()[-1:].isalnum() or not _is_joined_names(text):
+        return False
+    return ends_with_full_stop or " " not in _JOINT.split(text)[0]
 
 
 def _ends_sentence(text: str, position: int) -> bool:
@@ -120,6 +151,8 @@ def _split_once(text: str) -> tuple[str, str]:
     bracket = re.search(r"[(\[]((?:[^()\[\]]|\([^()]*\))+)[)\]]\.?\Z", text[earliest:])
     if bracket:
         before, inside = text[: earliest + bracket.start()], bracket[1].strip()
+        if _is_part_of_sentence(inside, before, text.endswith(".")):
+            return text, ""
         if _is_credit(inside, bracketed=True) or _is_source_in_brackets(inside, before):
             return before, inside
     starts = {end.end() for end in _SENTENCE_END.finditer(text, earliest) if _ends_sentence(text, end.start())}

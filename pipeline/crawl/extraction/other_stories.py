@@ -1,7 +1,7 @@
 """Finding what a page holds of other stories: teasers, side lists, hidden boxes and whole further articles."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
@@ -52,6 +52,7 @@ def _is_hidden(element: HtmlElement) -> bool:
     classes = element.get("class", "")
     return (
         element.get("hidden") is not None
+        or (element.tag == "dialog" and element.get("open") is None)
         or element.get("aria-hidden") == "true"
         or bool(_HIDDEN_STYLE.search(element.get("style", "")))
         or (not _HIDDEN_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes))
@@ -71,6 +72,10 @@ def _listed_cards(outline: Outline, metadata: Metadata) -> list[HtmlElement]:
                     cards[box.getparent(), kind_of(box)].append(box)
                     break
     return [card for alike in cards.values() if len(set(alike)) > 1 for card in alike]
+
+
+def _repeated(elements: list[HtmlElement]) -> list[HtmlElement]:
+    return [element for element, count in Counter(elements).items() if count > 1]
 
 
 class _Story:
@@ -134,6 +139,30 @@ class _Story:
                     yield box
             elif is_linked and box.tag == "article":
                 yield box
+
+    def earlier_stories(self) -> Iterator[HtmlElement]:
+        """Boxes before the headline with paragraphs on another subject. A style sheet may hide them."""
+        for holder in (self._headline, *self._headline.iterancestors()):
+            for box in holder.itersiblings(preceding=True):
+                if self._has_running_text(box) and self._shares_fewer_words([box], least=1):
+                    yield box
+
+    def nested_articles(self) -> list[HtmlElement]:
+        """Titled articles inside the story's box. A live blog's posts are such too, but they keep to its subject."""
+        boxes = [
+            box
+            for box, _ in self._later_boxes()
+            if not self._is_outside(box) and next(box.iter("article"), None) is not None and self._has_subhead(box)
+        ]
+        is_one_of_them = any(
+            holder.tag == "article" and holder not in self._outline.above_headline for holder in self.holders
+        )
+        return boxes if not is_one_of_them and self._shares_fewer_words(boxes, least=1) else []
+
+    def _has_running_text(self, box: HtmlElement) -> bool:
+        """Two paragraphs in one container, which a gallery's captions are not."""
+        parents = [line.block.getparent() for line in self._outline.inside(box) if is_prose(line)]
+        return any(parent.find(".//img") is None or parent.tag == "article" for parent in _repeated(parents))
 
     def after_second_headline(self) -> list[HtmlElement]:
         """Where no box parts two stories. Some sites set subheads as headlines, so the subject must change too."""
@@ -203,6 +232,8 @@ def find_other_stories(outline: Outline, metadata: Metadata) -> list[HtmlElement
         *filter(story.is_hidden_aside, hidden),
         *_titled_lists(outline, story.holders),
         *story.further_articles(metadata),
+        *story.earlier_stories(),
+        *story.nested_articles(),
         *story.after_second_headline(),
         *story.unrelated_boxes(),
     ]

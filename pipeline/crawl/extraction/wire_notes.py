@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 _MOST_NOTES = 10
 _TO_EDITORS = (
-    r"(?:ATTENTION,? (?:PHOTO )?EDITORS?|ATTN\.? EDS|EDITOR[’']?S?[’']? NOTE|NOTES? TO (?:EDITORS?|USERS?)|EDS\b)"
+    r"(?:ATTENTION,? (?:PHOTO )?EDITORS?|ATTN\.? EDS|EDITOR[’']?S?[’']? NOTE|NOTES? TO (?:EDITORS?|USERS?)|EDS\b"
+    r"|EDITORS(?=:))"
 )
 _IN_CAPITALS = (
-    rf"{_TO_EDITORS}|(?:(?!REUTERS|AF?P )[A-Z]{{2,}} ){{1,3}}OUT\b(?! [A-Za-z]?[a-z])"
+    rf"{_TO_EDITORS}|(?:(?!REUTERS|(?:AF?P|SOLD|KEEP|GET|WATCH|TROOPS) )[A-Z]{{2,}} ){{1,3}}OUT\b(?! [A-Za-z]?[a-z])"
     r"|MANDATORY (?:CREDIT|BYLINE)|MUST (?:CREDIT|ON SCREEN)"
     r"|NO (?:\w+ ){0,3}(?:SALES?|RESALES?|ARCHIVES?|ARCHIVING|USE|MARKETING|ACCESS|LICENSING|SYNDICATION)\b"
     r"|(?:FOR |RESTRICTED TO )?(?:EDITORIAL|ONE[ -]TIME) USE|NOT FOR (?:SALE|RESALE|USE|PUBLICATION|SYNDICATION)"
@@ -19,7 +20,7 @@ _IN_CAPITALS = (
 _IN_ANY_CASE = (
     r"(?:for |restricted to )?editorial use only|no (?:re)?sales?(?:[.,;]|$)|no archiv(?:e|es|ing)(?:[.,;]|$)"
     r"|notes? to (?:editors?|users?):|editor[’']?s[’']? note:|attention editors|(?:picture|issue) date:|see PA story"
-    r"|\*+ ?local caption|mandatory copyright notice"
+    r"|eds:|\*\* ?\w[^*]{0,200}\*\*$|\*+ ?local caption|mandatory copyright notice"
 )
 _NOTE = re.compile(rf"(?<![A-Za-z])(?:{_IN_CAPITALS}|(?i:{_IN_ANY_CASE}))")
 
