@@ -6,6 +6,7 @@ from pipeline.captioning.sources import source_entries, story_entries
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts, Story
 from pipeline.corpus.formats import find_source
+from pipeline.corpus.formats.wordpress_content import post_text
 from pipeline.corpus.settings import CorpusSettings
 from tests.corpora import built, noise, rows
 from tests.photo_files import needs_exiftool, tagged, word_story
@@ -91,6 +92,10 @@ def test_an_export_gives_its_published_posts_photos_and_captions(site, files):
     reasons = ["not published", "behind a password", "not a post", "no photo in the post"]
     assert [(post.unusable, post.url) for post in found[3:]] == [(reason, "") for reason in reasons]
     assert len(list(source_entries(str(site), []))) == 8
+
+
+def test_an_embed_and_a_read_more_mark_leave_no_trace_in_a_post():
+    assert post_text("One.<!--more-->Two.\nhttps://video.example/1\nThree.") == "One. Two.\n\nThree."
 
 
 def test_an_export_that_is_cut_short_or_taken_for_a_feed_is_refused(site):

@@ -61,3 +61,17 @@ def test_a_word_document_is_read_with_its_changes_accepted():
 def test_what_is_no_story_is_refused(article, message):
     with pytest.raises(NewscapError, match=message):
         read_story(article)
+
+
+def test_footnotes_shortcodes_and_an_images_caption_are_not_the_story():
+    text = (
+        "# Bridge opens {#top}\n\n![A](a.jpg)\n*Bo Wu waves.*\n\n[[people/lee|Ann Lee]] opened it.[^1]\n\n"
+        '{{< figure src="b.jpg" caption="Bo Wu" >}}\n\n{% include ad.html %}\n\n[^1]: Says Bo Wu.\n\n*It* is long.'
+    )
+    assert read_story(text) == Story("Bridge opens", "Ann Lee opened it.\n\nIt is long.")
+
+
+@pytest.mark.parametrize("name", ["/Users/ann/My Stories/bridge", "C:\\My Stories\\bridge", "news.example/a/bridge"])
+def test_a_path_with_no_ending_and_an_address_with_no_scheme_are_refused(name):
+    with pytest.raises(NewscapError, match="not the name"):
+        read_story(name)

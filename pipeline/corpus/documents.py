@@ -26,6 +26,17 @@ _MARKDOWN = re.compile(
     r"|(?<![\w*])([*_])[^\W_][^*_\n]{0,300}(?<! )\2(?![\w*])",  # italics
     re.MULTILINE,
 )
+# What site generators and note-taking programs add to Markdown. None of it is the story's text.
+_EXTENSIONS = re.compile(
+    r"^\[\^[^\s\]]{1,50}\]:.*(?:\n+(?: {2,}|\t).*)*+|\[\^[^\s\]]{1,50}\]"  # a footnote, and its mark
+    r"|\{\{[<%][^{}]{0,2000}\}\}|\{%[^{}]{0,2000}%\}"  # Hugo's shortcodes and Jekyll's tags
+    r"|\{(?:#[\w-]+|: ?[.#][^{}\n]{1,200})\}"  # a block's id or class
+    r"|!\[\[[^\[\]\n]{1,300}\]\]",  # an embedded file
+    re.MULTILINE,
+)
+_WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,300}\|)?([^\[\]|\n]{1,300})\]\]")
+# Markdown has no captions, so people put one in italics on the line under the image.
+_IMAGE_WITH_CAPTION = re.compile(r"^<p><img [^<>]*>(?:<br />| )?<em>(?:(?!</em>).)*+</em></p>$", re.MULTILINE)
 _WORD_STYLES = """
 p[style-name='Title'] => h1:fresh
 p[style-name='Headline'] => h1:fresh
@@ -98,6 +109,7 @@ def read_markdown(text: str) -> Story:
         settings, text = _settings(front[1], front[2]), text[front.end() :]
     # People indent paragraphs without meaning code.
     markdown = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"]).disable("code")
-    story = _from_html(markdown.render(text).replace("<br />\n", "<br />"))
+    html = markdown.render(_WIKI_LINK.sub(r"\1", _EXTENSIONS.sub("", text))).replace("<br />\n", "<br />")
+    story = _from_html(_IMAGE_WITH_CAPTION.sub("", html))
     title = _first_text(settings, "title", "headline")
     return Story(title or story.headline, story.body, _first_text(settings, "date", "pubdate", "publishdate"))

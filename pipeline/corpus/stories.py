@@ -24,7 +24,8 @@ STORY_ENDINGS = (".txt", ".md", ".markdown", ".docx", ".html", ".htm")
 _PAGE = re.compile(r"\s*(<!--|<\?xml|<!doctype|<(html|head|meta|title|body|article)\b)", re.IGNORECASE)
 _FRAGMENT = re.compile(r"\s*<(h1|p|div|section)[\s>]", re.IGNORECASE)
 _TOO_LONG = f"the article has over {MAX_CHARACTERS:,} characters: give one article, or its opening"
-_ADDRESS = re.compile(r"(?:(?:https?|file)://|www\.)\S+", re.IGNORECASE)
+_ADDRESS = re.compile(r"(?:(?:https?|file)://|www\.|(?:[\w-]{1,63}\.){1,5}[a-z]{2,20}/)\S+", re.IGNORECASE)
+_PATH = re.compile(r"(?:[A-Za-z]:[\\/]|\\\\\w|(?:~|\.\.?)/|/\w[^/\n]{0,100}/).{1,300}")  # with any ending, or none
 _FILE_NAME = re.compile(r".{1,300}\.(?:txt|md|markdown|docx?|html?|rtf|odt|pdf|pages)", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"[a-z]{3}[.!?] [A-Z]")
 
@@ -32,7 +33,8 @@ _SENTENCE_BREAK = re.compile(r"[a-z]{3}[.!?] [A-Z]")
 def named_instead(text: str) -> str:
     """The address or the file's name that stands where a story should, or else nothing."""
     name = text.strip().strip("\"'<>")
-    is_file = _FILE_NAME.fullmatch(name) and not _SENTENCE_BREAK.search(name) and "://" not in name
+    looks_like_file = _FILE_NAME.fullmatch(name) or _PATH.fullmatch(name)
+    is_file = looks_like_file and not _SENTENCE_BREAK.search(name) and "://" not in name
     return name if is_file or _ADDRESS.fullmatch(name) else ""
 
 

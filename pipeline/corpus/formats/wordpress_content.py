@@ -15,6 +15,7 @@ _CAPTION = re.compile(
     r"(?P<content>(?:[^\[]++|\[(?!/?(?P=name)\b))*+)\[/(?P=name)\]"
 )
 _GALLERY = re.compile(r"(?<!\[)\[gallery(?P<attributes>\s[^\]]*+)?\]")
+_EMBED = re.compile(r"^[ \t]*https?://[^\s<>]+[ \t\r]*$", re.MULTILINE)  # WordPress shows a player in its place
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s'"]+))""")
 
 
@@ -65,4 +66,5 @@ def shown_photos(content: str, gallery: Gallery) -> Iterator[Shown]:
 
 def post_text(content: str) -> str:
     """Without the captions. WordPress makes a paragraph at each blank line, even among <p> tags."""
-    return html_to_text(re.sub(r"\n[ \t\r]*\n", "<p></p>", _CAPTION.sub("\n\n", content)))
+    content = _EMBED.sub("", _CAPTION.sub("\n\n", content)).replace("<!--more-->", " ")
+    return html_to_text(re.sub(r"\n[ \t\r]*\n", "<p></p>", content))
