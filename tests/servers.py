@@ -31,7 +31,7 @@ class FakeCaptioner:
         except NewscapError as error:
             return [error]
         facts = read_facts(photo, given)
-        text = f"{' and '.join(facts.people) or 'A person'} {self.verb} in {story.body.split()[-1]}"
+        text = f"{' and '.join(facts.people) or 'A person'} {self.verb} in {(story.body or story.headline).split()[-1]}"
         return [Caption(text, self.check(text, story, facts=facts).names, text, "Someone waves.", list(facts.warnings))]
 
     def check(self, text, story, *, facts):

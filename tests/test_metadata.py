@@ -183,3 +183,18 @@ write_caption(pathlib.Path(sys.argv[1]), Wording("New", ""), inside=True, beside
     assert photo.read_bytes() == content
     write(photo)
     assert list(tmp_path.iterdir()) == [photo]
+
+
+@pytest.mark.parametrize(
+    ("item", "people"), [("Ann Lee, Tom Ray", ("Ann Lee", "Tom Ray")), ("Lee, Ann", ("Lee, Ann",))]
+)
+def test_full_names_in_one_item_are_several_people_in_no_order(tmp_path, item, people):
+    facts = read_facts(tagged(tmp_path / "a.jpg", f"-PersonInImage={item}"), Facts())
+    assert (facts.people, ORDER_UNKNOWN in facts.warnings) == (people, len(people) > 1)
+
+
+def test_restoring_reports_the_sidecars_caption(tmp_path):
+    photo = tagged(tmp_path / "a.jpg")
+    write(photo, Wording("The first.", ""), inside=False, beside=True)
+    write(photo)
+    assert restore_caption(photo) == "The first."

@@ -112,6 +112,24 @@ def test_from_dropped_files_to_downloaded_photos_and_a_corpus(browser, tmp_path,
     assert (story["body"], photo["caption"], photo["people"]) == (STORY, edited, ["Ruth Okafor"])
 
 
+def test_nothing_is_inherited_in_silence_from_a_file(browser, tmp_path):
+    with serving(Desk({"m": FakeCaptioner()})) as address:
+        page = opened(browser, address)
+        photo = tagged(tmp_path / "a.jpg", "-PersonInImage=Ann Lee, Tom Ray").read_bytes()
+        drop(page, {"s.md": b"---\ntitle: Bridge opens\ndate: 2024-06-01\n---\nIt opened.", "a.jpg": photo})
+        people, article = page.get_by_label(re.compile("People")), page.get_by_label("Article")
+        expect(people).to_have_value("Ann Lee; Tom Ray")
+        article.press_sequentially("So. ")
+        expect(page.get_by_label("Headline")).to_have_value("Bridge opens")
+        article.fill("Floods reach Oakford.")
+        expect(page.get_by_label("Headline")).to_have_value("")
+        expect(page.get_by_label("Published")).to_have_value("")
+        people.fill("Ann Lee")
+        press(page, "Write captions")
+        downloaded(page, "Download photos")
+        expect(page.get_by_role("alert")).to_have_text("The metadata of a.jpg still names Tom Ray as shown.")
+
+
 def test_a_caption_never_outlives_what_it_was_written_from(browser, tmp_path):
     model = FakeCaptioner()
     with serving(Desk({"one": model, "two": FakeCaptioner("smiles")})) as address:

@@ -66,6 +66,12 @@ def test_the_command_serves_real_models(tmp_path):
     assert checked.json()["names"] == [{"text": "Barack Obama", "sentence": None, "source": None}]
 
 
+def test_a_headline_alone_gets_a_warning_from_the_route_and_is_refused_on_the_page(server):
+    sent = {"files": {"photo": jpeg(0)}, "data": {"article": "", "headline": "Bridge opens"}}
+    assert "from its headline alone" in post(server, **sent).json()["warnings"][-1]
+    assert "not only its headline" in post(server, "/page/caption", **sent).json()["error"]
+
+
 def test_facts_and_a_style_reach_the_model(server, model):
     facts = {"place": "Bern", "date": "May 1", "credit": "Bo Wu", "note": "at the gate"}
     data = {"article": LEAD, "people": ["Ann Lee; Zoë Ng", "Tom Ray"], "style": "wire", **facts}
@@ -78,7 +84,6 @@ def test_facts_and_a_style_reach_the_model(server, model):
     ("data", "message"),
     [
         ({"article": ""}, "the article is empty"),
-        ({"article": "", "headline": "Bridge opens"}, "not only its headline"),
         ({"article": LEAD, "model": "x"}, "one of one, two"),
         ({"article": LEAD, "headlin": "x"}, "no field `headlin`; did you mean `headline`"),
         ({"article": [LEAD, LEAD]}, "`article` is given more than once"),

@@ -42,11 +42,8 @@ class Desk:
 
 
 def story_in(form: Form) -> Story:
-    """A headline alone is refused, as it nearly always means that the article was forgotten."""
-    story = read_story(form.text_or_file("article"), form.text("headline") or None)
-    if not story.body:
-        raise NewscapError("the article is empty: give its text, and not only its headline")
-    return story
+    """From the article's text or file. It may be a headline alone."""
+    return read_story(form.text_or_file("article"), form.text("headline") or None)
 
 
 def facts_in(form: Form) -> Facts:

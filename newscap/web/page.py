@@ -14,6 +14,7 @@ from newscap.web.guards import DOWNLOAD_PATH, MAX_UPLOAD_MB
 from pipeline.captioning.inputs import PhotoWithKnownFacts, read_facts, read_photo, read_story
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts, Story
+from pipeline.corpus.file_people import with_people_apart
 from pipeline.corpus.photo_files import open_photo
 from pipeline.metadata.exiftool import is_installed, tags_of
 from pipeline.metadata.people import ORDER_WARNINGS
@@ -34,7 +35,10 @@ def _desk(request: Request) -> Desk:
 
 
 def _context(form: Form) -> tuple[Story, Facts]:
+    """A headline alone is refused, as on the page it nearly always means that the article was forgotten."""
     story, facts = story_in(form), facts_in(form)
+    if not story.body:
+        raise NewscapError("the article is empty: give its text, and not only its headline")
     from_metadata = frozenset(form.texts("from_file")) & set(FACT_NAMES)
     return (
         replace(story, date=form.text("published") or story.date),
@@ -63,7 +67,7 @@ def _opened(form: Form) -> dict[str, Any]:
             return {"story": asdict(read_story(content))}
     preview = base64.b64encode(read_photo(content, PREVIEW_SIDE, fast_jpeg=True)).decode()
     if form.has("sidecar"):
-        facts = metadata_from(tags_of(content), tags_of(form.file("sidecar"))).facts
+        facts = with_people_apart(metadata_from(tags_of(content), tags_of(form.file("sidecar"))).facts)
     else:
         facts = read_facts(content, Facts())
     return {

@@ -15,12 +15,20 @@ from starlette.staticfiles import StaticFiles
 
 from newscap.web import page
 from newscap.web.desk import FACT_FIELDS, STORY_FIELDS, Desk, facts_in, story_in
-from newscap.web.forms import read_form
+from newscap.web.forms import Form, read_form
 from newscap.web.guards import Guard, refusal
 from pipeline.core.errors import NewscapError
 from pipeline.core.progress import say
+from pipeline.core.story import Facts
 
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
+
+
+def _answer(desk: Desk, form: Form, facts: Facts) -> dict[str, Any]:
+    story = story_in(form)
+    result = desk.caption(form, form.file("photo"), story, facts)
+    doubts = [] if story.body else ["The article is empty, so the caption was written from its headline alone."]
+    return {**asdict(result), "warnings": [*result.warnings, *doubts]}
 
 
 async def _caption(request: Request) -> dict[str, Any]:
@@ -29,10 +37,7 @@ async def _caption(request: Request) -> dict[str, Any]:
         if not form.files("photo") or not form.has("article"):
             raise NewscapError("send a form with the file `photo`, and `article` as text or a file")
         label, facts = desk.label(form), facts_in(form)
-        result = await desk.model_work.run(
-            request, lambda: desk.caption(form, form.file("photo"), story_in(form), facts)
-        )
-    return {"model": label, **asdict(result)}
+        return {"model": label, **await desk.model_work.run(request, lambda: _answer(desk, form, facts))}
 
 
 async def _explain(request: Request, error: Exception) -> Response:

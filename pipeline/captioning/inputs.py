@@ -13,6 +13,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts, Story
+from pipeline.corpus.file_people import with_people_apart
 from pipeline.corpus.photo_files import open_photo
 from pipeline.corpus.photos import FORMATS, UnusablePhotoError, store_photo
 from pipeline.corpus.stories import checked, story_in_bytes, story_in_file, story_in_text
@@ -100,7 +101,7 @@ def read_facts(photo: PhotoSource, given: Facts) -> Facts:
     if isinstance(photo, PhotoWithKnownFacts):
         return given
     try:
-        found = _facts_in_file(photo)
+        found = with_people_apart(_facts_in_file(photo))
     except (NewscapError, OSError) as error:
         found = Facts(warnings=(f"The facts in the photo's file were not read: {error}.",))
     taken = {name: getattr(found, name) for name in FACT_NAMES if getattr(found, name) and not getattr(given, name)}

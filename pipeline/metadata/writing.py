@@ -188,4 +188,5 @@ def restore_caption(photo: Path) -> str:
     for path, content in contents.items():
         with _about(path):
             _replace(path, content)
-    return last.earlier_caption
+    # The sidecar's caption is the one that counts, and the photo's shows where the sidecar has none.
+    return next(filter(None, (files[path][2][-1].earlier_caption for path in reversed(contents))), "")

@@ -1,7 +1,7 @@
 // The page as a whole: the story, the files that arrive, and what concerns all photos.
 
 import { Card } from "./card.js";
-import { rowOf } from "./photo.js";
+import { outdatedNames, rowOf } from "./photo.js";
 import { ask, post } from "./server.js";
 import * as storage from "./storage.js";
 
@@ -16,6 +16,7 @@ const stored = (promise) => promise.catch(() => complain("This browser cannot ke
 
 let cards = [];
 let isWriting = false;
+let fromStoryFile = {}; // the headline and the date that the story's file gave
 let opening = Promise.resolve(); // files are opened in the order in which they came
 
 const desk = {
@@ -59,6 +60,17 @@ function changeStory(values) {
   complain("");
 }
 
+/** A story that is typed or pasted over one from a file must not inherit that one's headline and date. */
+function forgetStoryFile({ target }) {
+  const selected = target.value.slice(target.selectionStart, target.selectionEnd);
+  if (selected.trim() !== target.value.trim()) return;
+  for (const [name, value] of Object.entries(fromStoryFile)) {
+    if (byId(name).value === value) byId(name).value = "";
+  }
+  fromStoryFile = {};
+  stored(storage.remove("story file"));
+}
+
 function addCard(photo, file) {
   const card = new Card(photo, file, desk);
   cards.push(card);
@@ -76,7 +88,9 @@ async function openFile(file, sidecar) {
   const answer = await ask("open", { file: content, is_photo: isPhoto, ...(sidecar && { sidecar }) });
   if (answer.story) {
     if (desk.story.article.trim() && !confirm(`Replace the story with ${file.name}?`)) return;
-    return changeStory({ headline: answer.story.headline, article: answer.story.body, published: answer.story.date });
+    fromStoryFile = { headline: answer.story.headline, published: answer.story.date };
+    stored(storage.put("story file", fromStoryFile));
+    return changeStory({ ...fromStoryFile, article: answer.story.body });
   }
   const photo = {
     id: `${Date.now()}-${Math.random()}`, // so that the stored keys sort in the order of arrival
@@ -161,7 +175,9 @@ async function download(name, withPhotos) {
     Object.assign(document.createElement("a"), { href: address, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(address), 60_000);
     announce(`Downloaded ${count(ready.length, "caption")} in ${name}.`);
-    complain(leftOut.length ? `Left out, with no current caption: ${leftOut.join(", ")}.` : "");
+    const problems = withPhotos ? ready.flatMap((card) => outdatedNames(card.photo)) : [];
+    if (leftOut.length) problems.push(`Left out, with no current caption: ${leftOut.join(", ")}.`);
+    complain(problems.join("\n"));
   } catch (error) {
     announce("");
     complain(error.message);
@@ -177,6 +193,7 @@ function startAgain() {
 }
 
 function listen() {
+  byId("article").addEventListener("beforeinput", forgetStoryFile);
   byId("story").addEventListener("input", () => changeStory({}));
   for (const [button, input] of [["choose-story", "story-file"], ["choose-photos", "photo-files"]]) {
     byId(button).addEventListener("click", () => byId(input).click());
@@ -216,6 +233,7 @@ for (const [key, photo] of saved) {
   const file = key.startsWith("photo ") && saved.get(`file ${photo.id}`);
   if (file) addCard(photo, file);
 }
+fromStoryFile = saved.get("story file") ?? {};
 setStory(saved.get("story") ?? {});
 listen();
 document.querySelectorAll("main, footer").forEach((part) => (part.hidden = false));

@@ -44,6 +44,12 @@ export function stateOf(photo, story) {
   return draft.checked && isSame(wordingOf(draft), draft.checked) ? "ready" : "unchecked";
 }
 
+/** A download changes only the caption, so a name that the editor took out is still in the photo's metadata. */
+export function outdatedNames(photo) {
+  const removed = photo.fileFacts.people.split("; ").filter((name) => !photo.facts.people.includes(name));
+  return removed.length ? [`The metadata of ${photo.name} still names ${removed.join(" and ")} as shown.`] : [];
+}
+
 /** Its line in a download. */
 export function rowOf(photo, story) {
   const draft = chosenDraft(photo);

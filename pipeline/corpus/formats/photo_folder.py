@@ -9,6 +9,7 @@ from pathlib import Path
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Story
 from pipeline.corpus.facts import repeats_caption
+from pipeline.corpus.file_people import with_people_apart
 from pipeline.corpus.formats.purpose import FOR_CORPUS, Purpose, at
 from pipeline.corpus.formats.reading import published, say_once
 from pipeline.corpus.source import SourceArticle, SourcePhoto
@@ -72,7 +73,7 @@ def _stand_in_story(photos: dict[Path, Metadata]) -> Story:
 
 def _photo(file: Path, metadata: Metadata) -> SourcePhoto:
     """The description is the reference caption, so it is not the note too."""
-    facts = metadata.facts
+    facts = with_people_apart(metadata.facts)
     return published(
         SourcePhoto(
             file, caption=facts.note, credit=facts.credit, people=facts.people, place=facts.place, date=facts.date
