@@ -123,3 +123,11 @@ def test_a_known_person_gets_no_guessed_sex_and_the_sentence_gets_a_verb():
     result = draft(FAIR, "A man in a uniform with a badge on his chest and glasses.", people=("Ann Lee",))
     assert result.scene == "Ann Lee is pictured in a uniform with a badge and glasses"
     assert result.alt_text == "A person in a uniform with a badge and glasses."
+
+
+@pytest.mark.parametrize(
+    ("words", "ending"),
+    [("CITYHALL", ", with the name “City Hall” in view."), ("MADE IN USA", "."), ("Tom Brandt", "."), ("fair", ".")],
+)
+def test_a_sign_is_quoted_only_as_the_story_confirms_it(words, ending):
+    assert draft(FAIR, f'Two men hold a sign that says "{words}".').alt_text == f"Two men hold a sign{ending}"

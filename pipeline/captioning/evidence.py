@@ -69,7 +69,8 @@ class Evidence:
             if words in NUMBERS or is_part_of_fact or self._is_headline_word(words, sentence):
                 continue
             text = as_written(words, caption)
-            if sentence or not re.fullmatch("[a-z ]+", text) or holds(by_model, text):
+            has_no_capital = re.fullmatch("[a-z ]+|[A-Z][a-z]+(?: [a-z]+){2,}", text)  # but a sentence's first
+            if sentence or not has_no_capital or (self._check.usual_case and holds(by_model, text)):
                 names.append(self._found_name(text, sentence))
         return sorted(dict.fromkeys(names), key=lambda name: f" {uncased(caption)} ".find(f" {uncased(name.text)} "))
 
@@ -88,7 +89,8 @@ class Evidence:
 
     def _name(self, text: str, sentence: str | None) -> Name:
         for fact, value in [*self._stated, ("note", self._facts.note)]:
-            if holds(value, text):
+            # An agency that the story also names was not taken from the credit.
+            if holds(value, text) and (fact != "credit" or text == value or not sentence):
                 return Name(text, sentence, "metadata" if fact in self._facts.from_metadata else "given")
         if any(holds(read, text) for read in self._read_in_photo):
             return Name(text, sentence, "photo")

@@ -135,7 +135,7 @@ def simple_present(text: str) -> str:
         if "full of" in words[: verb.i].text:  # "A room full of people are talking" has no true subject
             return "".join(pieces[: verb.i] + pieces[verb.i + 1 :])
         pieces[verb.i], is_plural, verb = "", verb.lower_ == "are", following
-    elif verb.tag_ != "VBG":
+    elif verb.tag_ != "VBG" or "full of" in words[: verb.i].text:
         return text
     for word in words[verb.i :]:
         if word == verb or (words[word.i - 1].lower_ == "and" and _is_participle(word)):

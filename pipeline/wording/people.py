@@ -44,7 +44,8 @@ def _seems_a_thing(name: str, text: str, ordinary: set[str]) -> bool:
     last, written = name.split()[-1], re.escape(name)
     used_as_one = rf"\b(?:(?:at|in) {written}(?!['’]s)|[Tt]he {written}(?=[.,]| (?:is|was|has|of|in)\b))"
     is_acronym = last.isupper() and not name.isupper()
-    return is_acronym or last.lower() in ordinary or (name in text and bool(re.search(used_as_one, text)))
+    is_brand = bool(re.fullmatch(r"[A-Za-z][a-z]{3,}[A-Z]\w+", name))  # "BeachWatchers", but not "MacLeod"
+    return is_acronym or is_brand or last.lower() in ordinary or (name in text and bool(re.search(used_as_one, text)))
 
 
 def story_people(article: AnnotatedArticle) -> Counter[str]:

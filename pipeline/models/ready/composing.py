@@ -12,6 +12,7 @@ from pipeline.models.ready import naming
 from pipeline.models.ready.drafts import agreed_subject, borne_out, first_clause, without_guessed_role, without_sex
 from pipeline.models.ready.lead_in import lead_in
 from pipeline.models.ready.settings import ReadySystem
+from pipeline.models.ready.signs import confirmed_sign
 from pipeline.text.annotate import AnnotatedArticle, AnnotateSettings, annotate_passages, entity_texts
 from pipeline.wording.grammar import human_subject, means_people, tagged
 from pipeline.wording.people import holds, people_named, story_people
@@ -54,7 +55,8 @@ def _candidates(clauses: list[str], answers: Answers, story: Story) -> list[str]
     texts, story_text = [answers.prompted, *answers.unprompted], f"{story.headline} {story.body}"
     candidates = []
     # Told of the story, a model may describe that and lose the people whom it otherwise sees.
-    loses_people = all(map(human_subject, clauses[1:])) and not any(map(means_people, tagged(clauses[0])))
+    has_people = [any(map(means_people, tagged(clause))) for clause in clauses]
+    loses_people = all(has_people[1:]) and not has_people[0]
     for index, clause in list(enumerate(clauses))[1 if loses_people else 0 :]:
         other_texts, other_clauses = (each[:index] + each[index + 1 :] for each in (texts, clauses))
         clause = without_guessed_role(clause, answers.unprompted)
@@ -95,12 +97,16 @@ def compose(job: Assignment, answers: Answers, choose: Callable[[list[str]], str
     is_in_doubt = naming.story_subject(job.article) and naming.is_contradicted([description], job.article)
     if facts.people or is_in_doubt:
         description = without_sex(description)
+    # What is left of a description's names was read by the model unprompted.
+    read += re.findall(r"(?<= )[A-Z\d]\S*(?: [A-Z\d]\S*)*", description)
+    sign = confirmed_sign(answers.unprompted, job.article)
+    if sign and candidates and not holds(description, sign):
+        description = f"{description}, with the name “{sign}” in view"
+        read.append(sign)
     scene = with_facts(description if candidates or not facts.people else "", facts)
     shown = [*facts.people, *(person for person in story_people(job.article) if holds(facts.note, person))]
     topic = lead_in(job.article, scene, shown) if system.lead_in else ""
     scene = scene or "A photo that goes with this story"
-    # What is left of a description's names was read by the model unprompted.
-    read += re.findall(r"(?<= )[A-Z\d]\S*(?: [A-Z\d]\S*)*", description)
     return Draft(
         Style.parse("plain").write(scene, topic, job.facts, job.article),
         scene=scene,

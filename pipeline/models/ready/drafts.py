@@ -35,7 +35,8 @@ _OPENING = re.compile(
 _ASIDE = re.compile(
     r"[.;:!?(\n]| - |—| (?:which|who|where|likely|possibly|probably|perhaps|named|called|titled|is shown|"
     r"(?:in )?what (?:appears|looks|seems)|(?:that )?(?:appears?|seems?)|and (?:we|there|the|one|some|others|another)|"
-    r"(?:that )?(?:says|reads)|with the (?:words?|name|text)|on (?:it|them)|in (?:his|her|their) hands?)\b"
+    r"(?:that )?(?:says?|saying|reads|reading(?= \W\w+))|with the (?:words?|name|text)|"
+    r"on (?:it|them)|in (?:his|her|their) hands?)\b"
 )
 _ABOUT_THE_TASK = re.compile(r"\b(?:story|article|headline|caption|instructions?|sorry|unable|cannot|I|you|image)\b")
 _AGE_OR_RACE = "young|elderly|older|old|middle-aged|little|black|white|asian|indian|african american|hispanic"
@@ -47,7 +48,8 @@ _GUESSES = [
         "",
     ),
     (re.compile(r"\b(?:young |little )?(?:girl|boy|lady|guy)\b"), "person"),
-    (re.compile(r"\b([Aa]) couple (?!of)"), "two people "),
+    (re.compile(r"\b[Aa]n? (?:\w+ )?couple\b(?! of)"), "two people"),
+    (re.compile(r"^The (?=man|woman|person)"), "A "),
     (re.compile(r"\b([Aa])n (?=man|woman|person)"), r"\1 "),
     (re.compile(r" on$"), ""),
     (re.compile(r"\b([Pp]eople) gathered\b"), r"\1 are gathered"),
@@ -129,6 +131,12 @@ def _lacks_article(noun: "Token") -> bool:
     return noun.tag_ == "NN" and noun.lower_ not in _UNCOUNTABLE and before.endswith((" with", " at", " front of"))
 
 
+def _is_repeated(noun: "Token") -> bool:
+    """As in "with laptops and a laptop". One man may well speak to another."""
+    is_one_person = means_people(noun) and noun.tag_ == "NN"
+    return not is_one_person and noun.lemma_ in [before.lemma_ for before in noun.doc[: noun.i]]
+
+
 def _nouns(text: str) -> set[str]:
     return {word.lemma_.lower() for word in tagged(text) if word.pos_ in ("NOUN", "PROPN")}
 
@@ -151,6 +159,7 @@ def borne_out(clause: str, other_answers: Sequence[str], story: str, read: str) 
             (accusing and accusing[0].lower() not in story.lower())
             or (is_name and not (holds(story, word.text) and holds(read, word.text)))
             or (is_thing and _lacks_article(word))
+            or (word.pos_ == "NOUN" and _is_repeated(word))
             or (is_thing and witnessed.isdisjoint([word.lower_, word.lemma_.lower()]))
         ):
             return _cut_before(words, word.i)

@@ -25,7 +25,8 @@ def is_one_person(clause: str) -> bool:
     subject = human_subject(clause)
     if subject is None or subject.size != 1:
         return False
-    return not any(means_people(word) and word.tag_ == "NN" for word in tagged(clause.removeprefix(subject.text)))
+    rest = re.sub(r"\w+['’]s name", "name", clause.removeprefix(subject.text))
+    return not any(means_people(word) and word.tag_ == "NN" for word in tagged(rest))
 
 
 def may_read_a_name(article: AnnotatedArticle) -> bool:
