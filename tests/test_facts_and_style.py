@@ -10,7 +10,7 @@ from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts
 from pipeline.metadata.people import ORDER_UNKNOWN
 from pipeline.wording.grammar import simple_present
-from pipeline.wording.scene import with_facts
+from pipeline.wording.scene import with_facts, without_people
 from tests.corpora import jpeg
 
 CONTEXT = "The new bridge cost the city two years of work."
@@ -55,6 +55,8 @@ def test_a_caption_is_in_the_simple_present(text, expected):
         ("A young woman holds a cup.", [ANN], "", "Ann Lee holds a cup"),
         ("A man and a woman pose", [ANN, BOB], "", f"Ann Lee, left, and {BOB} pose"),
         ("People stand on a stage", [ANN, BOB, CY], "", f"From left, Ann Lee, {BOB} and {CY} stand on a stage"),
+        ("A person with a beard smiles", [ANN], "", "Ann Lee smiles"),
+        ("A person in a red coat holds a cup", [ANN], "", "Ann Lee, in a red coat, holds a cup"),
         ("Two men hold a fish", [ANN], "", "Ann Lee is pictured as two men hold a fish"),
         ("A man speaks to a woman", [ANN], "", "Ann Lee is pictured as a man speaks to a woman"),
         ("A statue of a man", [ANN], "", "Ann Lee is pictured in this view of a statue of a man"),
@@ -72,7 +74,8 @@ def test_given_people_replace_those_whom_a_model_guessed(writing):
     captioner = writing("Mayor Greta Garvman cuts a ribbon.")
     result = captioner.caption(jpeg(0), STORY, people=["Ruth Okafor"])
     assert result.caption == "Ruth Okafor cuts a ribbon." and result.alt_text == "A person cuts a ribbon."
-    assert [(name.text, name.source) for name in result.names] == [("Ruth Okafor", "given")] and not result.warnings
+    assert [(name.text, name.source) for name in result.names] == [("Ruth Okafor", "given")]
+    assert result.warnings == ["The model wrote its sentence of Greta Garvman: check that it is true of this photo."]
     both = writing("greta garvman thanks tom brandt").caption(jpeg(0), STORY, people=[ANN]).caption
     assert ANN in both and "Garvman" not in both and "Brandt" not in both
 
@@ -125,6 +128,7 @@ def test_facts_from_the_file_are_marked_and_its_date_is_put_into_words(writing):
         ("Tom Brandt speaks in Boston.", [], ["story's word alone"]),
         ("Greta Garvman climbs in Denver.", [], ["story's word alone", "never has Greta Garvman and Denver"]),
         ("Barack Obama waves.", [], ["Barack Obama is in neither"]),
+        ("Tom Fakeman speaks at length.", [], ["Tom Fakeman is in neither"]),
         ("Tom Brandt waves.", [ANN], ["does not name them", "Tom Brandt is named, but is not among"]),
     ],
 )
@@ -132,3 +136,7 @@ def test_an_edited_caption_is_checked_without_the_model(writing, text, people, e
     result = writing(None).check(text, STORY, facts={"people": people})
     assert result.caption == text and len(result.warnings) == len(expected), result.warnings
     assert all(part in warning for part, warning in zip(expected, result.warnings, strict=True))
+
+
+def test_a_name_is_taken_out_with_the_surname_that_ner_missed():
+    assert without_people("Bob Wrong waves in Dayton.", ["Bob"]) == "A person waves in Dayton."

@@ -36,6 +36,15 @@ def _labelled(passages: Sequence[Passage], labels: Sequence[str]) -> list[str]:
     ]
 
 
+def _whole_names(names: list[str], caption: str) -> list[str]:
+    """Without a "Bob" that the caption has only as part of "Bob Ray"."""
+
+    def is_only_a_part(name: str) -> bool:
+        return any(name != longer and name in longer and name not in caption.replace(longer, "") for longer in names)
+
+    return [name for name in dict.fromkeys(names) if not is_only_a_part(name)]
+
+
 class Evidence:
     """For the captions of one photo. `read_in_photo` are the names that a model could read in it."""
 
@@ -72,6 +81,8 @@ class Evidence:
             has_no_capital = re.fullmatch("[a-z ]+|[A-Z][a-z]+(?: [a-z]+){2,}", text)  # but a sentence's first
             if sentence or not has_no_capital or (self._check.usual_case and holds(by_model, text)):
                 names.append(self._found_name(text, sentence))
+        whole = _whole_names([name.text for name in names], caption)
+        names = [name for name in names if name.text in whole or name.text in stated]
         return sorted(dict.fromkeys(names), key=lambda name: f" {uncased(caption)} ".find(f" {uncased(name.text)} "))
 
     def _is_headline_word(self, words: str, sentence: str | None) -> bool:
@@ -106,7 +117,7 @@ class Evidence:
             for part in ([person] if holds(caption, person) else person.split())
             if holds(caption, part)
         ]
-        return list(dict.fromkeys([*known, *strangers]))
+        return _whole_names([*known, *strangers], caption)
 
     def warnings(self, caption: str, names: list[Name]) -> list[str]:
         """What the names leave in doubt."""

@@ -9,6 +9,7 @@ from pipeline.family.model import Draft
 from pipeline.names.support import NameCheck
 from pipeline.text.annotate import AnnotatedArticle
 from pipeline.wording.grammar import without_full_stop
+from pipeline.wording.people import is_same_person
 from pipeline.wording.scene import with_facts, without_people
 from pipeline.wording.style import Style
 
@@ -27,18 +28,22 @@ class Caption:
 
 def finished(draft: Draft, article: AnnotatedArticle, facts: Facts, style: Style, check: NameCheck) -> Caption:
     evidence = Evidence(check, article, facts, draft.read_in_photo or ())
+    replaced: list[str] = []
     if draft.scene is not None:  # the model has worked the facts in itself
         alt_text = draft.alt_text or ""
         text = style.write(draft.scene, draft.topic or "", facts, article)
     else:
         text = alt_text = printable(draft.caption, article, check.usual_case)
         if facts.people:  # whoever the model named, it guessed
-            alt_text = without_people(text, evidence.people(text))
+            guessed = evidence.people(text)
+            alt_text = without_people(text, guessed)
+            replaced = [name for name in guessed if not any(is_same_person(name, given) for given in facts.people)]
         if not style.is_plain or any([facts.people, facts.place, facts.date, facts.note]):
             text = style.write(with_facts(without_full_stop(alt_text), facts), "", facts, article)
     names = evidence.names(text, by_model=draft.caption)
     warnings = [
         *(draft.warnings or []),
+        *(f"The model wrote its sentence of {name}: check that it is true of this photo." for name in replaced),
         *facts.warnings,
         *evidence.warnings(text, names),
         *(f"The {fact} is not known, so the caption leaves it out." for fact in style.missing(facts)),

@@ -35,7 +35,7 @@ def _as_subject(facts: Facts) -> str:
 def without_people(text: str, names: Sequence[str]) -> str:
     """Each name becomes "a person", and takes its title with it: a title is no truer than the name."""
     for name in sorted(names, key=len, reverse=True):
-        while found := re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text):
+        while found := re.search(rf"(?<!\w){re.escape(name)}(?: [A-Z][a-z]+)?(?!\w)", text):  # NER may miss a surname
             start = found.start()
             for word in reversed([word for word in tagged(text) if word.idx < found.start()]):
                 if word.pos_ not in ("PROPN", "NOUN", "ADJ", "DET"):
@@ -43,6 +43,17 @@ def without_people(text: str, names: Sequence[str]) -> str:
                 start = word.idx
             text = f"{text[:start]}a person{text[found.end() :]}"
     return capitalised(text)
+
+
+def _after_a_name(description: str, subject_end: int, to_be: str) -> str:
+    """The rest of the sentence. Words that told one stranger from another cannot follow a name as they stand."""
+    rest, verb = description[subject_end:], main_verb(tagged(description))
+    if not rest.startswith((" in ", " with ", " on ", " at ", " wearing ")):
+        return rest
+    if verb is None:
+        return f" {to_be} pictured{rest}"
+    aside, action = description[subject_end : verb.idx].strip(), description[verb.idx :]
+    return f" {action}" if aside.startswith("with ") else f", {aside}, {action}"
 
 
 def with_people(description: str, facts: Facts) -> str:
@@ -56,8 +67,7 @@ def with_people(description: str, facts: Facts) -> str:
         names_another = any(means_people(word) and word.tag_ == "NN" for word in tagged(rest))
         if not names_another and (subject.size == size or (subject.size is None and size > 2)):
             role = f", the {subject.noun}," if size == 1 and subject.noun not in ANYONE and rest else ""
-            needs_verb = rest.startswith((" in ", " with ", " on ", " at ")) and not main_verb(tagged(description))
-            return f"{names}{role}{f' {verb} pictured' if needs_verb else ''}{rest}"
+            return f"{names}{role}{_after_a_name(description, len(subject.text), verb)}"
     pictured = f"{names} {verb} pictured"
     if not description:
         return pictured
