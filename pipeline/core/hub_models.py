@@ -1,6 +1,5 @@
 """A model in Hugging Face's format, named as hf:OWNER/NAME or by its folder."""
 
-import importlib.util
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,8 +16,6 @@ _FILES = ["*.json", "*.jinja", "*.txt", "*.model", "model*.safetensors"]
 
 def check_model_name(name: str) -> None:
     """What can be known without a download."""
-    if not importlib.util.find_spec("transformers"):
-        raise NewscapError('this needs the `pretrained` extra: run `pip install "transformers>=5.27,<6" peft`')
     if not name.startswith("hf:") and not Path(name, "config.json").is_file():
         raise NewscapError(f"{name} is no model's folder; for one on the hub, write hf:{name}")
 

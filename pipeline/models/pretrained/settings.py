@@ -1,10 +1,9 @@
 """The settings of the pretrained captioner."""
 
-import importlib.util
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Share
@@ -34,12 +33,6 @@ class PretrainedSettings(ModelSettings, TokenBatches):
     learning_rate: PositiveFloat = 0.00003
     clip_norm: PositiveFloat | None = 1.0
     epochs: PositiveInt = 10
-
-    @model_validator(mode="after")
-    def _has_its_library(self) -> Self:
-        if not importlib.util.find_spec("transformers"):
-            raise ValueError('this family needs the `pretrained` extra: run `pip install "transformers>=5.27,<6"`')
-        return self
 
     @property
     def photo_input(self) -> Features | None:
