@@ -144,7 +144,7 @@ def test_a_photo_may_be_a_path_bytes_a_file_or_an_image(yang, tmp_path):
     (tmp_path / "a.jpg").write_bytes(jpeg(1))
     captioner = Captioner.load(yang.folder / "models" / "transformer_image", settings={"max_pieces": 8})
     forms = [tmp_path / "a.jpg", str(tmp_path / "a.jpg"), jpeg(1), io.BytesIO(jpeg(1)), Image.open(tmp_path / "a.jpg")]
-    assert len({captioner._request(photo, ARTICLE, None) for photo in forms}) == 1
+    assert len({captioner._request(photo, ARTICLE, None, None) for photo in forms}) == 1
 
 
 def pixel_bomb():

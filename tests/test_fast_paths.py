@@ -12,8 +12,8 @@ from benchmarks.generated import photo
 from benchmarks.plain_transformer import TwinTransformer
 from pipeline.core.tables import write_table
 from pipeline.corpus.photos import store_photo
-from pipeline.models.shared import attention
 from pipeline.models.shared.dropout import dropout
+from pipeline.models.transformer import attention
 from pipeline.models.transformer.attention import Attention, Memory, Shape
 from pipeline.models.transformer.network import Batch, Network
 from pipeline.models.transformer.settings import TransformerSettings

@@ -193,7 +193,7 @@ def test_scaling_in_bands_gives_the_pixels_of_scaling_whole(monkeypatch):
 
 def test_importing_the_readers_changes_no_setting_of_the_process():
     check = """
-import csv, warnings, bs4, numpy, pyarrow, requests, trafilatura
+import csv, warnings, bs4, numpy, pyarrow, requests, ruamel.yaml, trafilatura
 from PIL import Image, ImageFile, PngImagePlugin
 state = lambda: (
     list(warnings.filters), csv.field_size_limit(), Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES,

@@ -77,13 +77,19 @@ class Evidence:
             # A small number counts what is seen, and no article could bear it out.
             if words in NUMBERS or is_part_of_fact or self._is_headline_word(words, sentence):
                 continue
-            text = as_written(words, caption)
+            text = self._with_surname(as_written(words, caption), caption)
             has_no_capital = re.fullmatch("[a-z ]+|[A-Z][a-z]+(?: [a-z]+){2,}", text)  # but a sentence's first
             if sentence or not has_no_capital or (self._check.usual_case and holds(by_model, text)):
                 names.append(self._found_name(text, sentence))
         whole = _whole_names([name.text for name in names], caption)
         names = [name for name in names if name.text in whole or name.text in stated]
         return sorted(dict.fromkeys(names), key=lambda name: f" {uncased(caption)} ".find(f" {uncased(name.text)} "))
+
+    def _with_surname(self, name: str, caption: str) -> str:
+        """NER may take only "Émile" from "Émile Zola", which the story's body has whole."""
+        longer = re.search(rf"{re.escape(name)} [A-Z][\w’'-]*", caption) if name.istitle() and " " not in name else None
+        whole = re.sub(r"[’']s?$", "", longer[0]) if longer else ""
+        return whole if whole and any(whole in each["text"] for each in self._article["sentences"]) else name
 
     def _is_headline_word(self, words: str, sentence: str | None) -> bool:
         """In a headline with a capital on every word, NER sees names that the body writes in small letters."""
