@@ -65,6 +65,7 @@ def test_only_an_answers_first_clause_is_kept(answer, expected):
             ["A scientist holds a large tube.", "A man holds a tube.", "A woman holds a tube."],
             "A person holds a large tube.",
         ),
+        (["People are walking to Hall of City."], "People walk."),
         (["People march in Boston."], "People march."),
         (["People march past City Hall."], "People march past City Hall."),
         (["People march past City Hall.", "People march.", "People march."], "People march."),

@@ -62,6 +62,7 @@ _ACCUSING = re.compile(
 )
 _NO_THINGS = ("front", "lot", "top", "side", "middle", "group", "picture", "photo", "camera", "area")
 _UNCOUNTABLE = ("water", "snow", "smoke", "fire", "food", "grass", "traffic", "rain", "ice", "debris", "someone")
+_REST_OF_NAME = re.compile(r"^(?:(?: of)? [A-Z]\w*)*")
 _OPENS_A_DETAIL = ("ADP", "CCONJ", "SCONJ")
 _CANNOT_END = ("ADP", "CCONJ", "SCONJ", "DET", "AUX", "PART", "ADJ", "NUM", "PUNCT")
 
@@ -153,11 +154,12 @@ def borne_out(clause: str, other_answers: Sequence[str], story: str, read: str) 
     for word in words:
         accusing = _ACCUSING.match(clause, word.idx)
         is_name = (word.i > 0 and not word.text.islower() and word.is_alpha) or any(map(str.isdigit, word.text))
+        name = word.text + _REST_OF_NAME.findall(clause[word.idx + len(word) :])[0]
         is_thing = word.pos_ == "NOUN" and (word.i + 1 == len(words) or words[word.i + 1].pos_ != "NOUN")
         is_thing = is_thing and not means_people(word) and word.lower_ not in _NO_THINGS and word != verb
         if (
             (accusing and accusing[0].lower() not in story.lower())
-            or (is_name and not (holds(story, word.text) and holds(read, word.text)))
+            or (is_name and not (holds(story, name) and holds(read, name)))
             or (is_thing and _lacks_article(word))
             or (word.pos_ == "NOUN" and _is_repeated(word))
             or (is_thing and witnessed.isdisjoint([word.lower_, word.lemma_.lower()]))
