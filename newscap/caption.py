@@ -69,9 +69,12 @@ def read_style(style: str) -> str:
 
     if style.lower() not in STYLES and "{" not in style and os.path.isfile(style):  # noqa: PTH113 (Path raises on a long text)
         try:
-            style = Path(style).read_text(encoding="utf-8-sig")
+            template = Path(style).read_text(encoding="utf-8-sig")
         except UnicodeDecodeError:
             raise NewscapError(f"{style}: save the template as UTF-8 text") from None
+        if not template.strip():
+            raise NewscapError(f"{style} is empty: write a template in it, such as {{scene}}[ {{where}}].")
+        style = template
     return Style.parse(style).template
 
 

@@ -8,6 +8,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+from newscap.caption import read_style
 from newscap.cli import app
 from pipeline.core.errors import NewscapError
 from tests.corpora import jpeg
@@ -142,3 +143,9 @@ def test_help_and_refusals_wait_for_no_large_library(caption, tmp_path, argument
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert message in done.stdout + done.stderr and "Traceback" not in done.stderr
     assert "typer" in imported and not imported & {"torch", "spacy", "transformers", "fastapi", "dvc"}
+
+
+def test_an_empty_template_file_is_refused(tmp_path):
+    (tmp_path / "house.txt").write_text("\n")
+    with pytest.raises(ValueError, match=r"house\.txt is empty"):
+        read_style(str(tmp_path / "house.txt"))
