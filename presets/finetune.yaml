@@ -1,4 +1,4 @@
-# A pretrained language model, fine-tuned on a few thousand photos of your own in about an hour on 2 CPU cores.
+# A pretrained language model, fine-tuned on a few thousand photos of your own, in an estimated hour on 2 CPU cores.
 # Copy this file over params.yaml, and set corpus.path.
 # docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
 
