@@ -7,10 +7,10 @@ from typing import Any
 import torch
 
 from pipeline.core.errors import NewscapError, first_line
+from pipeline.core.int8 import has_fast_int8, use_int8
 from pipeline.core.progress import say
 from pipeline.core.quiet import quiet_transformers
 from pipeline.core.resources import hub_folder
-from pipeline.models.ready.int8 import has_fast_int8, use_int8
 
 _WEIGHTS = "model*.safetensors"
 _FILES = ["*.json", "*.txt", "*.jinja", "*.model", _WEIGHTS]
