@@ -51,7 +51,7 @@ class _Plain:
     """As the libraries' own examples do it: from pixels, with every place's logits."""
 
     def __init__(self, name: str, rank: int, device: str) -> None:
-        network, self._processor = load_vlm(name, model_folder(name), torch.float32)
+        network, self._processor = load_vlm(name, model_folder(name), torch.float32, SIDE)
         decoder = set(network.get_decoder().modules())
         layers = [key for key, each in network.named_modules() if each in decoder and isinstance(each, torch.nn.Linear)]
         self.network = get_peft_model(network, LoraConfig(r=rank, target_modules=layers)).to(device)

@@ -13,7 +13,7 @@ corpus:
   manifest: null
   columns: {}
   sample: null
-  photo_side: 512
+  photo_side: 384
   fast_jpeg: true
 
 crawl:
@@ -51,12 +51,11 @@ vocab:
   vectors: spacy
 
 features:
-  siglip: {backbone: encoder, weights: "hf:google/siglip2-base-patch16-224", fit: whole, grid: 1}
-  grid: {backbone: encoder, weights: "hf:google/siglip2-base-patch16-224", fit: whole, grid: 2}
-  smolvlm: {backbone: vlm, weights: "hf:HuggingFaceTB/SmolVLM-256M-Instruct", fit: whole, crop: 512}
+  siglip: {backbone: encoder, weights: "hf:google/siglip2-base-patch16-224", fit: whole, grid: 1, int8: true}
+  smolvlm: {backbone: vlm, weights: "hf:HuggingFaceTB/SmolVLM-256M-Instruct", fit: whole, crop: 384, int8: true}
 
 retrieve:
-  siglip: {method: pretrained, photos: features/siglip, max_sentences: 20}
+  siglip: {method: pretrained, photos: features/siglip, max_sentences: 16}
 
 models:
   rules:
@@ -108,7 +107,7 @@ models:
   biten_avg:
     family: biten
     context: null
-    photos: [features/grid]
+    photos: [features/siglip]
     sentence_vectors: avg
     embedding: 192
     width: 192
@@ -125,7 +124,7 @@ models:
   icecap:
     family: icecap
     context: retrieve/siglip
-    photos: [features/grid]
+    photos: [features/siglip]
     top_sentences: 10
     context_tokens: 200
     gamma: 1.0

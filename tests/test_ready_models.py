@@ -8,7 +8,7 @@ from PIL import Image
 from safetensors.torch import load_file, save_file
 
 from newscap import Captioner, NewscapError
-from pipeline.models.ready import int8
+from pipeline.core import int8
 from pipeline.models.ready.describer import Describer, SharedPrefixDescriber, load_describer
 from pipeline.models.ready.matcher import load_matcher
 from tests.corpora import jpeg

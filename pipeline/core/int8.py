@@ -1,6 +1,8 @@
 """Linear layers that multiply 8-bit integers: a quarter of the memory, and up to three times the speed on a CPU."""
 
+from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import torch
 from torch import nn
@@ -9,11 +11,18 @@ _LARGEST = 127
 _ZERO = 128  # inputs are stored unsigned, around this
 _BLOCK = 32  # features that are mixed together before rounding
 _AS_FLOATS: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")  # no bias, rounding or activation
+# Other architectures may read a layer's weights themselves, which an Int8Linear does not offer.
+_ARCHITECTURES = ("idefics3", "smolvlm", "siglip")
 
 
 def has_fast_int8() -> bool:
     """Whether torch has oneDNN's kernels for this processor."""
     return torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
+def takes_int8(model_type: str, device: torch.device) -> bool:
+    """Whether a Hugging Face model of this type can be sped up here."""
+    return device.type == "cpu" and model_type in _ARCHITECTURES and has_fast_int8()
 
 
 def _largest_weight() -> int:
@@ -42,35 +51,80 @@ def _scaled(rows: torch.Tensor, largest: int) -> tuple[torch.Tensor, torch.Tenso
     return mixed.div_(scale), scale
 
 
-class Int8Linear(nn.Module):
-    """Stands in for a linear layer. Each token is rounded alone, so its batch does not change how it is rounded."""
+class _Matrix:
+    """Rounded weights [outputs, inputs]. Each token is rounded alone, so its batch does not change how."""
 
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        weights, scale = _scaled(linear.weight.detach().float(), _largest_weight())  # (outputs, inputs)
+    def __init__(self, weights: torch.Tensor) -> None:
+        weights, scale = _scaled(weights.detach().float().contiguous(), _largest_weight())
         self._packed = torch.ops.onednn.qlinear_prepack(weights.round_().to(torch.int8), None)
         self._scale, self._zeros = scale[:, 0], torch.zeros(len(scale), dtype=torch.int64)
-        self._bias = None if linear.bias is None else linear.bias.detach().float().clone()
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+    def times(self, inputs: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
         rows, scale = _scaled(inputs.reshape(-1, inputs.shape[-1]), _LARGEST)
         integers = rows.add_(_ZERO + 0.5).to(torch.int32).to(torch.uint8)  # by way of int32, which is vectorised
         outputs = torch.ops.onednn.qlinear_pointwise(
             integers, 1.0, _ZERO, self._packed, self._scale, self._zeros, *_AS_FLOATS
         )
-        if self._bias is None:
+        if bias is None:
             outputs.mul_(scale)
         else:
-            torch.addcmul(self._bias, outputs, scale, out=outputs)
+            torch.addcmul(bias, outputs, scale, out=outputs)
         return outputs.view(*inputs.shape[:-1], -1)
 
 
-def use_int8(model: nn.Module) -> None:
-    """Swap the model's linear layers one at a time, so that it is never in memory twice. The rest becomes float32."""
+class Int8Linear(nn.Module):
+    """Stands in for a linear layer."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.matrix = _Matrix(linear.weight)
+        self.offsets = None if linear.bias is None else linear.bias.detach().float().clone()
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return self.matrix.times(inputs, self.offsets)
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, inputs: torch.Tensor, layer: "FrozenInt8Linear") -> torch.Tensor:
+        context.layer = layer
+        return layer.matrix.times(inputs, layer.offsets)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
+        return context.layer.transposed.times(gradient), None
+
+
+class FrozenInt8Linear(Int8Linear):
+    """It learns nothing itself, but hands gradients back to the layers before it, also in 8 bits."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__(linear)
+        self.transposed = _Matrix(linear.weight.T)
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return _Product.apply(inputs, self)
+
+
+def _linear_layers(model: nn.Module) -> Iterator[tuple[nn.Module, str, nn.Linear]]:
+    """Each with its parent and its name there. Only one is held at a time, so a model is never in memory twice."""
     for parent in [module for module in model.modules() if not isinstance(module, nn.Linear)]:
         if isinstance(parent, nn.MultiheadAttention):
             continue  # it reads its layer's weights itself
         for name, layer in parent.named_children():
             if isinstance(layer, nn.Linear) and layer.in_features % _BLOCK == 0:
-                setattr(parent, name, Int8Linear(layer))
+                yield parent, name, layer
+
+
+def use_int8(model: nn.Module) -> None:
+    """For a model that is only run. The rest of it becomes float32."""
+    for parent, name, layer in _linear_layers(model):
+        setattr(parent, name, Int8Linear(layer))
     model.float()
+
+
+def use_int8_where_frozen(model: nn.Module) -> None:
+    """For a model of which a small part is trained, as with LoRA."""
+    for parent, name, layer in _linear_layers(model):
+        if not layer.weight.requires_grad and layer.out_features % _BLOCK == 0:
+            setattr(parent, name, FrozenInt8Linear(layer))

@@ -47,7 +47,7 @@ def same_meaning(name: str, captions: list[str], references: list[str]) -> Calla
 def image_text_score(name: str, rows: list[Row], images: Path, cache: Path, device: str) -> Scores:
     """As CLIPScore. The photos' vectors are kept in `cache`, as every system needs the same ones."""
     folder = model_folder(name)
-    encoder = Encoder(FeatureSettings(backbone="encoder", weights=name), folder, choose_device(device))
+    encoder = Encoder(FeatureSettings(backbone="encoder", weights=name, int8=True), folder, choose_device(device))
     table, kept = Table(images, IMAGES), Parts(cache / digest(folder_digest(folder), folder_digest(images))[:16])
 
     def embed(photo_ids: list[str]) -> Tensor:

@@ -13,6 +13,7 @@ from pipeline.core.errors import NewscapError
 from pipeline.core.hub_models import LOCAL, load_weights, loading
 from pipeline.core.tables import chunks
 from pipeline.vision.settings import FeatureSettings
+from pipeline.vision.speed import speed_up
 
 _TEXT_BATCH = 32
 
@@ -26,6 +27,7 @@ class Encoder:
             self._processor: Any = transformers.AutoImageProcessor.from_pretrained(folder, **LOCAL)
             # A ViT that was trained to classify has no pooler, and none is used here.
             self._network = load_weights(transformers.AutoModel, folder, torch.float32, unused="pooler.").to(device)
+        speed_up(self._network, settings, device)
         self.reads_text = hasattr(self._network, "get_text_features")
 
     def _pixels(self, pictures: list[Image.Image]) -> Any:

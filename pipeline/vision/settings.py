@@ -31,6 +31,7 @@ class FeatureSettings(Section):
     grid: PositiveInt = 1
     fit: Literal["centre", "whole"] | None = None  # by default, as the backbone was trained
     revision: str | None = Field(default=None, min_length=1)  # of a Hugging Face model
+    int8: bool = False
 
     @property
     def is_resnet(self) -> bool:
@@ -45,6 +46,8 @@ class FeatureSettings(Section):
             raise ValueError("a vlm's tower gives a vector for each of its image tokens, so leave out grid")
         if self.is_resnet and self.revision:
             raise ValueError("a ResNet's weights are pinned by sha256, not by revision")
+        if self.is_resnet and self.int8:
+            raise ValueError("int8 is for a Hugging Face model, not a ResNet")
         if not self.is_resnet and self.sha256:
             raise ValueError("a Hugging Face model is pinned by revision, not by sha256")
         return self

@@ -1,6 +1,7 @@
 """The frozen vision tower of an image-text-to-text model. What it gives a photo is stored, so that it runs once."""
 
 import inspect
+import math
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,24 @@ from torch import Tensor
 from pipeline.core.errors import NewscapError
 from pipeline.core.hub_models import LOCAL, load_weights, loading
 from pipeline.vision.settings import FeatureSettings
+from pipeline.vision.speed import speed_up
 
 
-def load_vlm(name: str, folder: Path, dtype: torch.dtype | str) -> tuple[Any, Any]:
-    """The network and its processor."""
+def _fit_to_side(processor: Any, side: int) -> None:
+    """SmolVLM's processor would enlarge every photo to its own size. A smaller square takes fewer tokens."""
+    images = processor.image_processor
+    images.do_image_splitting = False  # tiles would cost up to 17 times as much
+    full_side = images.max_image_size["longest_edge"]
+    pixels_per_token = full_side // math.isqrt(processor.image_seq_len)
+    if side < full_side and side % pixels_per_token:
+        raise NewscapError(f"crop must be a multiple of {pixels_per_token} pixels for this model, not {side}")
+    side = min(side, full_side)
+    images.size = images.max_image_size = {"longest_edge": side}
+    processor.image_seq_len = (side // pixels_per_token) ** 2
+
+
+def load_vlm(name: str, folder: Path, dtype: torch.dtype | str, side: int) -> tuple[Any, Any]:
+    """The network, and its processor for square photos of `side` pixels."""
     import transformers  # takes seconds
 
     with loading(name, "an image-text-to-text model"):
@@ -24,7 +39,7 @@ def load_vlm(name: str, folder: Path, dtype: torch.dtype | str) -> tuple[Any, An
     if network.config.is_encoder_decoder or not takes_features or not processor.chat_template:
         raise NewscapError(f"{name} is not a chat model that reads a photo as tokens, as SmolVLM, LLaVA and Qwen-VL do")
     if hasattr(processor.image_processor, "do_image_splitting"):
-        processor.image_processor.do_image_splitting = False  # tiles would cost up to 17 times as much
+        _fit_to_side(processor, side)
     return network, processor
 
 
@@ -47,11 +62,12 @@ def as_tower_output(stored: Tensor, width: int) -> dict[str, object]:
 class Tower:
     def __init__(self, settings: FeatureSettings, folder: Path, device: torch.device) -> None:
         self._settings, self.device = settings, device
-        network, self._processor = load_vlm(settings.weights, folder, "auto")
+        network, self._processor = load_vlm(settings.weights, folder, "auto", settings.crop)
         # The language model is most of the memory, and is not run here.
         network.get_decoder().layers = torch.nn.ModuleList()
         network.set_output_embeddings(None)
         self._network = network.to(device, torch.float32)
+        speed_up(self._network, settings, device)
 
     @torch.inference_mode()
     def __call__(self, pictures: list[Image.Image]) -> Tensor:

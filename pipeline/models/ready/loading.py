@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from pipeline.core.errors import NewscapError, first_line
-from pipeline.core.int8 import has_fast_int8, use_int8
+from pipeline.core.int8 import takes_int8, use_int8
 from pipeline.core.progress import say
 from pipeline.core.quiet import quiet_transformers
 from pipeline.core.resources import hub_folder
@@ -15,8 +15,6 @@ from pipeline.core.resources import hub_folder
 _WEIGHTS = "model*.safetensors"
 _FILES = ["*.json", "*.txt", "*.jinja", "*.model", _WEIGHTS]
 _LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
-# Other architectures may read a layer's weights themselves, which an Int8Linear does not offer.
-_TAKE_INT8 = ("idefics3", "smolvlm", "siglip")
 
 
 def fetch(name: str) -> Path:
@@ -53,7 +51,7 @@ def load(name: str, auto_class: str, kind: str, device: torch.device, precision:
         with quiet_transformers():
             config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
             processor = transformers.AutoProcessor.from_pretrained(folder, **_LOCAL)
-        is_int8 = precision == "auto" and device.type == "cpu" and config.model_type in _TAKE_INT8 and has_fast_int8()
+        is_int8 = precision == "auto" and takes_int8(config.model_type, device)
         as_stored = is_int8 or (precision == "auto" and device.type != "cpu")
         network, report = read("auto" if as_stored else torch.float32)
     except Exception as error:  # its loaders share no error type

@@ -62,7 +62,8 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
         super().__init__(settings, folder)
         self._base = backbone_settings(folder / settings.features[0])
         dtype = torch.bfloat16 if settings.precision == "bf16-mixed" else torch.float32
-        base, processor = load_vlm(self._base.weights, model_folder(self._base.weights, self._base.revision), dtype)
+        weights = model_folder(self._base.weights, self._base.revision)
+        base, processor = load_vlm(self._base.weights, weights, dtype, self._base.crop)
         self.chat = Chat(processor, self._base.crop, base.get_output_embeddings().out_features)
         self.network = Network(base)
         self.caption_tokens = settings.caption_tokens or house_style.saved_length(folder)
