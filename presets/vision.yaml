@@ -107,7 +107,7 @@ models:
   biten_avg:
     family: biten
     context: null
-    photos: [features/siglip]
+    photos: [features/smolvlm]
     sentence_vectors: avg
     embedding: 192
     width: 192
@@ -124,7 +124,7 @@ models:
   icecap:
     family: icecap
     context: retrieve/siglip
-    photos: [features/siglip]
+    photos: [features/smolvlm]
     top_sentences: 10
     context_tokens: 200
     gamma: 1.0
