@@ -1,6 +1,7 @@
 """LoRA training and decoding of the `vlm` family, against a plain transformers and peft loop on the same work.
 
-Ours reads the vision tower's stored output. The ratios `with_tower` also count the one pass that stores it.
+Ours has the settings of the preset `vision`: it multiplies in 8 bits on a CPU, and reads the vision tower's stored
+output. The ratios `with_tower` also count the one pass that stores it.
 """
 
 import io
@@ -20,8 +21,9 @@ from pipeline.core.settings import Runtime
 from pipeline.decoding.search import Search
 from pipeline.family.model import Run
 from pipeline.models.vlm.model import Example, Vlm
-from pipeline.models.vlm.network import NOT_A_TARGET, VlmStepper
+from pipeline.models.vlm.network import NOT_A_TARGET
 from pipeline.models.vlm.settings import VlmSettings
+from pipeline.models.vlm.stepper import VlmStepper
 from pipeline.training.trainer import Trainer
 from pipeline.vision.features import photo_features
 from pipeline.vision.photos import BACKBONE_FILE
@@ -29,7 +31,7 @@ from pipeline.vision.settings import FeatureSettings
 from pipeline.vision.store import as_vectors
 from pipeline.vision.tower import load_vlm
 
-SIDE, ARTICLE_TOKENS, CAPTION_TOKENS, BEAM = 512, 128, 20, 3
+SIDE, ARTICLE_TOKENS, CAPTION_TOKENS, BEAM = 384, 128, 20, 3
 
 
 def _jpeg(seed: int) -> bytes:
@@ -93,10 +95,10 @@ def _decode(model: Vlm, examples: list[Example]) -> None:
 
 
 def main() -> None:
-    options = arguments(__doc__, device="auto", photos=4, base="hf:HuggingFaceTB/SmolVLM-256M-Instruct")
+    options = arguments(__doc__, device="auto", photos=8, base="hf:HuggingFaceTB/SmolVLM-256M-Instruct")
     device: Any = device_named(options.device)
-    tower = FeatureSettings(backbone="vlm", weights=options.base, crop=SIDE)
-    settings = VlmSettings(family="vlm", photos=["tower"], clip_norm=None)
+    tower = FeatureSettings(backbone="vlm", weights=options.base, crop=SIDE, int8=True)
+    settings = VlmSettings(family="vlm", photos=["tower"], clip_norm=None, int8=True)
     jpegs = [_jpeg(seed) for seed in range(options.photos)]
     rows = [{"photo_id": "", "jpeg": each} for each in jpegs]
     seconds = {}
@@ -110,14 +112,16 @@ def main() -> None:
         examples = _examples(model, stored)
         with torch.no_grad():
             loss = model.network(model.collate(examples[:1])).item() / CAPTION_TOKENS
-        require(abs(loss / plain.step(examples[:1], jpegs[:1]) - 1) < 0.01, "the losses")  # also the warm-up
+        require(abs(loss / plain.step(examples[:1], jpegs[:1]) - 1) < 0.03, "the losses")  # also the warm-up
 
         run = Run("benchmark", folder, 1, Runtime(device=device), folder / "checkpoint")
         trainer = Trainer(model, None, settings, run)  # type: ignore[arg-type]
+        model.start_epoch(1)
         trainer.update([model.collate(examples[:1])])
         seconds["train"], _ = timed(lambda: trainer.update([model.collate(examples)]), device)
         seconds["plain_train"], _ = timed(lambda: plain.step(examples, jpegs), device)
-    model.network.eval().merge_adapter()
+        model = Vlm.untrained(settings.model_copy(update={"tuned": False}), folder, seed=0)  # as one that is merged
+        model.restore(run.runtime)
     plain.network.merge_adapter()
     seconds["decode"], _ = timed(lambda: _decode(model, examples), device)
     seconds["plain_decode"], _ = timed(lambda: plain.decode(examples, jpegs), device)

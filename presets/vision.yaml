@@ -68,6 +68,7 @@ models:
     input_tokens: 128
     caption_tokens: null
     top_names: 14
+    int8: true
   vlm:
     family: vlm
     tuned: true
@@ -76,6 +77,7 @@ models:
     input_tokens: 128
     caption_tokens: null
     top_names: 14
+    int8: true
     lora_rank: 16
     dropout: 0.0
     learning_rate: 0.0005

@@ -161,7 +161,8 @@ def vision(tmp_path_factory):
     from tests.vision_models import SIDE, tiny_siglip, tiny_smolvlm
 
     params, siglip = shrunk(read_yaml(ROOT / "presets" / "vision.yaml")), tiny_siglip(tmp_path_factory.mktemp("siglip"))
-    params["features"]["siglip"]["weights"] = params["features"]["grid"]["weights"] = siglip
+    params["features"]["siglip"]["weights"] = siglip
+    params["features"]["grid"] = {"backbone": "encoder", "weights": siglip, "grid": 2}
     params["features"]["smolvlm"].update(weights=tiny_smolvlm(tmp_path_factory.mktemp("smolvlm")), crop=SIDE)
     params["retrieve"]["vse"] = {"photos": "features/siglip", "width": 8, "epochs": 1}
     params["models"]["pretrained"]["language_model"] = tiny_t5(tmp_path_factory.mktemp("t5"))

@@ -17,8 +17,8 @@ from pipeline.family.examples import TrainingExamples
 from pipeline.models import load_model, parse_model
 from pipeline.models.shared.house_style import repeats_itself, whole_sentences
 from pipeline.models.vlm.model import Vlm
-from pipeline.models.vlm.network import VlmStepper
 from pipeline.models.vlm.settings import VlmSettings, VlmSystem
+from pipeline.models.vlm.stepper import VlmStepper
 from pipeline.training.folder import train_model
 from pipeline.vision.tower import as_square, load_vlm
 from stages.common import Params
@@ -58,7 +58,7 @@ def examples(model, stories, captions=None, facts=None):
 @torch.no_grad()
 def test_stored_features_give_the_logits_that_the_library_gives_for_pixels(model):
     (example,) = examples(model, [STORY])
-    network, processor = load_vlm("", model._base.weights, torch.float32)
+    network, processor = load_vlm("", model._base.weights, torch.float32, SIDE)
     content = [{"type": "image"}, {"type": "text", "text": "Title: A fair"}]
     text = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
     picture = as_square(Image.open(io.BytesIO(jpeg(0))), model._base)
@@ -152,7 +152,12 @@ def test_a_resumed_run_equals_an_unbroken_one(train, monkeypatch):
 def test_an_adapter_is_tuned_further_in_bfloat16_with_gradient_checkpointing(vision, train):
     start = vision.folder / "models" / "vlm"
     further = train(
-        "out", start_from=str(start), learning_rate=1e-12, precision="bf16-mixed", gradient_checkpointing=True
+        "out",
+        start_from=str(start),
+        learning_rate=1e-12,
+        precision="bf16-mixed",
+        int8=False,
+        gradient_checkpointing=True,
     )
     torch.testing.assert_close(further, load_file(start / "weights.safetensors"))
 

@@ -27,8 +27,8 @@ def _features_of(folder: Path) -> str:
     return saved_settings(folder / RETRIEVER_FOLDER).photos
 
 
-def _load_retriever(folder: Path, device: str) -> Ranker:
-    return load_retriever(folder / RETRIEVER_FOLDER, folder / LEXICON_FOLDER, device)
+def _load_retriever(folder: Path, device: str, output: Path | None = None) -> Ranker:
+    return load_retriever(folder / RETRIEVER_FOLDER, folder / LEXICON_FOLDER, device, output)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Ranking(Input[list[int]]):
         stored = Table(data / self.retriever / "ranking", RANKING)
         cells = Cells(_features_of(folder)).reader(data, folder, _CACHE_MB)
         article, templates = ARTICLE.reader(data, folder, _CACHE_MB), TEMPLATES.reader(data, folder, _CACHE_MB)
-        retriever = cache(lambda: _load_retriever(folder, "cpu"))
+        retriever = cache(lambda: _load_retriever(folder, "cpu", data / self.retriever))
 
         def read(item: Item) -> list[int]:
             if item.shown_id == item.photo_id:

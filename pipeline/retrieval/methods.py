@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.retrieval.pretrained import PretrainedRetriever, PretrainedRetrieverSettings
+from pipeline.retrieval.pretrained import VECTORS_FOLDER, PretrainedRetriever, PretrainedRetrieverSettings
 from pipeline.retrieval.ranking import RETRIEVER, RETRIEVER_FILE, Ranker
 from pipeline.retrieval.vse import Retriever, RetrieverSettings
 from pipeline.vocab.lexicon import Lexicon
@@ -20,8 +20,12 @@ def saved_settings(folder: Path) -> AnyRetrieverSettings:
     return parse_retriever(RETRIEVER.read(folder / RETRIEVER_FILE)["settings"], str(folder / RETRIEVER_FILE))
 
 
-def load_retriever(folder: Path, lexicon: Path, device: str) -> Ranker:
+def load_retriever(folder: Path, lexicon: Path, device: str, output: Path | None = None) -> Ranker:
+    """`output` is that of its `retrieve` stage, where it is to rank the corpus's own articles."""
     settings = saved_settings(folder)
-    if isinstance(settings, PretrainedRetrieverSettings):
-        return PretrainedRetriever(settings, folder, device)
-    return Retriever.load(folder, Lexicon(lexicon))
+    if isinstance(settings, RetrieverSettings):
+        return Retriever.load(folder, Lexicon(lexicon))
+    retriever = PretrainedRetriever(settings, folder, device)
+    if output and (output / VECTORS_FOLDER).is_dir():
+        retriever.use_kept_vectors(output / VECTORS_FOLDER)
+    return retriever

@@ -1,17 +1,21 @@
 """A retriever that needs no training: SigLIP or CLIP already has photos and text in one space."""
 
+from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from pipeline.core.errors import NewscapError
+from pipeline.core.files import Format
 from pipeline.core.records import Item
 from pipeline.core.settings import Section
-from pipeline.core.tables import Table
+from pipeline.core.tables import Table, TableSpec, write_table
 from pipeline.retrieval.ranking import Sentences
 from pipeline.retrieval.recall import Recall, pair_recall
 from pipeline.text.annotate import CAPTION_ANNOTATIONS
@@ -21,6 +25,15 @@ from pipeline.vision.features import load_backbone
 from pipeline.vision.photos import backbone_settings
 from pipeline.vision.settings import FeatureSettings
 from pipeline.vision.store import FeatureStore
+
+VECTORS_FOLDER = "sentences"
+SENTENCE_VECTORS = TableSpec(
+    Format("sentence vectors", 1),
+    pa.schema({"article_id": pa.string(), "vectors": pa.binary()}),
+    shard_rows=256,
+    group_rows=4,
+    compressed=False,
+)
 
 
 class PretrainedRetrieverSettings(Section):
@@ -33,21 +46,45 @@ class PretrainedRetrieverSettings(Section):
             raise NewscapError(f"{self.photos} must be a SigLIP or CLIP model, with `backbone: encoder` and `grid: 1`")
 
 
+def _cosines(photos: list[np.ndarray], texts: Tensor) -> Tensor:
+    return nn.functional.normalize(torch.from_numpy(np.stack(photos))) @ texts.T
+
+
 class PretrainedRetriever:
     def __init__(self, settings: PretrainedRetrieverSettings, folder: Path, device: str) -> None:
         """It reads text with the other half of the model that made its features, which `folder` names."""
-        self.settings = settings
-        encoder = load_backbone(backbone_settings(folder / settings.photos), device)
-        assert isinstance(encoder, Encoder)
-        self._encoder = encoder
+        self.settings, self._folder, self._device = settings, folder, device
+        self._kept: Table | None = None
+        self._kept_articles: set[str] = set()
 
-    def _similarity(self, photos: list[np.ndarray], texts: list[str]) -> Tensor:
-        return nn.functional.normalize(torch.from_numpy(np.stack(photos))) @ self._encoder.embed_texts(texts).T
+    @cached_property
+    def encoder(self) -> Encoder:
+        encoder = load_backbone(backbone_settings(self._folder / self.settings.photos), self._device)
+        assert isinstance(encoder, Encoder)
+        return encoder
+
+    def keep_vectors(self, articles: Iterable[Sentences], table: Path) -> None:
+        """Every system is also scored on shuffled photos, which would read the test articles again each time."""
+        rows = (
+            {"article_id": each.article["article_id"], "vectors": self._vectors(each).numpy().astype("<f4").tobytes()}
+            for each in articles
+        )
+        write_table(table, SENTENCE_VECTORS, rows)
+        self.use_kept_vectors(table)
+
+    def use_kept_vectors(self, table: Path) -> None:
+        self._kept = Table(table, SENTENCE_VECTORS)
+        self._kept_articles = {row["article_id"] for row in self._kept.rows("article_id")}
+
+    def _vectors(self, sentences: Sentences) -> Tensor:
+        texts = sentences.texts[: self.settings.max_sentences]
+        if self._kept and (key := sentences.article["article_id"]) in self._kept_articles:
+            return torch.tensor(np.frombuffer(self._kept[key]["vectors"], "<f4")).view(len(texts), -1)
+        return self.encoder.embed_texts(texts)
 
     def order(self, photos: list[np.ndarray], sentences: Sentences) -> list[list[int]]:
-        texts, limit = sentences.texts, self.settings.max_sentences
-        orders = self._similarity(photos, texts[:limit]).argsort(dim=1, descending=True, stable=True).tolist()
-        return [[*order, *range(limit, len(texts))] for order in orders]
+        orders = _cosines(photos, self._vectors(sentences)).argsort(dim=1, descending=True, stable=True).tolist()
+        return [[*order, *range(len(order), len(sentences.texts))] for order in orders]
 
     def recall(self, items: list[Item], data: Path) -> Recall:
         captions = Table(data / "annotate" / "captions", CAPTION_ANNOTATIONS)
@@ -56,7 +93,7 @@ class PretrainedRetriever:
         def compare(pool: list[Item]) -> tuple[Tensor, Tensor]:
             texts = [captions[item.photo_id]["caption"]["text"] for item in pool]
             plain = np.array([uncased(text) for text in texts])
-            similarity = self._similarity([features[item.photo_id][0] for item in pool], texts)
+            similarity = _cosines([features[item.photo_id][0] for item in pool], self.encoder.embed_texts(texts))
             return similarity, torch.from_numpy(plain[:, None] == plain[None, :])
 
         return pair_recall(items, compare)

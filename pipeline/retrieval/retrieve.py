@@ -21,7 +21,7 @@ from pipeline.family.folder import RECALL, RECALL_FILE, RETRIEVER_FOLDER
 from pipeline.family.model import Run
 from pipeline.retrieval.coverage import sentence_recall
 from pipeline.retrieval.methods import AnyRetrieverSettings
-from pipeline.retrieval.pretrained import PretrainedRetriever
+from pipeline.retrieval.pretrained import VECTORS_FOLDER, PretrainedRetriever
 from pipeline.retrieval.ranking import RANKING, RETRIEVER, RETRIEVER_FILE, Ranker, Sentences
 from pipeline.retrieval.recall import Recall
 from pipeline.retrieval.vse import Pairs, Retriever, RetrieverSettings
@@ -51,6 +51,13 @@ def _rankings(retriever: Ranker, features: str, data: Path) -> Iterator[Row]:
         return rows
 
     return chain.from_iterable(per_shard(Table(data / "vocab" / "articles", ARTICLE_TEMPLATES), rank, "Ranking"))
+
+
+def _test_articles(data: Path) -> Iterator[Sentences]:
+    annotated = Table(data / "annotate" / "articles", ARTICLE_ANNOTATIONS)
+    templates = Table(data / "vocab" / "articles", ARTICLE_TEMPLATES)
+    keys = dict.fromkeys(item.article_id for item in split_items(data / "split", "test"))
+    return (Sentences(annotated[key], templates[key]) for key in keys)
 
 
 def _measure(recall: Callable[[list[Item]], Recall], ranking: Table, data: Path, split: str, headline: bool) -> Row:
@@ -100,6 +107,7 @@ def retrieve(
             recall = partial(retriever.recall, examples=pairs)
         else:
             retriever = PretrainedRetriever(settings, saved, runtime.device)
+            retriever.keep_vectors(_test_articles(data), folder / VECTORS_FOLDER)
             recall = partial(retriever.recall, data=data)
         RETRIEVER.write(saved / RETRIEVER_FILE, description)
         with keeping_parts(checkpoints, out.name, folder_digest(saved)):

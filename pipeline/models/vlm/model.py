@@ -23,8 +23,9 @@ from pipeline.models.shared import house_style
 from pipeline.models.shared.gist import read_gist, sentence_numbers
 from pipeline.models.shared.grounding import grounded_captions
 from pipeline.models.vlm.chat import Chat
-from pipeline.models.vlm.network import NOT_A_TARGET, Network, VlmStepper
+from pipeline.models.vlm.network import NOT_A_TARGET, Network
 from pipeline.models.vlm.settings import VlmSettings, VlmSystem
+from pipeline.models.vlm.stepper import VlmStepper, let_beams_share_prompts
 from pipeline.text.annotate import AnnotatedArticle, Passage
 from pipeline.text.casing import ArticleCase
 from pipeline.training.arrays import NamedBatch
@@ -34,7 +35,8 @@ from pipeline.vision.photos import backbone_settings
 from pipeline.vision.tower import load_vlm
 
 _FACT_TOKENS = 128
-_ROW_TOKENS = 2**13  # each beam holds its own keys and values of the prompt, which bounds how many go at once
+_KEPT_TOKENS = 2**14  # the keys and values of so many tokens are held at once
+_USUAL_CAPTION = 32  # tokens
 _CHARACTERS_PER_TOKEN = 4
 
 
@@ -66,6 +68,7 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
         base, processor = load_vlm(self._base.weights, weights, dtype, self._base.crop)
         self.chat = Chat(processor, self._base.crop, base.get_output_embeddings().out_features)
         self.network = Network(base)
+        let_beams_share_prompts(self.network)
         self.caption_tokens = settings.caption_tokens or house_style.saved_length(folder)
         if settings.tuned:
             self.network.add_adapter(settings.lora_rank, settings.dropout)
@@ -96,6 +99,8 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
             TrainedWeights(self.network).load(self.folder / WEIGHTS_FILE)
             self.network.merge_adapter()
         self.network.eval().to(choose_device(runtime.device))
+        if self.settings.int8:
+            self.network.decode_in_int8()
 
     def example(self, case: Case) -> Example:
         """The prompt is the photo, the article's gist, the photo's facts, and the instruction."""
@@ -138,12 +143,18 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
     def optimiser(self, fused: bool = True) -> torch.optim.Optimizer:
         return torch.optim.AdamW(self.trained_parameters, weight_decay=0.0, fused=fused)
 
+    def start_epoch(self, epoch: int) -> None:
+        if self.settings.int8:  # only now is the network on its device
+            self.network.train_in_int8()
+
     def learning_rate(self, step: int) -> float:
         return self.settings.learning_rate * self.rise_and_fall(step)
 
     @torch.inference_mode()
     def caption(self, examples: list[Example], system: VlmSystem) -> list[str]:
-        size = max(1, _ROW_TOKENS // ((len(self.chat.opening) + self.settings.input_tokens) * system.beam))
+        size = max(
+            1, _KEPT_TOKENS // (len(self.chat.opening) + self.settings.input_tokens + system.beam * _USUAL_CAPTION)
+        )
         return [caption for part in chunks(examples, size) for caption in self._caption(part, system)]
 
     def _caption(self, examples: list[Example], system: VlmSystem) -> list[str]:

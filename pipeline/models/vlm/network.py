@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from pipeline.core.int8 import takes_int8, use_int8, use_int8_where_frozen
 from pipeline.training.arrays import NamedBatch
 from pipeline.vision.tower import as_tower_output
 
@@ -33,9 +34,24 @@ class Network(nn.Module):
         """Add it into the base's weights, so that decoding does not pay for it at each step."""
         from peft.tuners.lora import LoraLayer
 
-        for module in self.modules():
-            if isinstance(module, LoraLayer):
-                module.merge()
+        for parent in list(self.modules()):
+            for name, layer in parent.named_children():
+                if isinstance(layer, LoraLayer):
+                    layer.merge()
+                    setattr(parent, name, layer.get_base_layer())
+
+    def _takes_int8(self) -> bool:
+        device = self.base.get_input_embeddings().weight.device
+        return self.base.dtype == torch.float32 and takes_int8(self.base.config.model_type, device)
+
+    def train_in_int8(self) -> None:
+        """The output layer stays as it is: nearly all of its gradients are tiny, and would round to zero."""
+        if self._takes_int8():
+            use_int8_where_frozen(self.base.get_decoder())
+
+    def decode_in_int8(self) -> None:
+        if self._takes_int8():
+            use_int8(self.base)
 
     @property
     def _places_tokens_itself(self) -> bool:
@@ -59,34 +75,3 @@ class Network(nn.Module):
         wanted = batch.tensors["wanted"]  # [rows, the longest caption]
         logits = self.read(batch.tensors, wanted.shape[1], use_cache=False).logits
         return nn.functional.cross_entropy(logits.flatten(0, 1).float(), wanted.flatten(), reduction="sum")
-
-
-class VlmStepper:
-    """The network as search drives it. Each prompt is read once, however many beams it has."""
-
-    def __init__(self, network: Network, prompts: dict[str, Tensor]) -> None:
-        self._network, self._prompts = network, prompts
-        self._visible = prompts["attention_mask"]
-        self._cache: Any = None
-
-    def step(self, tokens: Tensor) -> Tensor:
-        if self._cache is None:  # the prompt stands for the start token
-            output = self._network.read(self._prompts, last=1, use_cache=True)
-            self._places = self._network.next_places(self._visible)
-        else:
-            self._visible = nn.functional.pad(self._visible, (0, 1), value=1)
-            output = self._network.base(
-                input_ids=tokens[:, None],
-                attention_mask=self._visible,
-                position_ids=self._places,
-                cache=self._cache,
-                use_cache=True,
-            )
-            self._places = self._places + 1
-        self._cache = output.cache
-        return output.logits[:, -1].float().log_softmax(dim=1)
-
-    def select(self, examples: Tensor, rows: Tensor) -> None:
-        if not rows.equal(torch.arange(len(self._visible), device=rows.device)):
-            self._cache.reorder_cache(rows)
-            self._visible, self._places = self._visible[rows], self._places[rows]

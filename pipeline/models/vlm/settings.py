@@ -29,6 +29,7 @@ class VlmSettings(ModelSettings, TokenBatches):
     top_names: int = Field(default=20, ge=0, le=200)
     lora_rank: int = Field(default=16, ge=1, le=1024)
     dropout: Share = 0.0
+    int8: bool = False
     gradient_checkpointing: bool = False
     learning_rate: PositiveFloat = 0.0002
     clip_norm: PositiveFloat | None = 1.0
@@ -40,6 +41,8 @@ class VlmSettings(ModelSettings, TokenBatches):
             raise ValueError("photos must name one entry of features, which has `backbone: vlm`")
         if self.tuned and not importlib.util.find_spec("peft"):
             raise ValueError("tuning needs the `pretrained` extra: run `pip install peft`")
+        if self.int8 and self.precision != "32-true":
+            raise ValueError("int8 needs `precision: 32-true`")
         if self.start_from and not self.tuned:
             raise ValueError("start_from needs `tuned: true`")
         return self
