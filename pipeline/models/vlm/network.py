@@ -16,6 +16,8 @@ class Network(nn.Module):
     def __init__(self, base: Any) -> None:
         super().__init__()
         self.base = base.requires_grad_(False)
+        # It is given a slice of each row. Unless they are joined, torch reads its large matrix once for each row.
+        base.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: (inputs[0].contiguous(),))
 
     def add_adapter(self, rank: int, dropout: float) -> None:
         """LoRA (Hu et al., 2022) on every linear layer of the language model."""
