@@ -1,5 +1,6 @@
 """Hugging Face image encoders, and the retriever that needs no training."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,12 @@ from PIL import Image
 from safetensors.torch import load_file, save_file
 
 from pipeline.core.errors import NewscapError
+from pipeline.core.int8 import has_fast_int8
+from pipeline.core.records import shuffle_photos, split_items
+from pipeline.inputs.ranking import Ranking
 from pipeline.retrieval.methods import load_retriever
 from pipeline.retrieval.ranking import Sentences
+from pipeline.vision.encoder import Encoder
 from pipeline.vision.features import load_backbone
 from pipeline.vision.settings import FeatureSettings
 from tests.corpora import noise
@@ -64,15 +69,12 @@ def test_random_weights_never_stand_in_and_a_model_without_text_says_so(tmp_path
 
 def test_the_pretrained_retriever_ranks_by_cosine_up_to_its_limit(vision):
     folder = vision.data / "retrieve" / "siglip"
-    retriever, model = (
-        load_retriever(folder / "retriever", None, "cpu"),
-        encoder(vision.params["features"]["siglip"]["weights"]),
-    )
-    texts = [f"Sentence number {number}." for number in range(23)]
+    retriever = load_retriever(folder / "retriever", None, "cpu")
+    texts = [f"Sentence number {number}." for number in range(19)]
     article = {"headline": {"text": "Left out"}, "sentences": [{"text": text} for text in texts]}
-    photo = model.embed_texts([texts[7]])[0].numpy() * 5
+    photo = retriever.encoder.embed_texts([texts[7]])[0].numpy() * 5
     (order,) = retriever.order([photo], Sentences(article, {"first_sentence": 1}))
-    assert order[0] == 7 and sorted(order[:20]) == list(range(20)) and order[20:] == [20, 21, 22]
+    assert order[0] == 7 and sorted(order[:16]) == list(range(16)) and order[16:] == [16, 17, 18]
     assert not list(folder.rglob("weights.safetensors"))
 
 
@@ -82,3 +84,18 @@ def test_a_model_without_a_class_token_is_not_summed_up_by_its_first_patch(tmp_p
     transformers.ViTImageProcessor(size={"height": 32, "width": 32}).save_pretrained(tmp_path)
     pooled, cells = (encoder(str(tmp_path), grid=grid)([noise(1, (32, 32))]) for grid in (1, 8))
     torch.testing.assert_close(pooled, cells.mean(dim=1, keepdim=True))
+
+
+def test_shuffled_photos_are_ranked_from_the_kept_vectors_as_they_would_be_without(vision, tmp_path, monkeypatch):
+    items, folder = shuffle_photos(split_items(vision.data / "split", "test"), 1), vision.folder / "models" / "vlm"
+    shutil.copytree(vision.data, tmp_path / "data", ignore=shutil.ignore_patterns("sentences"))
+    anew = list(map(Ranking("retrieve/siglip").reader(tmp_path / "data", folder, 9), items))
+    monkeypatch.delattr(Encoder, "embed_texts")
+    assert list(map(Ranking("retrieve/siglip").reader(vision.data, folder, 9), items)) == anew
+
+
+@pytest.mark.skipif(not has_fast_int8(), reason="this processor has no int8 kernels")
+def test_int8_changes_siglip_a_little_and_leaves_other_models_alone(weights):
+    exact, rounded = (encoder(weights, int8=int8)([noise(1, (32, 32))]) for int8 in (False, True))
+    assert torch.cosine_similarity(exact, rounded, dim=2) > 0.999
+    assert exact.equal(rounded) == (transformers.AutoConfig.from_pretrained(weights).model_type != "siglip")

@@ -106,3 +106,13 @@ def test_two_nodes_with_slurms_variables_give_the_result_of_one(yang, alone, tmp
         for process in processes:
             process.kill()
     assert history(folder) == alone
+
+
+def test_two_processes_tune_a_vlm_as_one_does(vision, tmp_path):
+    (tmp_path / "data").symlink_to(vision.data)
+    params = {"seed": vision.params["seed"], "models": {"model": vision.params["models"]["vlm"]}}
+    write_yaml(tmp_path / "params.yaml", {**params, "runtime": {"device": "cpu", "devices": 2}})
+    done = subprocess.run(TRAIN, cwd=tmp_path, capture_output=True, text=True, timeout=240)
+    assert done.returncode == 0 and "2 x cpu" in done.stderr, done.stderr
+    alone = json.loads((vision.folder / "models" / "vlm" / "history.json").read_bytes())["epochs"]
+    assert history(tmp_path) == [pytest.approx(epoch, rel=5e-3) for epoch in alone]

@@ -59,3 +59,9 @@ def test_a_cluster_without_gpus_is_not_waited_for(yang, address, tmp_path):
         extract_features(
             yang.data / "corpus" / "images", tmp_path, settings, Runtime(ray_address=address, device="cuda")
         )
+
+
+def test_a_vision_towers_features_are_the_same(vision, address, tmp_path):
+    settings = FeatureSettings(**vision.params["features"]["smolvlm"])
+    extract_features(vision.data / "corpus" / "images", tmp_path, settings, Runtime(ray_address=address, device="cpu"))
+    assert folder_digest(tmp_path) == folder_digest(vision.data / "features" / "smolvlm")

@@ -8,7 +8,9 @@ import torch
 from PIL import Image
 from safetensors.torch import load_file
 
+from pipeline.core.errors import NewscapError
 from pipeline.core.files import copy, write_json
+from pipeline.core.int8 import has_fast_int8
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts, Photo, Story
@@ -20,7 +22,8 @@ from pipeline.models.vlm.model import Vlm
 from pipeline.models.vlm.settings import VlmSettings, VlmSystem
 from pipeline.models.vlm.stepper import VlmStepper
 from pipeline.training.folder import train_model
-from pipeline.vision.tower import as_square, load_vlm
+from pipeline.vision.settings import FeatureSettings
+from pipeline.vision.tower import Tower, as_square, load_vlm
 from stages.common import Params
 from stages.validate import find_faults
 from tests.corpora import jpeg
@@ -28,6 +31,7 @@ from tests.projects import write_yaml
 from tests.vision_models import SIDE, tiny_llava, tiny_qwen, tiny_smolvlm
 
 PLAIN = VlmSystem(model="", grounded=False, no_repeats=False, beam=2, max_pieces=24)
+CPU = torch.device("cpu")
 STORY = Story("A fair", "Ann Lee spoke in Rome.")
 
 
@@ -97,6 +101,48 @@ def test_padding_company_and_the_cache_change_nothing(model):
         total -= stepper.step(torch.tensor([latest, latest]))[0, token]
         latest = token
     torch.testing.assert_close(total, alone[0], rtol=1e-4, atol=0)
+
+
+def test_beams_that_share_their_prompt_equal_beams_with_a_copy_each(model):
+    batch = examples(model, [Story("", "Hi."), STORY, Story("Rome", "A fair opened.")])
+
+    def walk():
+        stepper = VlmStepper(model.network, model.tensors([example.prompt for example in batch], batch))
+        steps = [stepper.step(torch.zeros(3))]
+        for photos, rows in [([0, 1, 2], [0, 0, 1, 1, 2, 2]), ([0, 2], [1, 0, 5, 5]), ([1], [3, 2])]:
+            stepper.select(torch.tensor(photos), torch.tensor(rows))
+            steps.append(stepper.step(torch.arange(len(rows)) + 50))
+        return torch.cat(steps), stepper._shared is not None
+
+    with torch.no_grad():
+        shared, did_share = walk()
+        model.network.base.get_decoder().config._attn_implementation = "sdpa"
+        copied, did_share_again = walk()
+    assert did_share and not did_share_again
+    torch.testing.assert_close(shared, copied, atol=1e-4, rtol=0)
+
+
+@pytest.mark.skipif(not has_fast_int8(), reason="this processor has no int8 kernels")
+@pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)
+def test_gradients_in_int8_are_nearly_the_exact_ones(model):
+    batch = model.collate(examples(model, [STORY], ["Bo Li, in Rome."]))
+
+    def gradients():
+        parts = torch.autograd.grad(model.network(batch), model.trained_parameters)
+        return torch.cat([part.flatten() for part in parts])
+
+    exact = gradients()
+    model.network.train_in_int8()
+    assert 0.99 < torch.cosine_similarity(exact, gradients(), dim=0) < 0.99999
+
+
+def test_a_smaller_square_takes_fewer_tokens(tmp_path):
+    base = tiny_smolvlm(tmp_path)
+    towers = [Tower(FeatureSettings(backbone="vlm", weights=base, crop=side), tmp_path, CPU) for side in (32, 64)]
+    assert [tower([Image.new("RGB", (50, 40))]).shape[1] for tower in towers] == [4, 4]
+    assert load_vlm("", tmp_path, torch.float32, 16)[1].image_seq_len == 1
+    with pytest.raises(NewscapError, match="crop must be a multiple of 16 pixels for this model, not 24"):
+        load_vlm("", tmp_path, torch.float32, 24)
 
 
 @pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)

@@ -13,9 +13,6 @@ from pipeline.decoding.search import Guard, Search
 from pipeline.family.cases import Case
 from pipeline.inputs.pieces import PIECES, REFERENCE_PIECES
 from pipeline.models.shared.grounding import grounded_captions
-from pipeline.models.transformer.attention import (
-    DecoderStepper,
-)
 from pipeline.models.transformer.network import Batch, Network
 from pipeline.models.transformer.settings import (
     MAX_ARTICLE_PIECES,
@@ -97,7 +94,7 @@ class Transformer(Learner[TransformerSettings, TransformerSystem, Example]):
         def write(indices: list[int], guard: Guard | None) -> list[list[str]]:
             batch = self.collate([examples[index] for index in indices])
             photo = None if batch.photo is None else batch.photo.to(self.device)
-            stepper = DecoderStepper(self.network.decoder, *self.network.encode(batch.article.to(self.device), photo))
+            stepper = self.network.stepper(batch.article.to(self.device), photo)
             ranked = search.ranked(stepper, len(indices), self.device, guard)
             return [[self.bpe.decode(output.tokens) for output in outputs] for outputs in ranked]
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from pipeline.models.transformer.attention import Decoder, Embedding, EncoderLayer, Shape, final_norm
+from pipeline.models.transformer.attention import Decoder, DecoderStepper, Embedding, EncoderLayer, Shape, final_norm
+from pipeline.models.transformer.copying import CopyHead, CopyingStepper, runs_ending_at
 from pipeline.models.transformer.settings import TransformerSettings
 from pipeline.text.tokens import PAD
 
@@ -38,6 +39,7 @@ class Network(nn.Module):
             self.photo_layers = nn.ModuleList(EncoderLayer(shape) for _ in blocks if settings.variant != "text")
             self.norm = final_norm(shape)
         self.decoder = Decoder(vocabulary, settings.decoder_layers, shape)
+        self.copy_head = CopyHead(shape.width) if settings.copy_head else None
 
     def encode(self, article: Tensor, photo: Tensor | None) -> tuple[Tensor, Tensor | None]:
         """What the decoder attends to, and which of it is not padding."""
@@ -52,13 +54,21 @@ class Network(nn.Module):
                 states = self.photo_layers[block](states, source=photo_keys)
         return self.norm(states), visible
 
+    def stepper(self, article: Tensor, photo: Tensor | None) -> DecoderStepper:
+        source, visible = self.encode(article, photo)
+        if self.copy_head:
+            return CopyingStepper(self.decoder, self.copy_head, article, source, visible)
+        return DecoderStepper(self.decoder, source, visible)
+
     def forward(self, batch: Batch) -> Tensor:
-        caches = self.decoder.start(*self.encode(batch.article, batch.photo))
-        states, wanted = self.decoder(batch.caption[:, :-1], caches), batch.caption[:, 1:]
-        real = wanted != PAD
+        source, visible = self.encode(batch.article, batch.photo)
+        written, wanted = batch.caption[:, :-1], batch.caption[:, 1:]
+        states, real = self.decoder(written, self.decoder.start(source, visible)), wanted != PAD
+        if self.copy_head:
+            places = self.copy_head.places(batch.article, source)
+            scores = self.copy_head(states, self.decoder.logits(states), runs_ending_at(written), places)[real]
+        else:
+            scores = self.decoder.logits(states[real]).float()
         return nn.functional.cross_entropy(
-            self.decoder.logits(states[real]).float(),
-            wanted[real],
-            reduction="sum",
-            label_smoothing=self.settings.label_smoothing,
+            scores, wanted[real], reduction="sum", label_smoothing=self.settings.label_smoothing
         )

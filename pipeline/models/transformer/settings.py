@@ -27,6 +27,7 @@ class TransformerSettings(ModelSettings, TokenBatches):
     encoder_layers: int = Field(default=3, ge=1, le=100)
     decoder_layers: int = Field(default=6, ge=1, le=100)
     norm: Literal["post", "pre"] = "post"
+    copy_head: bool = False  # not in the paper
     dropout: Share = 0.3
     attention_dropout: Share = 0.1
     label_smoothing: Share = 0.1
@@ -39,6 +40,8 @@ class TransformerSettings(ModelSettings, TokenBatches):
             raise ValueError(f"width ({self.width}) must be a multiple of heads ({self.heads})")
         if self.variant == "text" and self.features:
             raise ValueError("variant text sees no photo, so leave out photos")
+        if self.variant == "image" and self.copy_head:
+            raise ValueError("variant image reads no article, so it has nothing to copy: leave out copy_head")
         if self.variant != "text" and not self.features:
             raise ValueError(f"variant {self.variant} needs photos, such as [features/imagenet]")
         return self
