@@ -1,7 +1,8 @@
 """Whether the Multimodal Transformer learns to copy the name of the person in the photo, on synthetic stories.
 
 A story tells of three people, each in another scene, and the photo shows one of the scenes. Names are drawn afresh from
-syllables, so none can be learnt by heart, and no word of a test name is in any training story.
+syllables, so none can be learnt by heart, and no word of a test name is in any training story. The scene
+stands just before its person's name; with `--far`, it stands some words after it.
 """
 
 from collections import Counter
@@ -30,6 +31,8 @@ from pipeline.training.trainer import Trainer
 SCENES = ["bridge", "harbour", "market", "school", "stadium", "library", "farm", "station"]
 _VERBS = ["visited", "opened", "spoke at", "returned to", "was seen at"]
 _OPENINGS = ["", "", "later", "on friday", "the mayor"]
+_FORM = "{opening} at the {scene} {person} {verb} the town ."
+_FAR_FORM = "{opening} {person} {verb} the {scene} ."
 _SYLLABLES = [start + vowel for start, vowel in product("bdfgklmnprstv", "aeiou")]
 _PEOPLE, _PIECES, _BATCH, _TEST_STORIES, _TEST_WORDS = 3, 300, 32, 500, 1000
 _PHOTO_NOISE = 0.1
@@ -49,13 +52,14 @@ def name_words() -> tuple[list[str], list[str]]:
     return words[_TEST_WORDS:], words[:_TEST_WORDS]
 
 
-def stories(words: list[str], seed: int) -> Iterator[Story]:
+def stories(words: list[str], seed: int, far: bool = False) -> Iterator[Story]:
     random = Random(seed)
     while True:
         people = [" ".join(random.sample(words, 2)) for _ in range(_PEOPLE)]
         scenes = random.sample(SCENES, _PEOPLE)
+        form = _FAR_FORM if far else _FORM
         sentences = [
-            f"{random.choice(_OPENINGS)} {person} {random.choice(_VERBS)} the {scene} .".strip()
+            form.format(opening=random.choice(_OPENINGS), person=person, verb=random.choice(_VERBS), scene=scene)
             for person, scene in zip(people, scenes, strict=True)
         ]
         random.shuffle(sentences)
@@ -85,25 +89,24 @@ def shares_named(model: Unstored, test: list[Story]) -> dict[str, float]:
 
 
 def main() -> None:
-    options = arguments(__doc__, device="auto", steps=12000, width=64, rate=0.003, norm="post", copy_head=False, seed=1)
+    options = arguments(__doc__, device="auto", steps=7000, copy_head=False, far=False, seed=1)
     device = device_named(options.device)
     settings = TransformerSettings(
         family="transformer",
         photos=["scenes"],
-        width=options.width,
+        width=64,
         heads=4,
-        feed_forward=2 * options.width,
+        feed_forward=128,
         encoder_layers=2,
         decoder_layers=2,
-        norm=options.norm,
         copy_head=options.copy_head,
         dropout=0.0,  # no story comes twice
         attention_dropout=0.0,
-        learning_rate=options.rate,
+        learning_rate=0.003,
         warmup_steps=500,
     )
     training_words, test_words = name_words()
-    training = stories(training_words, options.seed)
+    training = stories(training_words, options.seed, options.far)
     torch.manual_seed(options.seed)
     model = Unstored(settings, list(islice(training, 2000)))
     val = list(islice(training, 100))
@@ -114,7 +117,7 @@ def main() -> None:
             trainer.update([model.collate(model.examples(batch))])
             if step % 1000 == 0:
                 say(f"After {step * _BATCH:,} stories, on others like them: {shares_named(model, val)}")
-    test = list(islice(stories(test_words, -options.seed - 1), _TEST_STORIES))
+    test = list(islice(stories(test_words, -options.seed - 1, options.far), _TEST_STORIES))
     finish(device, training_stories=options.steps * _BATCH, **shares_named(model, test))
 
 

@@ -114,6 +114,7 @@ models:
     embedding: 192
     width: 192
     region_width: 64
+    region_norm: true
     attention_width: 64
     dropout: 0.3
     learning_rate: 0.003
@@ -135,6 +136,7 @@ models:
     encoder_width: 64
     width: 192
     region_width: 64
+    region_norm: true
     attention_width: 64
     decoder_layers: 1
     dropout: 0.3

@@ -30,6 +30,7 @@ class BitenSettings(BaselineSettings):
     sentence_vectors: SentenceVectors = "avg"
     sentence_slots: int = Field(default=54, ge=1, le=10_000)  # later sentences share one more slot
     region_width: int | None = Field(default=None, ge=1, le=8192)
+    region_norm: bool = False
     attention_width: int = Field(default=512, ge=1, le=8192)
 
 
@@ -40,7 +41,7 @@ class BitenSystem(TemplateSystem):
 class Network(RecurrentNetwork):
     def __init__(self, settings: BitenSettings, words: int, photo_width: int, sentence_width: int) -> None:
         super().__init__(settings, new_embedding(words, settings.embedding), words)
-        self.regions, photo_width = region_projection(photo_width, settings.region_width)
+        self.regions, photo_width = region_projection(photo_width, settings.region_width, settings.region_norm)
         self.initial = nn.Linear(photo_width, settings.width)
         self.region_attention = AdditiveAttention(settings.width, photo_width, settings.attention_width)
         self.sentence_attention = AdditiveAttention(settings.width, sentence_width, settings.attention_width)

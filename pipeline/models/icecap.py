@@ -35,6 +35,7 @@ class IcecapSettings(TemplateSettings):
     context_cut: Literal["end", "rank"] = "end"  # what is lost where the chosen sentences are longer than that
     encoder_width: int = Field(default=256, ge=1, le=8192)
     region_width: int | None = Field(default=None, ge=1, le=8192)
+    region_norm: bool = False
     attention_width: int = Field(default=512, ge=1, le=8192)
     decoder_layers: int = Field(default=4, ge=1, le=100)
     state_per_layer: bool = False  # learn a first state for each of the decoder's layers
@@ -87,7 +88,7 @@ class Network(RecurrentNetwork):
         if settings.serial_numbers:
             self.serials = nn.Embedding(SERIALS, lexicon.width)
             nn.init.uniform_(self.serials.weight, -0.1, 0.1)
-        self.regions, photo_width = region_projection(photo_width, settings.region_width)
+        self.regions, photo_width = region_projection(photo_width, settings.region_width, settings.region_norm)
         self.encoder = BiLstm(lexicon.width, settings.encoder_width)
         article_width = lexicon.width if settings.global_article else 0
         first_states = settings.decoder_layers if settings.state_per_layer else 1

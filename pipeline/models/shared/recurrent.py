@@ -59,9 +59,12 @@ def new_embedding(words: int, width: int) -> nn.Embedding:
     return embedding
 
 
-def region_projection(photo_width: int, width: int | None) -> tuple[nn.Module, int]:
+def region_projection(photo_width: int, width: int | None, normalised: bool = False) -> tuple[nn.Module, int]:
     """The layer, if any, and its width. In a small model, 2,048-wide regions are most of the work."""
-    return (nn.Linear(photo_width, width), width) if width else (nn.Identity(), photo_width)
+    layer = nn.Linear(photo_width, width) if width else nn.Identity()
+    if normalised:
+        return nn.Sequential(nn.LayerNorm(photo_width, elementwise_affine=False), layer), width or photo_width
+    return layer, width or photo_width
 
 
 class AdditiveAttention(nn.Module):
