@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
-from pipeline.evaluation.diagnostics import breakdowns, name_diagnostics
+from pipeline.evaluation.diagnostics import breakdowns, name_diagnostics, shuffle_cost
 from pipeline.evaluation.predictions import read_predictions, write_predictions
 from pipeline.evaluation.statistics import COLUMNS
 from pipeline.report.index import write_index
@@ -64,6 +64,23 @@ def test_saved_scores_say_what_they_are_of(yang):
     assert lead["scores"]["unsupported_names"] == 0
     blind = [system for system, result in saved.items() if "shuffled_cider" not in result["scores"]]
     assert blind == ["lead", "headline", "transformer_text"]
+    seeing = saved["multimodal"]
+    assert "shuffle_cost" not in lead
+    assert seeing["shuffle_cost"]["difference"] == pytest.approx(
+        seeing["scores"]["cider"] - seeing["scores"]["shuffled_cider"]
+    )
+
+
+def test_the_cost_of_shuffling_takes_an_article_as_one_case():
+    parts = np.ones((40, 1, len(COLUMNS)))
+    parts[:, 0, COLUMNS.index("cider")] = 50
+    shuffled = np.array([[20.0]] * 20 + [[50.0]] * 20)
+    apart = shuffle_cost([{"article_id": str(photo)} for photo in range(40)], parts, shuffled)
+    together = shuffle_cost([{"article_id": str(photo // 20)} for photo in range(40)], parts, shuffled)
+    assert apart["difference"] == together["difference"] == pytest.approx(15)
+    assert apart["interval"][0] > 5
+    assert together["interval"] == pytest.approx([0, 30])
+    assert shuffle_cost([{"article_id": "one"}] * 40, parts, shuffled) is None
 
 
 def test_names_are_marked_in_the_caption_as_it_was_written():

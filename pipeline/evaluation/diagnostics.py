@@ -10,7 +10,7 @@ import numpy as np
 from pipeline.core.tables import Row
 from pipeline.evaluation.overlap import cider
 from pipeline.evaluation.scores import Scores
-from pipeline.evaluation.statistics import metrics_of
+from pipeline.evaluation.statistics import COLUMNS, by_article, metrics_of, paired_test
 
 # ICECAP's Figure 3 groups articles so, by their sentences.
 LENGTHS = {"1-10": range(11), "11-20": range(11, 21), "21+": range(21, 10**9)}
@@ -24,6 +24,13 @@ def name_diagnostics(rows: list[Row]) -> Scores:
     if not names:
         return scores | Scores(absent={"unsupported_names": "no output holds a name"})
     return scores | Scores({"unsupported_names": 100 * fmean(not name["supported"] for name in names)})
+
+
+def shuffle_cost(rows: list[Row], parts: np.ndarray, shuffled_ciders: np.ndarray) -> dict[str, object] | None:
+    """The paired test of the CIDEr that is lost when the photos are shuffled. `shuffled_ciders` is [photos, runs]."""
+    shuffled, articles = parts.copy(), [row["article_id"] for row in rows]
+    shuffled[..., COLUMNS.index("cider")] = shuffled_ciders
+    return paired_test(by_article(parts, articles), by_article(shuffled, articles)).get("cider")
 
 
 def _subset(rows: list[Row], parts: np.ndarray, wanted: Callable[[Row], bool]) -> dict[str, float]:

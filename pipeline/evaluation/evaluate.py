@@ -13,7 +13,7 @@ from safetensors.numpy import save_file
 from pipeline.core.records import CORPUS, CORPUS_SUMMARY, SPLIT, Item, shuffle_photos, split_items
 from pipeline.core.settings import Runtime, Section
 from pipeline.core.tables import Row, Table
-from pipeline.evaluation.diagnostics import breakdowns, name_diagnostics
+from pipeline.evaluation.diagnostics import breakdowns, name_diagnostics, shuffle_cost
 from pipeline.evaluation.java import JavaTool
 from pipeline.evaluation.names import coverage
 from pipeline.evaluation.overlap import cider_by_photo, cider_scores
@@ -64,7 +64,7 @@ class Evaluation:
         """Writes the predictions and scores. Every score but `val_cider` is on the test split."""
         protocol, usual_case = self.settings.protocol, read_usual_case(self.data / "casing")
         val_items, test_items = (split_items(self.data / "split", split) for split in ("val", "test"))
-        runs, pairs, parts, scored = [], [], [], []
+        runs, pairs, parts, shuffled_parts, scored = [], [], [], [], []
         for repeat, seed in enumerate(seeds, start=1):
             val, test = self._predict(caption, val_items, seed), self._predict(caption, test_items, seed)
             add_names(test, self.data / "annotate", usual_case, protocol)
@@ -73,7 +73,9 @@ class Evaluation:
             scores, by_photo = score_pairs(pairs[-1], *names)
             scores |= coverage([row["coverage"] for row in test]) | name_diagnostics(test) | self._photo_fit(test)
             if try_shuffled:
-                scores |= self._cider(self._predict(caption, shuffle_photos(test_items, seed), seed), "shuffled_cider")
+                shuffled = self._pairs(self._predict(caption, shuffle_photos(test_items, seed), seed))
+                shuffled_parts.append(cider_by_photo(shuffled.captions, shuffled.references))
+                scores |= cider_scores(shuffled_parts[-1], "shuffled_cider")
             scored.append(self._cider(val, "val_cider") | scores)
             runs.append(test)
             parts.append(by_photo)
@@ -98,6 +100,8 @@ class Evaluation:
             "absent": scores.absent,
             **breakdowns(runs, stacked, leaked, set(scores.absent)),
         }
+        if "shuffled_cider" in scores.values:
+            content["shuffle_cost"] = shuffle_cost(runs[0], stacked, np.array(shuffled_parts).T)
         RESULTS.write(out / SCORES_FILE, content | about)
 
     def _predict(self, caption: Predict, items: list[Item], seed: int) -> list[Row]:

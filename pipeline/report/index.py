@@ -18,7 +18,9 @@ def write_index(report: dict[str, Any], data: Path, results: Path, gallery: int,
     """The whole report as one page, with `gallery` test photos."""
     systems = report["systems"]
     diagnostics = {
-        name: system["scores"] | {"unseen_cider": system["article_not_in_training"].get("cider")}
+        name: system["scores"]
+        | {"unseen_cider": system["article_not_in_training"].get("cider")}
+        | {"shuffle_cost": (system.get("shuffle_cost") or {}).get("difference")}
         for name, system in systems.items()
     }
     measured = [key for key in DIAGNOSTICS if any(scores.get(key) is not None for scores in diagnostics.values())]

@@ -21,6 +21,10 @@ DIAGNOSTICS = {
         "CIDEr, photos shuffled",
         "Each article is shown another photo. A system that looks at the photo loses by it.",
     ),
+    "shuffle_cost": (
+        "Lost by shuffling",
+        "The difference between those two, with its 95% interval. If that includes 0, the photo is not shown to help.",
+    ),
     "unseen_cider": ("CIDEr, unseen articles", "Only on photos whose article shares no text or photo with training."),
     "template_cider": ("Template CIDEr", "A name counts by its type alone, so this scores the words around names."),
     "own_photo": (
