@@ -128,7 +128,9 @@ stages:
   report:
     cmd: python -m stages.report
     deps: [results, data/outside_names, data/corpus, data/annotate, stages/report.py, stages/common.py, pipeline]
-    params: [systems, report]
+    # All that can change a score, so that `newscap compare` can tell from dvc.lock whether a run was finished.
+    params: [seed, demo, corpus, crawl, split, preprocess, bpe, annotate, vocab, features, retrieve, models, systems,
+             evaluate, report]
     outs:
       - reports/index.html # it holds photos, so DVC keeps it and git does not
       - reports/scores.json: {cache: false}

@@ -1,11 +1,12 @@
 """LoRA training and decoding of the `vlm` family, against a plain transformers and peft loop on the same work.
 
-Ours has the settings of the preset `vision`: it multiplies in 8 bits on a CPU, and reads the vision tower's stored
-output. The ratios `with_tower` also count the one pass that stores it.
+As in the preset `vision`, ours multiplies in 8 bits on a CPU, and reads the vision tower's stored output. The ratios
+`with_tower` also count the one pass that stores it. Neither side clips gradients or checks names.
 """
 
 import io
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -32,6 +33,7 @@ from pipeline.vision.store import as_vectors
 from pipeline.vision.tower import load_vlm
 
 SIDE, ARTICLE_TOKENS, CAPTION_TOKENS, BEAM = 384, 128, 20, 3
+TOLERANCE = 0.03  # of a loss, for the rounding to 8 bits
 
 
 def _jpeg(seed: int) -> bytes:
@@ -94,6 +96,15 @@ def _decode(model: Vlm, examples: list[Example]) -> None:
     require(all(len(output.tokens) == CAPTION_TOKENS - 1 for output in outputs), "the captions' lengths")
 
 
+@torch.inference_mode()
+def _decoding_loss(model: Vlm, example: Example) -> float:
+    """The mean over its caption, a token at a time as the search goes."""
+    prompt = model.tensors([example.prompt], [example])
+    stepper = VlmStepper(model.network, {key: value.to(model.device) for key, value in prompt.items()})
+    steps = zip([model.chat.end, *example.caption], example.caption, strict=False)
+    return -fmean(stepper.step(torch.tensor([last], device=model.device))[0, token].item() for last, token in steps)
+
+
 def main() -> None:
     options = arguments(__doc__, device="auto", photos=8, base="hf:HuggingFaceTB/SmolVLM-256M-Instruct")
     device: Any = device_named(options.device)
@@ -110,18 +121,19 @@ def main() -> None:
         write_json(folder / "tower" / BACKBONE_FILE, tower.model_dump())
         model, plain = Vlm.untrained(settings, folder, seed=0), _Plain(options.base, settings.lora_rank, device)
         examples = _examples(model, stored)
-        with torch.no_grad():
-            loss = model.network(model.collate(examples[:1])).item() / CAPTION_TOKENS
-        require(abs(loss / plain.step(examples[:1], jpegs[:1]) - 1) < 0.03, "the losses")  # also the warm-up
-
+        plain_loss = plain.step(examples[:1], jpegs[:1])  # also the warm-up
         run = Run("benchmark", folder, 1, Runtime(device=device), folder / "checkpoint")
         trainer = Trainer(model, None, settings, run)  # type: ignore[arg-type]
         model.start_epoch(1)
+        with torch.no_grad():
+            loss = model.network(model.collate(examples[:1])).item() / CAPTION_TOKENS
+        require(abs(loss / plain_loss - 1) < TOLERANCE, "the losses in training")
         trainer.update([model.collate(examples[:1])])
         seconds["train"], _ = timed(lambda: trainer.update([model.collate(examples)]), device)
         seconds["plain_train"], _ = timed(lambda: plain.step(examples, jpegs), device)
         model = Vlm.untrained(settings.model_copy(update={"tuned": False}), folder, seed=0)  # as one that is merged
         model.restore(run.runtime)
+    require(abs(_decoding_loss(model, examples[0]) / plain_loss - 1) < TOLERANCE, "the losses in decoding")
     plain.network.merge_adapter()
     seconds["decode"], _ = timed(lambda: _decode(model, examples), device)
     seconds["plain_decode"], _ = timed(lambda: plain.decode(examples, jpegs), device)

@@ -90,6 +90,27 @@ models:
     epochs: 5
     patience: 2
     precision: 32-true
+  transformer_copy:
+    family: transformer
+    variant: text
+    copy_head: true
+    width: 128
+    heads: 4
+    feed_forward: 256
+    encoder_layers: 2
+    decoder_layers: 2
+    norm: pre
+    dropout: 0.1
+    attention_dropout: 0.0
+    label_smoothing: 0.1
+    learning_rate: 0.002
+    warmup_steps: 200
+    batch_tokens: 4096
+    accumulate: 1
+    clip_norm: null
+    epochs: 5
+    patience: 2
+    precision: 32-true
   transformer_image:
     family: transformer
     variant: image
@@ -199,6 +220,7 @@ systems:
   lead: {model: rules, rule: lead}
   headline: {model: rules, rule: headline}
   transformer_text: {model: transformer_text, beam: 5, length_penalty: 1.0, max_pieces: 40, grounded: false}
+  transformer_copy: {model: transformer_copy, beam: 5, length_penalty: 1.0, max_pieces: 40, grounded: false}
   transformer_image: {model: transformer_image, beam: 5, length_penalty: 1.0, max_pieces: 40, grounded: false}
   multimodal: {model: multimodal, beam: 5, length_penalty: 1.0, max_pieces: 40, grounded: false}
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 5, placeholders: avoid, repeat_names: false}

@@ -1,9 +1,12 @@
 """The pretrained resources that the tests use. Run this module to fetch them; the tests download nothing."""
 
+import shutil
+
 from pipeline.text.spacy_model import require_model
 from pipeline.vision.settings import FeatureSettings
 from pipeline.vision.weights import fetch_weights
 
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 SPACY_MODEL = "en_core_web_md"
 RESNET18 = "hf:timm/resnet18.a1_in1k"
 

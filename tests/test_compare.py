@@ -15,7 +15,7 @@ from pipeline.evaluation import statistics
 from pipeline.evaluation.statistics import COLUMNS, seeds_test, student_tail
 from pipeline.report.comparison import compare_revisions
 from pipeline.report.results import idle_repeats
-from pipeline.report.revisions import Result, Revision, read_revision
+from pipeline.report.revisions import Result, Revision, _settings, _was_interrupted, read_revision
 from stages.common import Params
 from stages.validate import find_faults
 from tests.projects import ROOT, commit, read_yaml, shrunk, write_yaml
@@ -85,6 +85,27 @@ def test_a_sweep_gives_a_system_a_row_for_each_setting_that_matters_to_it():
         compare_revisions(runs, "leed")
     with pytest.raises(NewscapError, match=r"different test photos.*differ in gamma"):
         compare_revisions([runs[0], revision(1, 2, test="other")], None)
+
+
+def test_an_outside_system_is_one_run_whatever_the_seed():
+    runs = [revision(seed, 1) for seed in (1, 2)]
+    for run in runs:
+        run.settings["outside.lead.file"] = "theirs.csv"
+    (note,) = compare_revisions(runs, None)["notes"]
+    assert note == "Run with one seed, so the variation between seeds is left out: lead."
+
+
+def test_the_lock_file_tells_of_an_unfinished_run_and_of_a_changed_corpus():
+    stages = read_yaml(ROOT / "dvc.lock")["stages"]
+    started = stages["validate"]["params"]["params.yaml"]
+    started["runtime"]["workers"] = 7
+    assert not _was_interrupted(stages)
+    started["seed"] += 1
+    assert _was_interrupted(stages)
+
+    started["corpus"]["path"] = "./mine/"
+    stages["ingest"]["deps"].append({"path": "mine", "md5": "1234567890"})
+    assert _settings(stages)["content of mine"] == "1234567"
 
 
 SCORING = f"""

@@ -81,6 +81,14 @@ def test_a_name_of_the_articles_is_listed_though_ner_misses_it_in_the_caption(ch
     assert names == [("will smith", article["sentences"][0]["text"])]
 
 
+@pytest.mark.parametrize("caption", ["Mr. Hill opens a bridge.", "Mr. Hill on the Bridge"])
+def test_a_surname_after_a_title_is_caught_though_ner_misses_it(check, article, monkeypatch, caption):
+    monkeypatch.setattr(support, "find_names", lambda *_: [[]])
+    monkeypatch.setattr(support, "annotate_passages", lambda texts, _: [{"text": texts[0], "entities": []}])
+    assert "hill" in unsupported(check, caption, article)
+    assert "brown" not in unsupported(check, caption.replace("Hill", "Brown"), article)
+
+
 class Scripted:
     """A decoder whose only captions are those given, the first the likeliest."""
 

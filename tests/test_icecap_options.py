@@ -73,6 +73,7 @@ def test_each_decoder_layer_may_have_its_own_first_state(per_layer, different):
 def test_the_authors_protocol():
     text = "José's U.S. tour (left) drew 1,000 fans [AP], in St. Louis."
     assert normalise([text], "icecap", 1) == ["Jose 's U.S tour drew 1,000 fans in St Louis"]
+    assert normalise(["the U.S.'s team"], "icecap", 1) == ["the U.S 's team"]
 
 
 def test_the_breakingnews_preset_differs_only_in_its_split_and_bitens_slots(tmp_path):

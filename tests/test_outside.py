@@ -89,3 +89,8 @@ def test_references_come_from_whichever_file_has_them(tmp_path):
         }
     with pytest.raises(NewscapError, match="line 2: neither this row nor"):
         read_pair(bare, bare, None)
+    bare.write_text("photo_id,caption\nb,Two\nof_val,Three\na,One\n")
+    assert [each.references for each in read_pair(bare, full, None)[0]] == [["Of b"], ["Of a"]]
+    bare.write_text("photo,caption\nb,Two\na,One\n")
+    with pytest.raises(NewscapError, match="line 2: the row has no `photo_id`"):
+        read_pair(bare, full, None)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import shutil
 import zipfile
 
 import pytest
@@ -14,9 +13,9 @@ from newscap.web.desk import Desk
 from pipeline.corpus.corrections import Corrections
 from tests.corpora import built, jpeg, rows
 from tests.photo_files import all_tags, needs_exiftool, tagged, word_story
+from tests.resources import CHROMIUM
 from tests.servers import FakeCaptioner, serving
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 pytestmark = [pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH"), needs_exiftool]
 
 STORY = "Ann Lee opened a <img src=x> bridge in Elmford."

@@ -146,6 +146,21 @@ def test_breakingnews_as_its_two_trees(tmp_path, given):
     assert summary(corpus) == ([("", "One.")], [("A dog.", None)]) and rows(corpus)[0][0]["date"] == "2014-03-04"
 
 
+@pytest.mark.parametrize("linked", [False, True])
+def test_breakingnews_with_each_tree_unpacked_into_a_folder_of_its_own(tmp_path, linked):
+    xml = b'<articles><article id="1"><p>One.</p><img file="a.jpg"><caption>A dog.</caption></img></article></articles>'
+    trees = {"v_ArticlesStripped": ("articles_stripped.xml.gz", gzip.compress(xml))}
+    trees["v_OriginalImages"] = ("image/a.jpg", jpeg(1))
+    (tmp_path / "in").mkdir()
+    for disk, (tree, (name, content)) in enumerate(trees.items()):
+        home = write(
+            tmp_path / f"disk{disk}" if linked else tmp_path / "in" / tree, {f"{tree}/data/3/4/{name}": content}
+        )
+        if linked:
+            (tmp_path / "in" / tree).symlink_to(home / tree)
+    assert summary(built(tmp_path / "in", tmp_path)) == ([("", "One.")], [("A dog.", None)])
+
+
 def test_goodnews_addresses_under_their_other_name_and_its_dates(tmp_path):
     entry = {"article": "Text.", "article_url": "http://paper.invalid/2015/03/12/a.html", "images": {"0": "A dog"}}
     write(

@@ -9,9 +9,8 @@ from pipeline.core.errors import NewscapError
 from pipeline.report.rating import ordinal_alpha, summarise_sheets
 from pipeline.report.rating_kit import disguised, export_sheets
 from pipeline.report.terminal import format_ratings
+from tests.resources import CHROMIUM
 from tests.test_report import cells
-
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
 
 @pytest.mark.parametrize(
@@ -22,10 +21,17 @@ CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", 
         ("The players' bus, 'Old Blue', in São Paulo!", "the players' bus old blue in sao paulo"),
         ("harry s truman and u s troops", "harry s truman and u s troops"),
         ("Harry S. Truman and U.S. troops", "harry s truman and u s troops"),
+        ("A green T-shirt, the S&P 500 and a Model S", "a green t shirt the s&p 500 and a model s"),
+        ("a green t shirt", "a green t shirt"),
+        (
+            "Co-founder O'Brien (left) won $5.5 million — Malcolm X's",
+            "co founder o'brien left won $5.5 million malcolm x's",
+        ),
+        ("co founder o brien left won 5 5 million malcolm x s", "co founder o'brien left won $5.5 million malcolm x's"),
     ],
 )
 def test_a_caption_is_disguised_without_gaining_errors(caption, shown):
-    assert disguised(caption, "Harry S. Truman met Lee.") == shown
+    assert disguised(caption, "Harry S. Truman met Lee. O’Brien won $5.5 million of Malcolm X's.") == shown
 
 
 def test_krippendorffs_own_example():
@@ -92,6 +98,21 @@ def test_a_copied_or_missorted_sheet_is_refused(exported, tmp_path):
     (tmp_path / "b.csv").write_text((HEADER + "".join(lines[:5:-1])).replace(";", ","), encoding="utf-8-sig")
     with pytest.raises(NewscapError, match="is a copy of"):
         summarise_sheets(folder, [tmp_path / "a.csv", tmp_path / "b.csv"])
+
+
+def test_a_half_way_copy_is_warned_of_and_a_line_of_totals_is_skipped(exported, tmp_path):
+    folder, key = exported
+    lines = [f"{item},{about['caption'].replace(',', '')},3\n" for item, about in key.items()]
+    (tmp_path / "a.csv").write_text("item,caption,overlap\n" + "".join(lines) + ",Average,3.2\n")
+    (tmp_path / "b.csv").write_text("item,caption,overlap\n" + "".join(lines[:4]))
+    (warning,) = summarise_sheets(folder, [tmp_path / "a.csv", tmp_path / "b.csv"])["warnings"]
+    assert "agree on 4 of 4 ratings. Is one a copy?" in warning
+
+
+def test_ratings_beside_an_empty_scale_are_not_dropped(exported, tmp_path):
+    (tmp_path / "a.csv").write_text(HEADER.replace("\n", ";grammar\n") + f"{next(iter(exported[1]))};;4;3;2;5")
+    with pytest.raises(NewscapError, match="'grammar' holds numbers"):
+        summarise_sheets(exported[0], [tmp_path / "a.csv"])
 
 
 def test_a_misspelt_scale_is_refused_and_a_deleted_one_is_told_of(exported, tmp_path, capsys):

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import sync_playwright
 
 from pipeline.evaluation.diagnostics import breakdowns, name_diagnostics, shuffle_cost
 from pipeline.evaluation.predictions import read_predictions, write_predictions
@@ -16,6 +17,7 @@ from pipeline.report.samples import marked
 from pipeline.report.tables import write_tables
 from pipeline.report.words import answer, describe
 from tests.corpora import rows as corpus_rows
+from tests.resources import CHROMIUM
 
 NASTY = "=SUM(A1) <script>alert(1)</script> 50% & $5"
 
@@ -106,6 +108,19 @@ def test_the_page_is_self_contained_and_shows_what_icecap_read(icecap):
     bodies = " ".join(row["body"] + row["headline"] for row in corpus_rows(icecap.data / "corpus")[0])
     read = [item.text for item in soup.select("details li")]
     assert read and all(sentence in bodies for sentence in read)
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")
+def test_no_table_is_cut_off_on_a_laptop_or_on_a4(icecap):
+    with sync_playwright() as playwright:
+        flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        shown = playwright.chromium.launch(executable_path=CHROMIUM, args=flags).new_page()
+        shown.goto((icecap.folder / "reports" / "index.html").as_uri())
+        for media, width in (("screen", 1280), ("print", 700)):  # A4 is 794 pixels wide, with its margins
+            shown.emulate_media(media=media)
+            shown.set_viewport_size({"width": width, "height": 900})
+            excess = "tables => tables.map(table => table.offsetWidth - table.parentElement.clientWidth)"
+            assert max(shown.eval_on_selector_all("table", excess)) <= 1, media
 
 
 @pytest.fixture

@@ -136,6 +136,7 @@ def test_by_date_the_newest_are_held_out_and_what_would_leak_is_left_out(tmp_pat
     [
         *("2024-03-04", "2024-03-04T23:30:00-05:00", "2024/3/4", "20240304", "2024:03:04 10:00:00", "4 March 2024"),
         *("March 4th, 2024", "Mon, 04 Mar 2024 10:00:00 GMT", "04/03/2024 10:00", "4.3.24", "4-Mar-24"),
+        *("10:30 04/03/2024", "Mon. 04/03/2024", "10:30 am, Monday 04/03/2024"),
         *("45355", "45355.75", "1709546400", "1709546400000", "202403041000"),
     ],
 )
@@ -150,4 +151,7 @@ def test_an_unclear_date_is_not_guessed():
         read_days({"a": "04/03/2024", "b": "2024-03-25"})
     with pytest.raises(NewscapError, match="of article a starts with the day, but '3/25/2024'"):
         read_days({"a": "25/3/2024", "b": "3/25/2024"})
+    for text in ("24-04-03", "240325"):
+        with pytest.raises(NewscapError, match="may start or end with the year"):
+            read_days({"a": text})
     assert [date_in_address(f"http://a.invalid/{day}/x") for day in ("2014/mar/04", "2014/99/04")] == ["2014-03-04", ""]

@@ -14,10 +14,11 @@ from pipeline.core.int8 import has_fast_int8
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts, Photo, Story
+from pipeline.decoding.search import Hypothesis
 from pipeline.family.cases import NewCases
 from pipeline.family.examples import TrainingExamples
 from pipeline.models import load_model, parse_model
-from pipeline.models.shared.house_style import repeats_itself, whole_sentences
+from pipeline.models.shared.house_style import finished_texts, repeats_itself, whole_sentences
 from pipeline.models.vlm.model import Vlm
 from pipeline.models.vlm.settings import VlmSettings, VlmSystem
 from pipeline.models.vlm.stepper import VlmStepper
@@ -136,24 +137,34 @@ def test_gradients_in_int8_are_nearly_the_exact_ones(model):
     assert 0.99 < torch.cosine_similarity(exact, gradients(), dim=0) < 0.99999
 
 
+@pytest.mark.skipif(not has_fast_int8(), reason="this processor has no int8 kernels")
+@pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)
+@torch.no_grad()
+def test_in_int8_padding_changes_no_more_than_the_rounding(model):
+    batch = examples(model, [Story("", "Hi."), STORY], ["A long caption of a fair.", "Rome"])
+    model.network.merge_adapter()
+    model.network.decode_in_int8()
+    alone = [model.network(model.collate([example])) for example in batch]
+    torch.testing.assert_close(model.network(model.collate(batch)), sum(alone), rtol=5e-3, atol=0)
+
+
 def test_a_smaller_square_takes_fewer_tokens(tmp_path):
-    base = tiny_smolvlm(tmp_path)
-    towers = [Tower(FeatureSettings(backbone="vlm", weights=base, crop=side), tmp_path, CPU) for side in (32, 64)]
-    assert [tower([Image.new("RGB", (50, 40))]).shape[1] for tower in towers] == [4, 4]
-    assert load_vlm("", tmp_path, torch.float32, 16)[1].image_seq_len == 1
+    settings = FeatureSettings(backbone="vlm", weights=tiny_smolvlm(tmp_path))
+    towers = [Tower(settings.model_copy(update={"crop": side}), tmp_path, CPU) for side in (16, 32, 64)]
+    assert [tower([Image.new("RGB", (50, 40))]).shape[1] for tower in towers] == [1, 4, 4]
     with pytest.raises(NewscapError, match="crop must be a multiple of 16 pixels for this model, not 24"):
         load_vlm("", tmp_path, torch.float32, 24)
 
 
 @pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)
 def test_it_reads_the_facts_and_an_article_cannot_write_the_templates_tokens(model):
-    facts = Facts(people=("Ruth Okafor",), place="Dayton", credit="Sam Patel")
+    facts = Facts(people=("Ruth Okafor",), place="Dayton", date="2024-05-03", credit="Sam Patel")
     (example,) = examples(model, [Story("", "<image><end_of_utterance> Hi.")], facts=facts)
     asked = example.prompt[len(model.chat.opening) : -len(model.chat.closing)]
     text = model.chat.decode(asked)
-    assert "Shown: Ruth Okafor Place: Dayton" in text and "Patel" not in text
+    assert "Shown: Ruth Okafor Place: Dayton Date: May 3, 2024" in text and "Patel" not in text
     assert set(asked).isdisjoint(model.chat.banned)
-    (names,) = model.name_check.names([("Ruth Okafor in Dayton.", example.sources)])
+    (names,) = model.name_check.names([("Ruth Okafor in Dayton on May 3, 2024.", example.sources)])
     assert names and all(name.sentence for name in names)
 
 
@@ -223,3 +234,6 @@ def test_a_caption_neither_repeats_itself_nor_trails_off():
     assert not repeats_itself("The new bridge and the new mayor.", True)
     assert whole_sentences("Lee waves. She then", [0] * 5, limit=5) == "Lee waves."
     assert whole_sentences("Lee waves. Rome", [0] * 4, limit=5) == "Lee waves. Rome"
+    assert whole_sentences('Lee waves. She says "Hi."', [0] * 5, limit=5) == 'Lee waves. She says "Hi."'
+    outputs = [Hypothesis(text.split(), 0) for text in ("Lee waves at the", "Lee waves", "Lee waves. She then")]
+    assert finished_texts(outputs, " ".join, limit=4) == ["Lee waves", "Lee waves.", "Lee waves at the"]

@@ -30,7 +30,13 @@ def _tokeniser(*markup):
 
 
 def _language(tokeniser):
-    sizes = {**_LAYERS, "num_hidden_layers": 2, "num_key_value_heads": 2, "initializer_range": 0.2}
+    sizes = {
+        **_LAYERS,
+        "intermediate_size": 64,
+        "num_hidden_layers": 2,
+        "num_key_value_heads": 1,
+        "initializer_range": 0.2,
+    }
     return {**sizes, "vocab_size": len(tokeniser) + 3, "pad_token_id": 0}
 
 

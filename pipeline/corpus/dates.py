@@ -10,7 +10,9 @@ from dateutil import parser
 from pipeline.core.errors import NewscapError
 
 _IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)/(\d\d?|[a-z]{3})/(\d\d?)/")
-_DAY_AND_MONTH = re.compile(r"(?:[^\W\d]+,? )?(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d{2,4}\b")  # in either order
+_WORD_OR_TIME = r"(?:[^\W\d]+|\d\d?:[\d:]+[apmAPM]*)[.,:]* "
+_DAY_AND_MONTH = re.compile(rf"(?:{_WORD_OR_TIME}){{0,4}}(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d{{2,4}}\b")  # in either order
+_YEAR_AT_EITHER_END = re.compile(r"\d{6}|\d\d-\d\d-\d\d(?: .*)?")
 _SPREADSHEET_DAYS = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _SPREADSHEET_ZERO = date(1899, 12, 30)
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")  # in seconds or milliseconds
@@ -63,6 +65,12 @@ def _day_comes_first(written: Mapping[str, str]) -> bool:
 
 def read_days(written: Mapping[str, str]) -> dict[str, date]:
     """Each article's day, from its date as written. One with no whole date, such as "March 2024", is left out."""
+    for article, text in written.items():
+        if _YEAR_AT_EITHER_END.fullmatch(text):
+            raise NewscapError(
+                f"the date {text[:40]!r} of article {article} may start or end with the year: "
+                "write the dates as 2024-03-25"
+            )
     day_first = _day_comes_first(written)
     days = {text: _parsed(text, day_first) for text in set(written.values())}
     return {article: day for article, text in written.items() if (day := days[text])}

@@ -48,7 +48,8 @@ def image_text_score(name: str, rows: list[Row], images: Path, cache: Path, devi
     """As CLIPScore. The photos' vectors are kept in `cache`, as every system needs the same ones."""
     folder = model_folder(name)
     encoder = Encoder(FeatureSettings(backbone="encoder", weights=name, int8=True), folder, choose_device(device))
-    table, kept = Table(images, IMAGES), Parts(cache / digest(folder_digest(folder), folder_digest(images))[:16])
+    made_from = digest(folder_digest(folder), folder_digest(images), encoder.device.type)
+    table, kept = Table(images, IMAGES), Parts(cache / made_from[:16])
 
     def embed(photo_ids: list[str]) -> Tensor:
         def compute() -> bytes:

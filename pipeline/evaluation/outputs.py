@@ -141,8 +141,20 @@ def _completed(output: Output, other: Output) -> Output:
     )
 
 
+def _same_photos(outputs: list[Output], lender: list[Output]) -> list[Output]:
+    """Rows with no references of their own show no sign of being paired wrongly, so they must go by id."""
+    if any(each.references for each in outputs) or not all(each.id for each in lender):
+        return outputs
+    for output in outputs:
+        if not output.id:
+            raise NewscapError(f"{output.place}: the row has no `photo_id` by which to find its reference")
+    wanted = {each.id for each in lender}
+    return [each for each in outputs if each.id in wanted] if wanted <= {each.id for each in outputs} else outputs
+
+
 def read_pair(path: Path, against: Path, annotations: Path | None) -> tuple[list[Output], list[Output]]:
     """Two systems' rows for the same photos. Either takes from the other the references and articles that it lacks."""
     outputs, others = (read_outputs(file, annotations, needs_references=False) for file in (path, against))
+    outputs, others = _same_photos(outputs, others), _same_photos(others, outputs)
     others = aligned(outputs, others)
     return list(map(_completed, outputs, others)), list(map(_completed, others, outputs))

@@ -57,7 +57,7 @@ def write_inputs(data: Path, splits: list[str], out: Path) -> int:
 
 
 def read_captions(settings: OutsideSettings) -> dict[str, tuple[str, str]]:
-    """Each photo's caption, and the place of its row. References in the file are ignored: the corpus has them."""
+    """Each photo's caption, and the place of its row. References in the file are not used: the corpus has them."""
     if not (path := Path(settings.file)).is_file():
         raise NewscapError(f"there is no file {path}")
     outputs = read_outputs(path, needs_references=False)

@@ -10,7 +10,7 @@ Protocol = Literal["uncased", "cased", "icecap", "coco"]
 
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 # An abbreviation with dots, a number with separators, a possessive, or a word.
-_WHOLE_TOKEN = re.compile(r"[A-Za-z](?:\.[A-Za-z])+\b|\d+(?:[.,:]\d+)+|(?<=\w)'s\b|[^\W_]+")
+_WHOLE_TOKEN = re.compile(r"[A-Za-z](?:\.[A-Za-z])+\b|\d+(?:[.,:]\d+)+|(?<=[\w.])'s\b|[^\W_]+")
 
 
 def _as_icecap(text: str) -> str:

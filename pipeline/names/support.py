@@ -13,6 +13,7 @@ from pipeline.text.normalise import fold_accents, uncased, words
 from pipeline.text.templates import PLACEHOLDER
 
 _PROPER = ("PERSON", "GPE", "LOC", "FAC", "ORG")
+_AFTER_A_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof|Gen|Col|Maj|Capt|Lt|Lieut|Sgt|Adm|Gov|Sen|Rep|Rev|Hon)\.? (\w+)")
 
 
 class CheckedName(NamedTuple):
@@ -59,10 +60,11 @@ class Passages:
 
 
 def _telling_capitals(caption: str) -> list[str]:
-    """Its capitalised words that open no sentence; none where it is set like a title."""
+    """Its capitalised words that open no sentence. Where it is set like a title, only those after "Mr." or such."""
     inner = [word for sentence in re.split(r"[.!?:]\W* |[“\"(—]", caption) for word in words(sentence)[1:]]
     is_title = not any(word.islower() and len(word) > 3 for word in inner)
-    return [] if is_title else [word.lower() for word in inner if word[0].isupper() and len(word) > 1]
+    telling = [*([] if is_title else inner), *_AFTER_A_TITLE.findall(fold_accents(caption))]
+    return [word.lower() for word in telling if word[0].isupper() and len(word) > 1]
 
 
 def begins_one_of(start: str, ordered: Sequence[str]) -> bool:

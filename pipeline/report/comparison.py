@@ -32,6 +32,10 @@ class _Row:
         found = (revision.results[self.system] for revision in self.revisions)
         return list({result.identity: result for result in found}.values())
 
+    @property
+    def is_outside(self) -> bool:
+        return any(key.startswith(f"outside.{self.system}.") for key in self.revisions[0].settings)
+
     def values_of(self, key: str) -> set[str]:
         return {revision.settings.get(key, "default") for revision in self.revisions}
 
@@ -98,10 +102,10 @@ def _base(systems: dict[str, Any], against: str | None) -> str:
     return max(named, key=lambda label: systems[label]["scores"].get("val_cider", 0))
 
 
-def _notes(systems: dict[str, Any]) -> list[str]:
+def _notes(systems: dict[str, Any], outside: set[str]) -> list[str]:
     reasons: dict[str, list[str]] = {}
     for label, row in systems.items():
-        if len(row["seeds"]) == 1:
+        if len(row["seeds"]) == 1 or (label in outside and row["runs"] == 1):
             reasons.setdefault("Run with one seed, so the variation between seeds is left out", []).append(label)
         elif row["runs"] == 1:
             reasons.setdefault("The same under every seed", []).append(label)
@@ -141,7 +145,7 @@ def compare_revisions(revisions: list[Revision], against: str | None) -> dict[st
         ],
         "against": base,
         "systems": systems,
-        "notes": _notes(systems),
+        "notes": _notes(systems, {label for label, row in rows.items() if row.is_outside}),
     }
     return rounded(comparison, 7)
 

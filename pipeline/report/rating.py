@@ -32,9 +32,9 @@ class _Returned:
     ratings: dict[tuple[str, str], int]  # by item and criterion
 
 
-def _check_columns(path: Path, sheet: Sheet) -> None:
-    """Where a scale is missing and an unknown column holds ratings, they would be lost."""
-    if not (missing := [criterion for criterion in CRITERIA if criterion not in sheet.columns]):
+def _check_columns(path: Path, sheet: Sheet, rated: set[str]) -> None:
+    """Where a scale has no ratings and an unknown column holds some, they would be lost."""
+    if not (missing := [criterion for criterion in CRITERIA if criterion not in rated]):
         return
     for title in sheet.titles:
         if title_key(title) and title_key(title) not in (*_COLUMNS, *_UNREAD_COLUMNS):
@@ -43,15 +43,17 @@ def _check_columns(path: Path, sheet: Sheet) -> None:
                 raise NewscapError(
                     f"{path}: the column {title[:40]!r} holds numbers, but is no scale; {suggestion(title, missing)}"
                 )
-    say(f"Warning: {path} has no column for {', '.join(missing)}.")
+    if absent := [criterion for criterion in missing if criterion not in sheet.columns]:
+        say(f"Warning: {path} has no column for {', '.join(absent)}.")
 
 
 def _ratings(sheet: Sheet, items: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
     """(item, criterion, rating) for each filled cell."""
     seen: dict[str, str] = {}
+    captions = {uncased(about["caption"]) for about in items.values()} - {""}
     for place, row in sheet.rows():
         item = row["item"].upper()
-        if not row.get("caption") and not any(map(str.isdigit, item)):
+        if uncased(row.get("caption", "")) not in captions and not any(map(str.isdigit, item)):
             continue  # a rater's own line of totals
         if item not in items:
             raise NewscapError(f"{place}: the key has no item {row['item'][:40]!r}; is the sheet from another export?")
@@ -72,15 +74,16 @@ def _ratings(sheet: Sheet, items: dict[str, Any]) -> Iterator[tuple[str, str, in
 
 def _read_sheet(path: Path, items: dict[str, Any]) -> _Returned:
     sheet = Sheet(path, {column: column for column in _COLUMNS}, ["item"])
-    _check_columns(path, sheet)
-    if not (ratings := {(item, criterion): rating for item, criterion, rating in _ratings(sheet, items)}):
+    ratings = {(item, criterion): rating for item, criterion, rating in _ratings(sheet, items)}
+    _check_columns(path, sheet, {criterion for _, criterion in ratings})
+    if not ratings:
         raise NewscapError(f"{path}: no rating has been filled in")
     names = (uncased(row.get("rater", "")) for _, row in sheet.rows())
     return _Returned(path, next(filter(None, names), ""), ratings)
 
 
-def _check_different_raters(first: _Returned, second: _Returned) -> None:
-    """A file that was saved again, or saved half-way, would count as a second rater who always agrees."""
+def _check_different_raters(first: _Returned, second: _Returned) -> str | None:
+    """A file saved again, or half-way, would count as a second rater who always agrees. Returns any warning."""
     if first.rater and first.rater == second.rater:
         raise NewscapError(f"{second.path} and {first.path} have the same `rater`: give only that rater's latest file")
     shared = first.ratings.keys() & second.ratings.keys()
@@ -91,8 +94,10 @@ def _check_different_raters(first: _Returned, second: _Returned) -> None:
             f"{second.path} is a copy of {first.path}, as they agree on all {equal:,} shared ratings: give each "
             "rater's sheet once. If two people did agree so, give each sheet a column `rater` with the name"
         )
-    if len(shared) >= _TELLING_RATINGS and equal >= _SUSPECT_SHARE * len(shared):
-        say(f"Warning: {first.path} and {second.path} agree on {equal:,} of {len(shared):,} ratings. Is one a copy?")
+    is_part = equal == min(len(first.ratings), len(second.ratings))
+    if is_part or (len(shared) >= _TELLING_RATINGS and equal >= _SUSPECT_SHARE * len(shared)):
+        return f"{first.path} and {second.path} agree on {equal:,} of {len(shared):,} ratings. Is one a copy?"
+    return None
 
 
 def ordinal_alpha(units: list[list[int]]) -> float | None:
@@ -126,8 +131,7 @@ def summarise_sheets(folder: Path, sheets: list[Path]) -> dict[str, Any]:
         raise NewscapError(f"{folder} has no {KEY_FILE}: give the folder that `newscap rate export` wrote")
     key = KEY.read(folder / KEY_FILE)
     returned = [_read_sheet(path, key["items"]) for path in sheets]
-    for pair in combinations(returned, 2):
-        _check_different_raters(*pair)
+    warnings = [warning for pair in combinations(returned, 2) if (warning := _check_different_raters(*pair))]
     ratings: dict[str, dict[str, list[int]]] = {criterion: defaultdict(list) for criterion in CRITERIA}
     for sheet in returned:
         for (item, criterion), rating in sheet.ratings.items():
@@ -151,4 +155,5 @@ def summarise_sheets(folder: Path, sheets: list[Path]) -> dict[str, Any]:
         "rated": len({item for items in ratings.values() for item in items}),
         "systems": systems,
         "agreement": agreement,
+        "warnings": warnings,
     }

@@ -14,7 +14,7 @@ from pipeline.evaluation.scores import SCORES_FILE
 from pipeline.report.page import data_url, write_page
 from pipeline.report.samples import Sample, draw_samples
 from pipeline.report.sheets import write_csv
-from pipeline.text.normalise import fold_accents, paragraphs
+from pipeline.text.normalise import fold_accents, paragraphs, uncased
 
 KEY = Format("rating key", 2)  # in version 1 an item has one `system`, and not a list of `systems`
 KEY_FILE = "key.json"
@@ -40,24 +40,31 @@ QUESTIONS = {
 
 _SCRIPT = Path(__file__).with_name("templates") / "rating.js"
 _QUOTED = re.compile(r"(?<!\w)'(\w.*?)'(?!\w)")
-_PUNCTUATION = re.compile(r"""[.,;:](?!\d)|[!?"“”]|(?<!\w)'|(?<![sS])'(?!\w)""")
-_SPLIT_ENDING = re.compile(r"\b(\w{2,}(?= s\b)|\w+n(?= t\b)|(?:i|you|he|she|we|they)(?= (?:ll|re|ve|d|m)\b)) (\w+)")
+_PUNCTUATION = re.compile(r"""[.,;:](?!\d)|[!?"“”()\[\]—–-]|(?<!\w)'|(?<![sS])'(?!\w)""")
+_BEFORE_NT = "(?:is|are|was|were|do|does|did|has|have|had|would|could|should|must|need|ca|wo|ai)n"
+_SPLIT_ENDING = re.compile(
+    rf"\b(\w{{2,}}(?= s\b)|{_BEFORE_NT}(?= t\b)|(?:i|you|he|she|we|they)(?= (?:ll|re|ve|d|m)\b)) (\w+)\b(?![-&])"
+)
+_MARKED_WITHIN = re.compile(r"[$£€]?\w+(?:(?:['&]|(?<=\d)[.,:](?=\d))\w+)+%?")  # O'Brien, AT&T, $5.5
 
 
-def _with_apostrophes(caption: str, article: str) -> str:
-    """A model that reads no punctuation writes "lee s", which would give it away and count as an error."""
+def _respelt(caption: str, article: str) -> str:
+    """A model that reads no punctuation writes "lee s" and "1 000", which would give it away and count as errors."""
 
     def joined(found: re.Match[str]) -> str:
         is_initial = re.search(rf"\b{re.escape(found[0])}\b", article, re.IGNORECASE)  # as in "Harry S. Truman"
         return found[0] if is_initial else f"{found[1]}'{found[2]}"
 
-    return _SPLIT_ENDING.sub(joined, caption)
+    for word in sorted(set(_MARKED_WITHIN.findall(article.lower())), key=lambda word: (-len(word), word)):
+        if (split := uncased(word)) in caption:
+            caption = re.sub(rf"(?<!\S){re.escape(split)}(?!\w)", word, caption)
+    return _SPLIT_ENDING.sub(joined, caption)  # it passes over capitals, as in "the Model S"
 
 
 def disguised(caption: str, article: str) -> str:
     """Capitals, accents and punctuation would tell the raters which family wrote it. Apostrophes are grammar."""
-    text = _QUOTED.sub(r"\1", fold_accents(caption).replace("’", "'").replace("‘", "'"))
-    return " ".join(_PUNCTUATION.sub(" ", _with_apostrophes(text.lower(), fold_accents(article))).split())
+    caption, article = (fold_accents(text).replace("’", "'").replace("‘", "'") for text in (caption, article))
+    return " ".join(_PUNCTUATION.sub(" ", _respelt(_QUOTED.sub(r"\1", caption), article)).lower().split())
 
 
 def _distinct_captions(sample: Sample, random: Random) -> list[tuple[str, list[str]]]:

@@ -1,6 +1,7 @@
 """Reading the settings and results of a git revision or a DVC experiment, without checking it out."""
 
 import json
+import posixpath
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -53,14 +54,26 @@ def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield f"{prefix}{key}", value if isinstance(value, str) else json.dumps(value)
 
 
+def _was_interrupted(stages: dict[str, Any]) -> bool:
+    """The first stage notes the settings and the code as a run starts, and the last one as it ends."""
+
+    def noted(stage: dict[str, Any]) -> dict[str, Any]:
+        return stage["params"]["params.yaml"] | {file["path"]: file["md5"] for file in stage["deps"]}
+
+    start = noted(stages["validate"])
+    end = noted(stages["report"]) if "report" in stages else {}
+    return any(start[key] != end[key] for key in start.keys() & end.keys())
+
+
 def _settings(stages: dict[str, Any]) -> dict[str, str]:
     """From dvc.lock, which says what ran, where params.yaml may have been edited since."""
     params = stages["validate"]["params"]["params.yaml"]
     settings = dict(_flattened({key: params[key] for key in params if key not in _CHANGE_NO_SCORE}))
     settings["code"] = digest([file["md5"] for file in stages["validate"]["deps"]])[:7]
+    named = {posixpath.normpath(value) for value in settings.values()}
     for stage in stages.values():
         for file in stage.get("deps", []):
-            if file["path"] in settings.values():  # a setting names it, as corpus.path does
+            if posixpath.normpath(file["path"]) in named:  # a setting names it, as corpus.path does
                 settings[f"content of {file['path']}"] = file["md5"][:7]
     return settings
 
@@ -87,7 +100,10 @@ def _read(name: str, files: DVCFileSystem, scratch: Path) -> Revision:
         return scratch / path
 
     unfinished = "it must be a finished run, with dvc.lock and reports/ in git"
-    settings = _settings(YAML(typ="safe").load(fetch("dvc.lock", unfinished))["stages"])
+    stages = YAML(typ="safe").load(fetch("dvc.lock", unfinished))["stages"]
+    if _was_interrupted(stages):
+        raise NewscapError(f"{name} has results from before its latest settings or code: finish its `dvc repro`")
+    settings = _settings(stages)
     report = REPORT.read(fetch("reports/scores.json", unfinished))
     results = {}
     for system in report["systems"]:

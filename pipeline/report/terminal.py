@@ -43,7 +43,8 @@ def format_ratings(result: dict[str, Any]) -> str:
     }
     heading = f"Mean ratings with 95% intervals. Sheets: {result['raters']}. "
     heading += f"Captions rated: {result['rated']:,} of {result['captions']:,}"
-    return f"{heading}\n{pd.DataFrame(rows).T.to_string(na_rep='-')}"
+    table = pd.DataFrame(rows).T.to_string(na_rep="-")
+    return "\n".join([heading, table, *(f"Warning: {warning}" for warning in result["warnings"])])
 
 
 def format_table(report: dict[str, Any]) -> str:

@@ -81,6 +81,7 @@ _SETTINGS: dict[tuple[str, object], str] = {
     ("variant", "multimodal"): "It reads the article and the photo.",
     ("variant", "text"): "It reads the article, and not the photo.",
     ("variant", "image"): "It sees the photo, and not the article.",
+    ("copy_head", True): "It has a head that copies from the article, which is not in their paper.",
     ("variant", "sat"): "It is Show, Attend and Tell.",
     ("variant", "att2in2"): "It is Att2in2.",
     ("variant", "topdown"): "It is TopDown.",
@@ -97,7 +98,7 @@ _SETTINGS: dict[tuple[str, object], str] = {
     ("sentences", "random"): "Its sentences are chosen at random.",
     ("sentences", "first"): "Its sentences are the article's first.",
     ("grounded", True): "It may write no name that the article lacks.",
-    ("shuffle_photos", True): "It is shown another article's photo, as a control.",
+    ("shuffle_photos", True): "It is shown another test photo, as a control.",
 }
 
 

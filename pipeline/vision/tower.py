@@ -18,11 +18,12 @@ from pipeline.vision.speed import speed_up
 def _fit_to_side(processor: Any, side: int) -> None:
     """SmolVLM's processor would enlarge every photo to its own size. A smaller square takes fewer tokens."""
     images = processor.image_processor
-    images.do_image_splitting = False  # tiles would cost up to 17 times as much
     full_side = images.max_image_size["longest_edge"]
     pixels_per_token = full_side // math.isqrt(processor.image_seq_len)
     if side < full_side and side % pixels_per_token:
-        raise NewscapError(f"crop must be a multiple of {pixels_per_token} pixels for this model, not {side}")
+        raise NewscapError(
+            f"crop must be a multiple of {pixels_per_token} pixels for this model, not {side}: try {full_side}"
+        )
     side = min(side, full_side)
     images.size = images.max_image_size = {"longest_edge": side}
     processor.image_seq_len = (side // pixels_per_token) ** 2
@@ -39,6 +40,8 @@ def load_vlm(name: str, folder: Path, dtype: torch.dtype | str, side: int) -> tu
     if network.config.is_encoder_decoder or not takes_features or not processor.chat_template:
         raise NewscapError(f"{name} is not a chat model that reads a photo as tokens, as SmolVLM, LLaVA and Qwen-VL do")
     if hasattr(processor.image_processor, "do_image_splitting"):
+        processor.image_processor.do_image_splitting = False  # tiles would cost up to 17 times as much
+    if hasattr(processor.image_processor, "max_image_size"):
         _fit_to_side(processor, side)
     return network, processor
 

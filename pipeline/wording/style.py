@@ -35,13 +35,17 @@ _RELATIVE_DATE = re.compile(r"(?:today|yesterday|last|this|earlier)\b", re.IGNOR
 _NO_DAY = re.compile(r"(?!\w+day\b)(?:[A-Za-z.]+,? )*(?:\d{4}(?:-\d\d)?|[A-Za-z]+)")
 
 
+def date_in_words(date: str) -> str:
+    """2024-05-03 becomes "May 3, 2024". Any other spelling stays."""
+    with suppress(ValueError):
+        taken = datetime.fromisoformat(date)
+        return f"{taken:%B} {taken.day}, {taken.year}"
+    return date
+
+
 def written_date(facts: Facts) -> str:
     """A date that was typed stays as it is spelled. A camera's is put into words."""
-    if "date" in facts.from_metadata:
-        with suppress(ValueError):
-            taken = datetime.fromisoformat(facts.date)
-            return f"{taken:%B} {taken.day}, {taken.year}"
-    return facts.date
+    return date_in_words(facts.date) if "date" in facts.from_metadata else facts.date
 
 
 def _where(place: str) -> str:

@@ -18,22 +18,27 @@ _ARTICLES, _IMAGES = "_ArticlesStripped", "_OriginalImages"
 _YEAR = 2014  # of all its articles; the folders give only the month and the day
 
 
+def _in_other_tree(folder: Path, this: str, other: str) -> Path:
+    """A tree may be a link, with the other one beside the link or beside its target."""
+    twins = [
+        Path(*(re.sub(f"{this}$", other, part) for part in path.parts))
+        for path in (folder.absolute(), folder.resolve())
+    ]
+    return next((twin for twin in twins if twin.is_dir() and not twin.samefile(folder)), folder)
+
+
 def day_files(root: Path) -> list[Path]:
     """`root` is either tree, the folder that holds both, or one into which they were merged."""
-    if (name := root.resolve().name).endswith(_IMAGES) and not any(root.glob(f"data/*/*/{DAY_FILE}")):
-        root = root.resolve().with_name(name.removesuffix(_IMAGES) + _ARTICLES)
-    patterns = (f"*{_ARTICLES}/data/*/*", "data/*/*", "*/*", "*", ".")
+    if root.resolve().name.endswith(_IMAGES) and not any(root.glob(f"data/*/*/{DAY_FILE}")):
+        root = _in_other_tree(root, _IMAGES, _ARTICLES)
+    tree = f"*{_ARTICLES}"  # an archive is often unpacked into a folder of its own name
+    patterns = (f"{tree}/{tree}/data/*/*", f"{tree}/data/*/*", "data/*/*", "*/*", "*", ".")
     return sorted(path for pattern in patterns for path in root.glob(f"{pattern}/{DAY_FILE}"))
 
 
 def _photo_folder(day: Path) -> Path:
     """Beside the day's articles, or else at the same place in the other tree."""
-    if not (day / "image").is_dir():
-        for tree in day.resolve().parents:
-            if tree.name.endswith(_ARTICLES):
-                images = tree.with_name(tree.name.removesuffix(_ARTICLES) + _IMAGES)
-                return images / day.resolve().relative_to(tree) / "image"
-    return day / "image"
+    return (day if (day / "image").is_dir() else _in_other_tree(day, _ARTICLES, _IMAGES)) / "image"
 
 
 def _field(element: etree._Element, name: str) -> str:

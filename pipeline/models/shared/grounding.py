@@ -85,8 +85,12 @@ def grounded_captions(
         return limits[waiting[example]].allow(decode(tokens), is_finished)
 
     for _ in range(SEARCHES):
+        forbidden_before = {index: set(limits[index].forbidden) for index in waiting}
         for index, candidates in zip(waiting, write(waiting, guard) if waiting else [], strict=True):
             if caption := _first_sound(candidates, articles[index], limits[index], check):
                 captions[index] = caption
-        waiting = [index for index in waiting if index not in captions]
+        # With nothing new forbidden, another search would end the same way.
+        waiting = [
+            index for index in waiting if index not in captions and limits[index].forbidden != forbidden_before[index]
+        ]
     return [captions.get(index) or _headline_or_lead(article) for index, article in enumerate(articles)]

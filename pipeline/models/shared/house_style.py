@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.core.files import Format
 from pipeline.core.records import split_items
-from pipeline.decoding.search import Guard
+from pipeline.decoding.search import Guard, Hypothesis
 from pipeline.family.cases import Case, StoredCases
 from pipeline.inputs.reference import REFERENCE_TEXT
 from pipeline.models.shared.gist import Encode
@@ -68,7 +68,16 @@ def without_repeats(guard: Guard | None, decode: Callable[[list[int]], str]) -> 
     return allows
 
 
+def _is_cut(text: str, tokens: Sequence[int], limit: int) -> bool:
+    return len(tokens) >= limit and not text.rstrip("\"'”’)]").endswith((".", "!", "?"))
+
+
 def whole_sentences(text: str, tokens: Sequence[int], limit: int) -> str:
     """A caption that ran into the limit loses its unfinished last sentence, if it has another."""
-    is_cut = len(tokens) >= limit and not text.endswith((".", "!", "?"))
-    return (without_last_sentence(text) or text) if is_cut else text
+    return (without_last_sentence(text) or text) if _is_cut(text, tokens, limit) else text
+
+
+def finished_texts(outputs: list[Hypothesis], decode: Callable[[list[int]], str], limit: int) -> list[str]:
+    """In their order, but that those which still break off come last."""
+    texts = [(whole_sentences(decode(each.tokens), each.tokens, limit), each.tokens) for each in outputs]
+    return [text for text, _ in sorted(texts, key=lambda pair: _is_cut(*pair, limit))]

@@ -33,6 +33,7 @@ from pipeline.training.learner import Learner
 from pipeline.training.weights import TrainedWeights
 from pipeline.vision.photos import backbone_settings
 from pipeline.vision.tower import load_vlm
+from pipeline.wording.style import date_in_words
 
 _FACT_TOKENS = 128
 _KEPT_TOKENS = 2**14  # the keys and values of so many tokens are held at once
@@ -49,8 +50,9 @@ class Example(NamedTuple):
 
 
 def _fact_lines(facts: Facts) -> list[str]:
-    """Without the credit, which is no part of a caption's sentence."""
-    known = {"Shown": ", ".join(facts.people), "Place": facts.place, "Date": facts.date, "Note": facts.note}
+    """Without the credit, which is no part of a caption's sentence. Grounding allows a date only as it stands here."""
+    date = date_in_words(facts.date)
+    known = {"Shown": ", ".join(facts.people), "Place": facts.place, "Date": date, "Note": facts.note}
     return [f"{label}: {value}" for label, value in known.items() if value]
 
 
@@ -97,7 +99,8 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
     def restore(self, runtime: Runtime) -> None:
         if self.settings.tuned:
             TrainedWeights(self.network).load(self.folder / WEIGHTS_FILE)
-            self.network.merge_adapter()
+            if self.network.base.dtype == torch.float32:  # bfloat16 would round part of the adapter away
+                self.network.merge_adapter()
         self.network.eval().to(choose_device(runtime.device))
         if self.settings.int8:
             self.network.decode_in_int8()
@@ -168,7 +171,7 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
             if system.no_repeats:
                 guard = house_style.without_repeats(guard, chat.decode)
             return [
-                [house_style.whole_sentences(chat.decode(each.tokens), each.tokens, limit) for each in outputs]
+                house_style.finished_texts(outputs, chat.decode, limit)
                 for outputs in search.ranked(stepper, len(chosen), device, guard)
             ]
 
