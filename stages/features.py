@@ -1,11 +1,13 @@
 """Cache one backbone's features of every photo."""
 
+from pipeline.core.devices import keep_freed_memory
 from pipeline.vision.features import extract_features
 from pipeline.vision.settings import FeatureSettings
 from stages.common import DATA, Params, resumable_output, run
 
 
 def main(params: Params, name: str) -> None:
+    keep_freed_memory()
     settings = FeatureSettings.parse(params.entry("features", name), f"features.{name}")
     images = DATA / "corpus" / "images"
     with resumable_output(DATA / "features" / name, settings, images) as out:

@@ -1,11 +1,13 @@
 """Train a retriever, and rank each article's sentences for each of its photos."""
 
+from pipeline.core.devices import keep_freed_memory
 from pipeline.retrieval.methods import parse_retriever
 from pipeline.retrieval.retrieve import retrieve
 from stages.common import DATA, Params, resumable_state, run
 
 
 def main(params: Params, name: str) -> None:
+    keep_freed_memory()
     retrieve(
         parse_retriever(params.entry("retrieve", name), f"retrieve.{name}"),
         data=DATA,
