@@ -112,7 +112,7 @@ stages:
       cmd: python -m stages.evaluate ${key}
       deps: ["models/${item.model}", "plans/${item.model}.json", data/corpus/corpus.json, data/corpus/images,
              stages/evaluate.py, stages/common.py, pipeline/core, pipeline/text, pipeline/names, pipeline/family,
-             pipeline/evaluation, pipeline/vision/encoder.py, pipeline/vision/settings.py]
+             pipeline/evaluation, pipeline/vision/encoder.py, pipeline/vision/settings.py, pipeline/vision/speed.py]
       params: [evaluate, "systems.${key}"]
       outs: ["results/${key}"]
 

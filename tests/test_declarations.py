@@ -67,4 +67,7 @@ def test_each_stage_declares_the_settings_that_it_reads(workspace):
     for run in workspace.runs[1:]:  # the first, `validate`, declares the whole file
         sections = {key.split(".")[0] for dependency in run.stage.params for key in dependency.params}
         through_plan = {"seed"} if run.stage.name.startswith("train@") else set()
-        assert run.params == sections | through_plan, run.stage.name
+        if run.stage.name == "report":  # it declares all that can change a score, for `newscap compare`
+            assert run.params <= sections
+        else:
+            assert run.params == sections | through_plan, run.stage.name

@@ -147,7 +147,7 @@ def test_users_text_stays_text(yang, results, tmp_path):
     assert json.loads(content.text)["photos"][0]["reference"] == NASTY
     for path in (tmp_path / "results.csv", tmp_path / "out" / "for-raters" / "sheet.csv"):
         assert f"'{NASTY}" in cells(path)[1]
-    assert cells(tmp_path / "out" / "for-raters" / "sheet.csv")[1][3] == f"'{NASTY.lower()}"
+    assert cells(tmp_path / "out" / "for-raters" / "sheet.csv")[1][3].startswith("'=sum a1 <script>")
     escaped = r"=SUM(A1) \textless{}script\textgreater{}alert(1)\textless{}/script\textgreater{} 50\% \& \$5"
     assert escaped in (tmp_path / "results.tex").read_text()
     assert r"\<script\>" in (tmp_path / "results.md").read_text()

@@ -164,7 +164,7 @@ def test_it_reads_the_facts_and_an_article_cannot_write_the_templates_tokens(mod
     text = model.chat.decode(asked)
     assert "Shown: Ruth Okafor Place: Dayton Date: May 3, 2024" in text and "Patel" not in text
     assert set(asked).isdisjoint(model.chat.banned)
-    (names,) = model.name_check.names([("Ruth Okafor in Dayton on May 3, 2024.", example.sources)])
+    (names,) = model.name_check.names([("Ruth Okafor in Dayton, May 3, 2024.", example.sources)])
     assert names and all(name.sentence for name in names)
 
 

@@ -80,4 +80,4 @@ def whole_sentences(text: str, tokens: Sequence[int], limit: int) -> str:
 def finished_texts(outputs: list[Hypothesis], decode: Callable[[list[int]], str], limit: int) -> list[str]:
     """In their order, but that those which still break off come last."""
     texts = [(whole_sentences(decode(each.tokens), each.tokens, limit), each.tokens) for each in outputs]
-    return [text for text, _ in sorted(texts, key=lambda pair: _is_cut(*pair, limit))]
+    return [text for text, _ in sorted(texts, key=lambda pair: _is_cut(pair[0], pair[1], limit))]
