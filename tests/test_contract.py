@@ -105,7 +105,7 @@ def test_a_plan_holds_a_familys_other_files_and_any_kind_of_setting(looker, yang
     ("file", "users"),
     [
         ("vision/tower.py", {"vlm"}),
-        ("models/pretrained/phrases.py", {"pretrained"}),
+        ("models/pretrained/photo_prefix.py", {"pretrained"}),
         ("models/transformer/attention.py", {"transformer"}),
         ("models/icecap.py", {"icecap"}),
     ],

@@ -22,12 +22,12 @@ from pipeline.vision.photos import backbone_details, recorded_storage
 _CACHE_MB = 64
 
 
-def _features_of(folder: Path) -> str:
+def features_of(folder: Path) -> str:
     """The name of those that a model's retriever sees."""
     return saved_settings(folder / RETRIEVER_FOLDER).photos
 
 
-def _load_retriever(folder: Path, device: str, output: Path | None = None) -> Ranker:
+def load_saved_retriever(folder: Path, device: str, output: Path | None = None) -> Ranker:
     return load_retriever(folder / RETRIEVER_FOLDER, folder / LEXICON_FOLDER, device, output)
 
 
@@ -50,13 +50,13 @@ class Ranking(Input[list[int]]):
         copy(data / self.retriever / RETRIEVER_FOLDER, folder / RETRIEVER_FOLDER)
 
     def photo_storage(self, folder: Path) -> PhotoStorage:
-        return recorded_storage(backbone_details(folder / RETRIEVER_FOLDER / _features_of(folder)))
+        return recorded_storage(backbone_details(folder / RETRIEVER_FOLDER / features_of(folder)))
 
     def reader(self, data: Path, folder: Path, cache_mb: float) -> Reader[list[int]]:
         stored = Table(data / self.retriever / "ranking", RANKING)
-        cells = Cells(_features_of(folder)).reader(data, folder, _CACHE_MB)
+        cells = Cells(features_of(folder)).reader(data, folder, _CACHE_MB)
         article, templates = ARTICLE.reader(data, folder, _CACHE_MB), TEMPLATES.reader(data, folder, _CACHE_MB)
-        retriever = cache(lambda: _load_retriever(folder, "cpu", data / self.retriever))
+        retriever = cache(lambda: load_saved_retriever(folder, "cpu", data / self.retriever))
 
         def read(item: Item) -> list[int]:
             if item.shown_id == item.photo_id:
@@ -67,7 +67,7 @@ class Ranking(Input[list[int]]):
         return read
 
     def maker(self, folder: Path, device: str) -> Maker[list[int]]:
-        retriever, features = _load_retriever(folder, device), Cells(_features_of(folder))
+        retriever, features = load_saved_retriever(folder, device), Cells(features_of(folder))
 
         def make(batch: NewBatch) -> list[list[int]]:
             orders: dict[int, list[int]] = {}

@@ -86,6 +86,10 @@ class PretrainedRetriever:
         orders = _cosines(photos, self._vectors(sentences)).argsort(dim=1, descending=True, stable=True).tolist()
         return [[*order, *range(len(order), len(sentences.texts))] for order in orders]
 
+    def fit(self, photo: np.ndarray, texts: list[str]) -> np.ndarray:
+        """Each text's cosine with the photo."""
+        return _cosines([photo], self.encoder.embed_texts(texts))[0].numpy()
+
     def recall(self, items: list[Item], data: Path) -> Recall:
         captions = Table(data / "annotate" / "captions", CAPTION_ANNOTATIONS)
         features = FeatureStore(data / self.settings.photos)

@@ -20,9 +20,7 @@ from pipeline.family.model import Run
 from pipeline.inputs.reference import REFERENCE_TEXT
 from pipeline.models.pretrained.language_model import LanguageModel, LanguageStepper, fetch_language_model
 from pipeline.models.pretrained.photo_prefix import PhotoPrefix, PrefixedNetwork
-from pipeline.models.pretrained.phrase_model import Lesson, PhraseModel, fit_phrase_model
 from pipeline.models.pretrained.settings import PretrainedSettings, PretrainedSystem
-from pipeline.models.pretrained.steering import PATIENCE, phrase_reward
 from pipeline.models.shared.gist import read_gist, sentence_numbers
 from pipeline.models.shared.grounding import grounded_captions
 from pipeline.models.shared.house_style import (
@@ -32,6 +30,8 @@ from pipeline.models.shared.house_style import (
     training_sample,
     without_repeats,
 )
+from pipeline.models.shared.phrase_model import PHRASE_MODEL, Lesson, PhraseModel, fit_phrase_model
+from pipeline.models.shared.steering import PATIENCE, phrase_reward
 from pipeline.text.annotate import AnnotatedArticle
 from pipeline.text.casing import ArticleCase
 from pipeline.training.arrays import NamedBatch, ids, stack
@@ -39,7 +39,6 @@ from pipeline.training.learner import Learner
 from pipeline.vision.photos import feature_width
 
 LANGUAGE_MODEL = "language_model"
-PHRASE_MODEL = "phrase_model"
 _ROW_TOKENS = 2**16
 _CHARACTERS_PER_TOKEN = 4
 

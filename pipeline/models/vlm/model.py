@@ -1,5 +1,7 @@
 """The vision-language model as a family: its prompt, its training and its search."""
 
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,11 +20,14 @@ from pipeline.family.examples import TrainingExamples
 from pipeline.family.folder import MODEL_FILE, WEIGHTS_FILE, read_description
 from pipeline.family.model import Run
 from pipeline.inputs.facts import FACTS
+from pipeline.inputs.photo_fit import Fit, PhotoFit
 from pipeline.inputs.reference import REFERENCE_TEXT
 from pipeline.models.shared import house_style
 from pipeline.models.shared.gist import read_gist, sentence_numbers
 from pipeline.models.shared.grounding import grounded_captions
+from pipeline.models.shared.phrase_model import PHRASE_MODEL, Lesson, PhraseModel, fit_phrase_model
 from pipeline.models.vlm.chat import Chat
+from pipeline.models.vlm.choosing import PATIENCE, Merit, different_openings, rescored
 from pipeline.models.vlm.network import NOT_A_TARGET, Network
 from pipeline.models.vlm.settings import VlmSettings, VlmSystem
 from pipeline.models.vlm.stepper import VlmStepper, let_beams_share_prompts
@@ -47,6 +52,7 @@ class Example(NamedTuple):
     caption: list[int]
     sources: AnnotatedArticle  # the article and the photo's facts: all that a name may come from
     retrieved: list[int]
+    fit: Fit | None = None  # of a text to the photo, where the model has a retriever
 
 
 def _fact_lines(facts: Facts) -> list[str]:
@@ -54,6 +60,10 @@ def _fact_lines(facts: Facts) -> list[str]:
     date = date_in_words(facts.date)
     known = {"Shown": ", ".join(facts.people), "Place": facts.place, "Date": date, "Note": facts.note}
     return [f"{label}: {value}" for label, value in known.items() if value]
+
+
+def _pooled(photo: np.ndarray) -> np.ndarray:
+    return photo.mean(axis=0)
 
 
 class Vlm(Learner[VlmSettings, VlmSystem, Example]):
@@ -82,10 +92,16 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
         return settings.tuned
 
     def fit(self, run: Run) -> None:
+        sample = house_style.training_sample(TrainingExamples(self, run.data, run.runtime.cache_mb).cases)
         if not self.settings.caption_tokens:
-            sample = house_style.training_sample(TrainingExamples(self, run.data, run.runtime.cache_mb).cases)
             self.caption_tokens = house_style.measure_length(sample, self.chat.encode_answer, self.folder)
+
+        def lessons() -> Iterator[Lesson]:
+            for case in sample:
+                yield Lesson(case[REFERENCE_TEXT], case.article, _pooled(case[self.settings.photo_input]))
+
         if self.settings.tuned:
+            fit_phrase_model(lessons, self.folder / PHRASE_MODEL, run.seed)
             super().fit(run)
 
     def warm_start(self, name: str) -> None:
@@ -124,7 +140,8 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
         caption = house_style.target_tokens(reference, chat.encode_answer, self.caption_tokens, chat.end)
         sources = article.copy()
         sources["sentences"] = [*article["sentences"], *(Passage(text=line, entities=[]) for line in facts)]
-        return Example(prompt, case[settings.photo_input], caption, sources, gist.sentences)
+        fit = case[PhotoFit(settings.retriever)] if settings.retriever else None
+        return Example(prompt, case[settings.photo_input], caption, sources, gist.sentences, fit)
 
     def cost(self, case: Case) -> int:
         """Nearly every gist fills its tokens, so the captions' lengths decide what is batched together."""
@@ -162,7 +179,8 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
 
     def _caption(self, examples: list[Example], system: VlmSystem) -> list[str]:
         chat, device, limit = self.chat, self.device, system.max_pieces or self.caption_tokens
-        search = Search(chat.closing[-1], chat.end, chat.banned, system.beam, limit, system.length_penalty)
+        patience, bonus = (PATIENCE, different_openings(chat.decode)) if system.varied else (1, None)
+        search = Search(chat.closing[-1], chat.end, chat.banned, system.beam, limit, system.length_penalty, patience)
 
         def write(indices: list[int], guard: Guard | None) -> list[list[str]]:
             chosen = [examples[index] for index in indices]
@@ -170,11 +188,28 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
             stepper = VlmStepper(self.network, {key: tensor.to(device) for key, tensor in prompts.items()})
             if system.no_repeats:
                 guard = house_style.without_repeats(guard, chat.decode)
-            return [
-                house_style.finished_texts(outputs, chat.decode, limit)
-                for outputs in search.ranked(stepper, len(chosen), device, guard)
-            ]
+            ranked = search.ranked(stepper, len(chosen), device, guard, bonus)
+            if system.photo_weight or system.phrase_weight:
+                pairs = zip(ranked, chosen, strict=True)
+                ranked = [rescored(outputs, chat.decode, self._merit(each, system)) for outputs, each in pairs]
+            return [house_style.finished_texts(outputs, chat.decode, limit) for outputs in ranked]
 
         if system.grounded:
             return grounded_captions(write, chat.decode, [each.sources for each in examples], self.name_check)
         return [captions[0] if captions else "" for captions in write(list(range(len(examples))), None)]
+
+    def _merit(self, example: Example, system: VlmSystem) -> Merit:
+        def merit(texts: list[str]) -> np.ndarray:
+            total = np.zeros(len(texts))
+            if system.photo_weight and example.fit:
+                total += system.photo_weight * example.fit(texts)
+            if system.phrase_weight:
+                gain = self._phrases.gain(example.sources, _pooled(example.photo))
+                total += [system.phrase_weight * gain(text, is_finished=True) for text in texts]
+            return total
+
+        return merit
+
+    @cached_property
+    def _phrases(self) -> PhraseModel:
+        return PhraseModel(self.folder / PHRASE_MODEL)

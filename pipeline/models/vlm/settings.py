@@ -11,6 +11,7 @@ from pipeline.family.input import Input
 from pipeline.family.settings import ModelSettings, SystemSettings
 from pipeline.inputs.facts import FACTS
 from pipeline.inputs.features import Features
+from pipeline.inputs.photo_fit import PhotoFit
 from pipeline.inputs.ranking import Ranking
 from pipeline.inputs.reference import REFERENCE_TEXT
 from pipeline.inputs.templates import TEMPLATES
@@ -57,7 +58,7 @@ class VlmSettings(ModelSettings, TokenBatches):
 
     @property
     def inputs(self) -> list[Input[object]]:
-        ranking = [TEMPLATES, Ranking(self.retriever)] if self.retriever else []
+        ranking = [TEMPLATES, Ranking(self.retriever), PhotoFit(self.retriever)] if self.retriever else []
         return [*super().inputs, REFERENCE_TEXT, FACTS, self.photo_input, *ranking]
 
 
@@ -68,6 +69,15 @@ class VlmSystem(SystemSettings):
     beam: int = Field(default=3, ge=1, le=100)
     length_penalty: float = Field(default=1.0, ge=0, le=10)
     sentences: Order = "retrieved"
+    varied: bool = False
+    photo_weight: float = Field(default=0, ge=0)
+    phrase_weight: float = Field(default=0, ge=0)
+
+    def check_model(self, model: ModelSettings) -> None:
+        if self.photo_weight and not model.retriever:
+            raise ValueError("photo_weight needs a model whose `context` is a pretrained retriever")
+        if self.phrase_weight and isinstance(model, VlmSettings) and not model.tuned:
+            raise ValueError("phrase_weight needs a model with `tuned: true`")
 
     @property
     def sentence_order(self) -> Order:

@@ -4,7 +4,7 @@ import math
 import re
 
 from pipeline.decoding.search import Reward
-from pipeline.models.pretrained.phrases import ORDERS, Rarity, phrases
+from pipeline.models.shared.phrases import ORDERS, Rarity, phrases
 from pipeline.text.normalise import WORD, uncased
 
 PATIENCE = 3  # a reward may come late, so the search waits for this many times as many outputs

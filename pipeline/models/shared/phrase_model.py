@@ -18,11 +18,12 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from pipeline.core.files import Format
-from pipeline.models.pretrained.phrases import KINDS, ORDERS, SIGNS, Rarity, phrase_signs, phrases
-from pipeline.models.pretrained.steering import Gain, closeness
+from pipeline.models.shared.phrases import KINDS, ORDERS, SIGNS, Rarity, phrase_signs, phrases
+from pipeline.models.shared.steering import Gain, closeness
 from pipeline.text.annotate import AnnotatedArticle
 from pipeline.text.normalise import uncased
 
+PHRASE_MODEL = "phrase_model"  # its folder in a model's
 PHRASES = Format("phrase model", 1)
 _COUNTS_FILE, _WEIGHTS_FILE = "counts.json", "weights.safetensors"
 _PHOTO_AXES = 16
