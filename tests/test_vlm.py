@@ -3,6 +3,7 @@
 import io
 import json
 
+import numpy as np
 import pytest
 import torch
 from PIL import Image
@@ -14,11 +15,12 @@ from pipeline.core.int8 import has_fast_int8
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts, Photo, Story
-from pipeline.decoding.search import Hypothesis
+from pipeline.decoding.search import Hypothesis, Search
 from pipeline.family.cases import NewCases
 from pipeline.family.examples import TrainingExamples
 from pipeline.models import load_model, parse_model
 from pipeline.models.shared.house_style import finished_texts, repeats_itself, whole_sentences
+from pipeline.models.vlm.choosing import different_openings, rescored
 from pipeline.models.vlm.model import Vlm
 from pipeline.models.vlm.settings import VlmSettings, VlmSystem
 from pipeline.models.vlm.stepper import VlmStepper
@@ -28,7 +30,7 @@ from pipeline.vision.tower import Tower, as_square, load_vlm
 from stages.common import Params
 from stages.validate import find_faults
 from tests.corpora import jpeg
-from tests.projects import write_yaml
+from tests.projects import ROOT, read_yaml, write_yaml
 from tests.vision_models import SIDE, tiny_llava, tiny_qwen, tiny_smolvlm
 
 PLAIN = VlmSystem(model="", grounded=False, no_repeats=False, beam=2, max_pieces=24)
@@ -237,3 +239,38 @@ def test_a_caption_neither_repeats_itself_nor_trails_off():
     assert whole_sentences('Lee waves. She says "Hi."', [0] * 5, limit=5) == 'Lee waves. She says "Hi."'
     outputs = [Hypothesis(text.split(), 0) for text in ("Lee waves at the", "Lee waves", "Lee waves. She then")]
     assert finished_texts(outputs, " ".join, limit=4) == ["Lee waves", "Lee waves.", "Lee waves at the"]
+
+
+def test_beams_with_the_same_first_word_count_as_one():
+    bonus = different_openings(" ".join)
+    texts = ("The bridge opens", "A Bridge at night", "The mayor", "In the")
+    opens, at_night, mayor, nothing_yet = (bonus(0, text.split(), False).gist for text in texts)
+    assert opens == at_night != mayor and nothing_yet is None
+
+
+def test_merit_reorders_the_distinct_captions():
+    outputs = [Hypothesis(text.split(), score) for text, score in [("A fair", -1), ("a fair.", -2), ("A goat", -3)]]
+    chosen = rescored(outputs, " ".join, lambda texts: np.array([2.5 * ("goat" in text) for text in texts]))
+    assert chosen == [Hypothesis(["A", "goat"], -0.5), Hypothesis(["A", "fair"], -1)]
+
+
+def test_the_caption_that_fits_the_photo_is_chosen(vision, monkeypatch):
+    model = load_model(vision.folder / "models" / "vlm", Runtime())
+    example = TrainingExamples(model, vision.data, 9)[split_items(vision.data / "split", "val")[0]]
+    texts = ["A fair.", "A goat.", "Rome."]
+    outputs = [Hypothesis(model.chat.encode(text), 0) for text in texts]
+    monkeypatch.setattr(Search, "ranked", lambda *_: [outputs])
+    system, cosines = PLAIN.model_copy(update={"photo_weight": 1}), example.fit(texts)
+    opposite = example._replace(fit=lambda texts: -example.fit(texts))
+    assert model.caption([example], system) == [texts[cosines.argmax()]]
+    assert model.caption([opposite], system) == [texts[cosines.argmin()]] != [texts[cosines.argmax()]]
+
+
+def test_a_bare_folder_is_decoded_as_in_the_preset_and_a_weight_needs_its_source():
+    preset = read_yaml(ROOT / "presets" / "vision.yaml")
+    tuned, untuned = (parse_model(preset["models"][name], name)[1] for name in ("vlm", "vlm_untuned"))
+    assert VlmSystem(model="vlm", **VlmSystem.defaults_for(tuned, 2)) == VlmSystem(**preset["systems"]["vlm"])
+    with pytest.raises(ValueError, match="tuned: true"):
+        VlmSystem(model="", phrase_weight=1).check_model(untuned)
+    with pytest.raises(ValueError, match="pretrained retriever"):
+        VlmSystem(model="", photo_weight=1).check_model(tuned.model_copy(update={"context": None}))

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from pipeline.core.errors import NewscapError
 from pipeline.family.input import Input, Maker, Reader
 from pipeline.inputs.features import Cells
 from pipeline.inputs.ranking import features_of, load_saved_retriever
@@ -16,20 +15,16 @@ from pipeline.retrieval.pretrained import PretrainedRetriever
 Fit = Callable[[list[str]], np.ndarray]  # from texts to their cosines with one photo
 
 
-def _cosines(folder: Path, device: str) -> Callable[[np.ndarray, list[str]], np.ndarray]:
-    retriever = cache(partial(load_saved_retriever, folder, device))  # training never asks for it
-
-    def cosines(cells: np.ndarray, texts: list[str]) -> np.ndarray:
-        judge = retriever()
-        if not isinstance(judge, PretrainedRetriever):
-            raise NewscapError("photo_weight needs a retriever with `method: pretrained`")
-        return judge.fit(cells.mean(axis=0), texts)
-
-    return cosines
+def _fit_for(folder: Path, device: str) -> Callable[[np.ndarray], Fit | None]:
+    """From a photo's cells to its Fit. VSE++ has none, as it reads templates and not plain text."""
+    retriever = load_saved_retriever(folder, device)  # a pretrained one loads its weights at first use
+    if not isinstance(retriever, PretrainedRetriever):
+        return lambda cells: None
+    return lambda cells: partial(retriever.fit, cells.mean(axis=0))
 
 
 @dataclass(frozen=True)
-class PhotoFit(Input[Fit]):
+class PhotoFit(Input[Fit | None]):
     """It is declared beside `Ranking`, which puts the retriever into the folder."""
 
     retriever: str  # retrieve/NAME
@@ -41,10 +36,10 @@ class PhotoFit(Input[Fit]):
     def tables(self) -> tuple[str, ...]:
         return (self.retriever,)
 
-    def reader(self, data: Path, folder: Path, cache_mb: float) -> Reader[Fit]:
-        cells, cosines = Cells(features_of(folder)).reader(data, folder, cache_mb), _cosines(folder, "cpu")
-        return lambda item: partial(cosines, cells(item))
+    def reader(self, data: Path, folder: Path, cache_mb: float) -> Reader[Fit | None]:
+        cells, fit_for = Cells(features_of(folder)).reader(data, folder, cache_mb), _fit_for(folder, "cpu")
+        return lambda item: fit_for(cells(item))
 
-    def maker(self, folder: Path, device: str) -> Maker[Fit]:
-        cells, cosines = Cells(features_of(folder)), _cosines(folder, device)
-        return lambda batch: [partial(cosines, each) for each in batch[cells]]
+    def maker(self, folder: Path, device: str) -> Maker[Fit | None]:
+        cells, fit_for = Cells(features_of(folder)), _fit_for(folder, device)
+        return lambda batch: [fit_for(each) for each in batch[cells]]

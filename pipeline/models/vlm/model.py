@@ -52,7 +52,7 @@ class Example(NamedTuple):
     caption: list[int]
     sources: AnnotatedArticle  # the article and the photo's facts: all that a name may come from
     retrieved: list[int]
-    fit: Fit | None = None  # of a text to the photo, where the model has a retriever
+    fit: Fit | None = None  # of a text to the photo, where the model has a pretrained retriever
 
 
 def _fact_lines(facts: Facts) -> list[str]:

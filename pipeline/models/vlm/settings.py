@@ -73,6 +73,13 @@ class VlmSystem(SystemSettings):
     photo_weight: float = Field(default=0, ge=0)
     phrase_weight: float = Field(default=0, ge=0)
 
+    @classmethod
+    def defaults_for(cls, model: ModelSettings, folder_version: int) -> dict[str, object]:
+        """A tuned model's bare folder is decoded as the preset `vision` does it."""
+        if not (isinstance(model, VlmSettings) and model.tuned):
+            return {}
+        return {"beam": 6, "varied": True, "photo_weight": 20.0 if model.retriever else 0.0, "phrase_weight": 35.0}
+
     def check_model(self, model: ModelSettings) -> None:
         if self.photo_weight and not model.retriever:
             raise ValueError("photo_weight needs a model whose `context` is a pretrained retriever")
