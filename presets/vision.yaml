@@ -152,17 +152,8 @@ systems:
   lead: {model: rules, rule: lead}
   headline: {model: rules, rule: headline}
   vlm_untuned: {model: vlm_untuned, grounded: true, beam: 1, max_pieces: null, sentences: retrieved}
-  vlm:
-    model: vlm
-    grounded: true
-    beam: 6
-    varied: true
-    photo_weight: 20.0
-    phrase_weight: 35.0
-    length_penalty: 1.0
-    max_pieces: null
-    sentences: retrieved
-    shuffle_photos: false
+  vlm: {model: vlm, grounded: true, beam: 6, varied: true, photo_weight: 80.0, phrase_weight: 0.0, length_penalty: 1.0, max_pieces: null, sentences: retrieved, shuffle_photos: false}
+  vlm_phrases: {model: vlm, grounded: true, beam: 6, varied: true, photo_weight: 20.0, phrase_weight: 35.0, length_penalty: 1.0, max_pieces: null, sentences: retrieved, shuffle_photos: false}
   pretrained: {model: pretrained, grounded: true, beam: 4, phrase_weight: 0.0, max_pieces: null, no_repeats: true}
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 5}
   icecap: {model: icecap, insertion: match, beam: 5}

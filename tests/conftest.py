@@ -169,6 +169,7 @@ def vision(tmp_path_factory):
     params["models"]["vlm"].update(learning_rate=0.01, accumulate=1)
     params["evaluate"]["image_text_model"] = siglip
     del params["models"]["biten_avg"]
+    params["systems"]["vlm"]["phrase_weight"] = params["systems"]["vlm_phrases"]["phrase_weight"]  # one run tries both
     params["systems"] = {name: params["systems"][name] for name in ("vlm_untuned", "vlm", "pretrained", "icecap")}
     for name in ("vlm_untuned", "vlm", "pretrained"):
         params["systems"][name].update(beam=2, grounded=name == "vlm")

@@ -75,10 +75,10 @@ class VlmSystem(SystemSettings):
 
     @classmethod
     def defaults_for(cls, model: ModelSettings, folder_version: int) -> dict[str, object]:
-        """A tuned model's bare folder is decoded as the preset `vision` does it."""
+        """A tuned model's bare folder is decoded as the system `vlm` of the preset `vision`."""
         if not (isinstance(model, VlmSettings) and model.tuned):
             return {}
-        return {"beam": 6, "varied": True, "photo_weight": 20.0 if model.retriever else 0.0, "phrase_weight": 35.0}
+        return {"beam": 6, "varied": True, "photo_weight": 80.0 if model.retriever else 0.0}
 
     def check_model(self, model: ModelSettings) -> None:
         if self.photo_weight and not model.retriever:
