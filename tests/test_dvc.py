@@ -171,7 +171,7 @@ def test_a_beam_width_retrains_nothing_and_runtime_reruns_nothing(project):
 
 def test_r_and_gamma_retrain_neither_the_retriever_nor_a_transformer(project):
     output = dvc(project, "exp", "run", "-S", "models.icecap.top_sentences=2", "-S", "models.icecap.gamma=0.5")
-    assert ran(output) == {"validate", "plan", "train@icecap"}
+    assert ran(output) == {"validate", "plan", "train@icecap", "report"}
 
 
 def test_a_bpe_vocabulary_does_not_retrain_icecap(project):

@@ -47,7 +47,7 @@ def test_a_sentence_encoder_ignores_padding(tmp_path):
 
 def test_the_image_text_score_is_clipscores_formula(vision):
     rows, images = predictions(vision, "icecap"), Table(vision.data / "corpus" / "images", IMAGES)
-    model = encoder(vision.params["evaluate"]["image_text_model"])
+    model = encoder(vision.params["evaluate"]["image_text_model"], int8=True)  # as the judge is
     photos = model([Image.open(io.BytesIO(images[row["photo_id"]]["jpeg"])) for row in rows])[:, 0]
     cosines = torch.cosine_similarity(photos, model.embed_texts([row["caption"] for row in rows]))
     saved = read_json(vision.folder / "results" / "icecap" / "scores.json")["scores"]["image_text_score"]
