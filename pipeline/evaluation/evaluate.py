@@ -4,7 +4,7 @@ import typing
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -41,6 +41,14 @@ class Predict(typing.Protocol):
         """For each item its `caption`, and whatever else is worth saving."""
 
 
+class Captioned(NamedTuple):
+    """What a system wrote with one seed."""
+
+    val: list[Row]
+    test: list[Row]
+    shuffled: list[Row] | None  # the test split with its photos shuffled
+
+
 class Evaluation:
     """The Java tools load from entry on, while the model loads and decodes."""
 
@@ -61,19 +69,31 @@ class Evaluation:
         self._stack.close()
 
     def run(self, caption: Predict, seeds: range, try_shuffled: bool, out: Path, about: dict[str, Any]) -> None:
+        self.score(self.caption(caption, seeds, try_shuffled), out, about)
+
+    def caption(self, predict: Predict, seeds: range, try_shuffled: bool) -> list[Captioned]:
+        val_items, test_items = (split_items(self.data / "split", split) for split in ("val", "test"))
+        return [
+            Captioned(
+                self._predict(predict, val_items, seed),
+                self._predict(predict, test_items, seed),
+                self._predict(predict, shuffle_photos(test_items, seed), seed) if try_shuffled else None,
+            )
+            for seed in seeds
+        ]
+
+    def score(self, repeats: list[Captioned], out: Path, about: dict[str, Any]) -> None:
         """Writes the predictions and scores. Every score but `val_cider` is on the test split."""
         protocol, usual_case = self.settings.protocol, read_usual_case(self.data / "casing")
-        val_items, test_items = (split_items(self.data / "split", split) for split in ("val", "test"))
         runs, pairs, parts, shuffled_parts, scored = [], [], [], [], []
-        for repeat, seed in enumerate(seeds, start=1):
-            val, test = self._predict(caption, val_items, seed), self._predict(caption, test_items, seed)
+        for repeat, (val, test, shuffled_test) in enumerate(repeats, start=1):
             add_names(test, self.data / "annotate", usual_case, protocol)
             pairs.append(self._pairs(test))
             names = (name_sets(test, side, protocol) for side in ("names", "reference_names"))
             scores, by_photo = score_pairs(pairs[-1], *names)
             scores |= coverage([row["coverage"] for row in test]) | name_diagnostics(test) | self._photo_fit(test)
-            if try_shuffled:
-                shuffled = self._pairs(self._predict(caption, shuffle_photos(test_items, seed), seed))
+            if shuffled_test is not None:
+                shuffled = self._pairs(shuffled_test)
                 shuffled_parts.append(cider_by_photo(shuffled.captions, shuffled.references))
                 scores |= cider_scores(shuffled_parts[-1], "shuffled_cider")
             scored.append(self._cider(val, "val_cider") | scores)
