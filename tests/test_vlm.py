@@ -250,8 +250,16 @@ def test_beams_with_the_same_first_word_count_as_one():
 
 def test_merit_reorders_the_distinct_captions():
     outputs = [Hypothesis(text.split(), score) for text, score in [("A fair", -1), ("a fair.", -2), ("A goat", -3)]]
-    chosen = rescored(outputs, " ".join, lambda texts: np.array([2.5 * ("goat" in text) for text in texts]))
+    chosen = rescored(outputs, " ".join, 9, lambda texts: np.array([2.5 * ("goat" in text) for text in texts]))
     assert chosen == [Hypothesis(["A", "goat"], -0.5), Hypothesis(["A", "fair"], -1)]
+
+
+@pytest.mark.parametrize("broken", ["A goat at the", "A goat (left", "A field. The goat is"])
+def test_a_caption_earns_nothing_by_words_that_break_off(broken):
+    outputs = [Hypothesis(["A", "fair."], -1), Hypothesis(broken.split(), -2)]
+    chosen = rescored(outputs, " ".join, 5, lambda texts: np.array([9 * ("goat" in text) for text in texts]))
+    assert chosen[0].tokens == ["A", "fair."]
+    assert rescored(outputs[1:], " ".join, 5, lambda texts: np.zeros(len(texts))) == outputs[1:]
 
 
 def test_the_caption_that_fits_the_photo_is_chosen(vision, monkeypatch):
@@ -260,10 +268,12 @@ def test_the_caption_that_fits_the_photo_is_chosen(vision, monkeypatch):
     texts = ["A fair.", "A goat.", "Rome."]
     outputs = [Hypothesis(model.chat.encode(text), 0) for text in texts]
     monkeypatch.setattr(Search, "ranked", lambda *_: [outputs])
-    system, cosines = PLAIN.model_copy(update={"photo_weight": 1}), example.fit(texts)
+    system, cosines = PLAIN.model_copy(update={"photo_weight": 1, "beam": 3}), example.fit(texts)
     opposite = example._replace(fit=lambda texts: -example.fit(texts))
     assert model.caption([example], system) == [texts[cosines.argmax()]]
     assert model.caption([opposite], system) == [texts[cosines.argmin()]] != [texts[cosines.argmax()]]
+    assert model.caption([example], system.model_copy(update={"beam": 1})) == [texts[0]]
+    assert model.caption([opposite], system.model_copy(update={"beam": 1})) == [texts[0]]
 
 
 def test_a_bare_folder_is_decoded_as_in_the_preset_and_a_weight_needs_its_source():

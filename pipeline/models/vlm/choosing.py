@@ -9,6 +9,8 @@ from collections.abc import Callable, Hashable
 import numpy as np
 
 from pipeline.decoding.search import Bonus, Hypothesis, Reward
+from pipeline.models.shared.house_style import whole_sentences
+from pipeline.models.shared.steering import is_malformed
 from pipeline.text.normalise import uncased
 
 PATIENCE = 2  # a short caption ends early, so the search waits for this many times `beam` of them
@@ -35,14 +37,20 @@ def different_openings(decode: Decode) -> Bonus:
     return bonus
 
 
-def rescored(outputs: list[Hypothesis], decode: Decode, merit: Merit) -> list[Hypothesis]:
+def rescored(outputs: list[Hypothesis], decode: Decode, limit: int, merit: Merit) -> list[Hypothesis]:
     """The best few that differ in their words, in a new order. `outputs` come with the best first."""
+
+    def text(output: Hypothesis) -> str:
+        return whole_sentences(decode(output.tokens), output.tokens, limit)
+
+    # A fragment such as "Lee at the gate of the" fits the photo as well as the sentence does.
+    well_formed = [output for output in outputs if not is_malformed(text(output), is_finished=True)]
     distinct: dict[str, Hypothesis] = {}
-    for output in outputs:
-        distinct.setdefault(uncased(decode(output.tokens)), output)
+    for output in well_formed or outputs:
+        distinct.setdefault(uncased(text(output)), output)
     kept = list(distinct.values())[:_MOST_CANDIDATES]
     if len(kept) < 2:
         return kept
-    merits = merit([decode(each.tokens) for each in kept]).tolist()
+    merits = merit([text(each) for each in kept]).tolist()
     changed = [Hypothesis(each.tokens, each.score + more) for each, more in zip(kept, merits, strict=True)]
     return sorted(changed, key=lambda each: each.score, reverse=True)

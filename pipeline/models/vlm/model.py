@@ -179,7 +179,8 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
 
     def _caption(self, examples: list[Example], system: VlmSystem) -> list[str]:
         chat, device, limit = self.chat, self.device, system.max_pieces or self.caption_tokens
-        patience, bonus = (PATIENCE, different_openings(chat.decode)) if system.varied else (1, None)
+        has_choice = system.beam > 1  # one beam is greedy search, whatever else is set
+        patience, bonus = (PATIENCE, different_openings(chat.decode)) if has_choice and system.varied else (1, None)
         search = Search(chat.closing[-1], chat.end, chat.banned, system.beam, limit, system.length_penalty, patience)
 
         def write(indices: list[int], guard: Guard | None) -> list[list[str]]:
@@ -189,9 +190,9 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
             if system.no_repeats:
                 guard = house_style.without_repeats(guard, chat.decode)
             ranked = search.ranked(stepper, len(chosen), device, guard, bonus)
-            if system.photo_weight or system.phrase_weight:
+            if has_choice and (system.photo_weight or system.phrase_weight):
                 pairs = zip(ranked, chosen, strict=True)
-                ranked = [rescored(outputs, chat.decode, self._merit(each, system)) for outputs, each in pairs]
+                ranked = [rescored(outputs, chat.decode, limit, self._merit(each, system)) for outputs, each in pairs]
             return [house_style.finished_texts(outputs, chat.decode, limit) for outputs in ranked]
 
         if system.grounded:
