@@ -89,9 +89,9 @@ class _Plain:
 def _decode(model: Vlm, examples: list[Example]) -> None:
     prompts = model.tensors([each.prompt for each in examples], examples)
     stepper = VlmStepper(model.network, {key: value.to(model.device) for key, value in prompts.items()})
-    # The end is a token that it never chooses, so that both sides write to the full length.
-    never = model.chat.banned[-1]
-    search = Search(model.chat.end, never, model.chat.banned[:-1], BEAM, CAPTION_TOKENS - 1)
+    # The real end stays banned, and a reserved token stands in for it, so that both sides write to the full length.
+    never = max(set(model.chat.banned) - {model.chat.end})
+    search = Search(model.chat.end, never, model.chat.banned, BEAM, CAPTION_TOKENS - 1)
     outputs = search.run(stepper, len(examples), model.device)
     require(all(len(output.tokens) == CAPTION_TOKENS - 1 for output in outputs), "the captions' lengths")
 
