@@ -121,14 +121,16 @@ def main() -> None:
         write_json(folder / "tower" / BACKBONE_FILE, tower.model_dump())
         model, plain = Vlm.untrained(settings, folder, seed=0), _Plain(options.base, settings.lora_rank, device)
         examples = _examples(model, stored)
-        plain_loss = plain.step(examples[:1], jpegs[:1])  # also the warm-up
+        plain_loss = plain.step(examples[:1], jpegs[:1])
         run = Run("benchmark", folder, 1, Runtime(device=device), folder / "checkpoint")
         trainer = Trainer(model, None, settings, run)  # type: ignore[arg-type]
         model.start_epoch(1)
         with torch.no_grad():
             loss = model.network(model.collate(examples[:1])).item() / CAPTION_TOKENS
         require(abs(loss / plain_loss - 1) < TOLERANCE, "the losses in training")
-        trainer.update([model.collate(examples[:1])])
+        # Each side's first step at full size also claims its memory, which a run of hundreds of steps does once.
+        trainer.update([model.collate(examples)])
+        plain.step(examples, jpegs)
         seconds["train"], _ = timed(lambda: trainer.update([model.collate(examples)]), device)
         seconds["plain_train"], _ = timed(lambda: plain.step(examples, jpegs), device)
         model = Vlm.untrained(settings.model_copy(update={"tuned": False}), folder, seed=0)  # as one that is merged
