@@ -6,7 +6,7 @@ As in the preset `vision`, ours multiplies in 8 bits on a CPU, and reads the vis
 
 import io
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -106,7 +106,7 @@ def _decoding_loss(model: Vlm, example: Example) -> float:
 
 
 def main() -> None:
-    options = arguments(__doc__, device="auto", photos=8, base="hf:HuggingFaceTB/SmolVLM-256M-Instruct")
+    options = arguments(__doc__, device="auto", photos=8, steps=3, base="hf:HuggingFaceTB/SmolVLM-256M-Instruct")
     device: Any = device_named(options.device)
     tower = FeatureSettings(backbone="vlm", weights=options.base, crop=SIDE, int8=True)
     settings = VlmSettings(family="vlm", photos=["tower"], clip_norm=None, int8=True)
@@ -131,8 +131,11 @@ def main() -> None:
         # Each side's first step at full size also claims its memory, which a run of hundreds of steps does once.
         trainer.update([model.collate(examples)])
         plain.step(examples, jpegs)
-        seconds["train"], _ = timed(lambda: trainer.update([model.collate(examples)]), device)
-        seconds["plain_train"], _ = timed(lambda: plain.step(examples, jpegs), device)
+        ours, theirs = [], []
+        for _ in range(options.steps):  # in turn, so that a slow spell of the machine falls on both
+            ours.append(timed(lambda: trainer.update([model.collate(examples)]), device)[0])
+            theirs.append(timed(lambda: plain.step(examples, jpegs), device)[0])
+        seconds["train"], seconds["plain_train"] = median(ours), median(theirs)
         model = Vlm.untrained(settings.model_copy(update={"tuned": False}), folder, seed=0)  # as one that is merged
         model.restore(run.runtime)
     require(abs(_decoding_loss(model, examples[0]) / plain_loss - 1) < TOLERANCE, "the losses in decoding")

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from pipeline.core.int8 import takes_int8, use_int8, use_int8_where_frozen
+from pipeline.models.vlm.fused_lora import fuse_adapters
 from pipeline.training.arrays import NamedBatch
 from pipeline.vision.tower import as_tower_output
 
@@ -50,6 +51,7 @@ class Network(nn.Module):
         """The output layer stays as it is: nearly all of its gradients are tiny, and would round to zero."""
         if self._takes_int8():
             use_int8_where_frozen(self.base.get_decoder())
+            fuse_adapters(self)
 
     def decode_in_int8(self) -> None:
         if self._takes_int8():
