@@ -21,10 +21,12 @@ from pipeline.family.examples import TrainingExamples
 from pipeline.models import load_model, parse_model
 from pipeline.models.shared.house_style import finished_texts, repeats_itself, whole_sentences
 from pipeline.models.vlm.choosing import different_openings, rescored
+from pipeline.models.vlm.fused_lora import FusedLora
 from pipeline.models.vlm.model import Vlm
 from pipeline.models.vlm.settings import VlmSettings, VlmSystem
 from pipeline.models.vlm.stepper import VlmStepper
 from pipeline.training.folder import train_model
+from pipeline.training.weights import TrainedWeights
 from pipeline.vision.settings import FeatureSettings
 from pipeline.vision.tower import Tower, as_square, load_vlm
 from stages.common import Params
@@ -129,6 +131,9 @@ def test_beams_that_share_their_prompt_equal_beams_with_a_copy_each(model):
 @pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)
 def test_gradients_in_int8_are_nearly_the_exact_ones(model):
     batch = model.collate(examples(model, [STORY], ["Bo Li, in Rome."]))
+    saved_names = list(TrainedWeights(model.network).state_dict())
+    for parameter in model.trained_parameters:  # half of a new adapter is zero, which would hide the other's gradient
+        torch.nn.init.normal_(parameter, std=0.05)
 
     def gradients():
         parts = torch.autograd.grad(model.network(batch), model.trained_parameters)
@@ -137,6 +142,9 @@ def test_gradients_in_int8_are_nearly_the_exact_ones(model):
     exact = gradients()
     model.network.train_in_int8()
     assert 0.99 < torch.cosine_similarity(exact, gradients(), dim=0) < 0.99999
+    torch.testing.assert_close(gradients().norm(), exact.norm(), rtol=0.02, atol=0)
+    assert any(isinstance(module, FusedLora) for module in model.network.modules())
+    assert list(TrainedWeights(model.network).state_dict()) == saved_names
 
 
 @pytest.mark.skipif(not has_fast_int8(), reason="this processor has no int8 kernels")
@@ -274,6 +282,14 @@ def test_the_caption_that_fits_the_photo_is_chosen(vision, monkeypatch):
     assert model.caption([opposite], system) == [texts[cosines.argmin()]] != [texts[cosines.argmax()]]
     assert model.caption([example], system.model_copy(update={"beam": 1})) == [texts[0]]
     assert model.caption([opposite], system.model_copy(update={"beam": 1})) == [texts[0]]
+
+
+@pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)
+@pytest.mark.parametrize("invented", ["Photo by Ann Lee", "(Ann Lee/Rome Times)", "Photograph: Ann Lee"])
+def test_it_credits_the_photo_to_nobody(model, monkeypatch, invented):
+    outputs = [Hypothesis(model.chat.encode(text), 0) for text in (invented, f"A fair in Rome. {invented}")]
+    monkeypatch.setattr(Search, "ranked", lambda *_: [outputs])
+    assert model.caption(examples(model, [STORY]), PLAIN) == ["A fair in Rome."]
 
 
 def test_a_bare_folder_is_decoded_as_in_the_preset_and_a_weight_needs_its_source():

@@ -14,6 +14,7 @@ from pipeline.core.hub_models import model_folder
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts
 from pipeline.core.tables import chunks
+from pipeline.crawl.extraction.captions import split_credit
 from pipeline.decoding.search import Guard, Search
 from pipeline.family.cases import Case
 from pipeline.family.examples import TrainingExamples
@@ -190,14 +191,19 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
             if system.no_repeats:
                 guard = house_style.without_repeats(guard, chat.decode)
             ranked = search.ranked(stepper, len(chosen), device, guard, bonus)
+            ranked = [[each for each in outputs if self._text(each.tokens)] for outputs in ranked]
             if has_choice and (system.photo_weight or system.phrase_weight):
                 pairs = zip(ranked, chosen, strict=True)
-                ranked = [rescored(outputs, chat.decode, limit, self._merit(each, system)) for outputs, each in pairs]
-            return [house_style.finished_texts(outputs, chat.decode, limit) for outputs in ranked]
+                ranked = [rescored(outputs, self._text, limit, self._merit(each, system)) for outputs, each in pairs]
+            return [house_style.finished_texts(outputs, self._text, limit) for outputs in ranked]
 
         if system.grounded:
             return grounded_captions(write, chat.decode, [each.sources for each in examples], self.name_check)
         return [captions[0] if captions else "" for captions in write(list(range(len(examples))), None)]
+
+    def _text(self, tokens: list[int]) -> str:
+        """The model is never told the credit, so one that it writes names the wrong photographer."""
+        return split_credit(self.chat.decode(tokens))[0]
 
     def _merit(self, example: Example, system: VlmSystem) -> Merit:
         def merit(texts: list[str]) -> np.ndarray:
