@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from benchmarks.measuring import arguments, finish
 from pipeline.core.hub_models import model_folder
@@ -35,7 +36,7 @@ def main() -> None:
     from transformers import pipeline
 
     options = arguments(__doc__, system="vlm_phrases", split="test", tagger="hf:dslim/bert-base-NER")
-    tag = pipeline("token-classification", str(model_folder(options.tagger)), aggregation_strategy="first")
+    tag: Any = pipeline("token-classification", str(model_folder(options.tagger)), aggregation_strategy="first")
     articles = Table(Path("data", "corpus", "articles"), ARTICLES)
     counts: Counter[tuple[bool, bool]] = Counter()  # by whether a span is broken, and whether the article has it
     with Path("results", options.system, f"{options.split}.jsonl").open(encoding="utf-8") as lines:
