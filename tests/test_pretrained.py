@@ -6,6 +6,7 @@ import transformers
 
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
+from pipeline.decoding.search import Hypothesis, Search
 from pipeline.family.cases import StoredCases
 from pipeline.family.examples import TrainingExamples
 from pipeline.models import load_model, parse_model
@@ -77,6 +78,14 @@ def test_stepping_with_the_cache_gives_the_training_loss(model, finetune):
         total -= stepper.step(torch.tensor([latest]))[0, token]
         latest = token
     torch.testing.assert_close(total, model.network(batch), rtol=1e-4, atol=0)
+
+
+def test_it_credits_the_photo_to_nobody(model, finetune, monkeypatch):
+    written = ["Photo by Ann Lee", "A fair in Rome. (Ann Lee/Rome Times)"]
+    monkeypatch.setattr(Search, "ranked", lambda *_: [[Hypothesis([0], 0), Hypothesis([1], 0)]])
+    monkeypatch.setattr(model.language, "decode", lambda tokens: written[tokens[0]])
+    system = model.System(model="any", grounded=False)
+    assert model.caption(examples(model, finetune, 1), system) == ["A fair in Rome."]
 
 
 def test_the_folder_holds_the_weights_that_were_learnt(model):

@@ -28,6 +28,7 @@ from pipeline.models.shared.house_style import (
     saved_length,
     target_tokens,
     training_sample,
+    without_credit,
     without_repeats,
 )
 from pipeline.models.shared.phrase_model import PHRASE_MODEL, Lesson, PhraseModel, fit_phrase_model
@@ -171,7 +172,8 @@ class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
                 guard = without_repeats(guard, language.sketch)
             stepper = LanguageStepper(language, source[indices], visible[indices])
             ranked = search.ranked(stepper, len(indices), device, guard, bonus if gains else None)
-            return [[language.decode(output.tokens) for output in outputs] for outputs in ranked]
+            texts = ([without_credit(language.decode(output.tokens)) for output in outputs] for outputs in ranked)
+            return [[text for text in each if text] for each in texts]
 
         if system.grounded:
             return grounded_captions(write, language.decode, [each.article for each in examples], self.name_check)

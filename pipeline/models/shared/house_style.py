@@ -8,6 +8,7 @@ import numpy as np
 
 from pipeline.core.files import Format
 from pipeline.core.records import split_items
+from pipeline.crawl.extraction.captions import split_credit
 from pipeline.decoding.search import Guard, Hypothesis
 from pipeline.family.cases import Case, StoredCases
 from pipeline.inputs.reference import REFERENCE_TEXT
@@ -66,6 +67,11 @@ def without_repeats(guard: Guard | None, decode: Callable[[list[int]], str]) -> 
         return not repeats_itself(decode(tokens), is_finished) and (not guard or guard(example, tokens, is_finished))
 
     return allows
+
+
+def without_credit(caption: str) -> str:
+    """A model is never told the credit, so one that it writes names the wrong photographer."""
+    return split_credit(caption)[0]
 
 
 def _is_cut(text: str, tokens: Sequence[int], limit: int) -> bool:

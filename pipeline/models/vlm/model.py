@@ -14,7 +14,6 @@ from pipeline.core.hub_models import model_folder
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts
 from pipeline.core.tables import chunks
-from pipeline.crawl.extraction.captions import split_credit
 from pipeline.decoding.search import Guard, Search
 from pipeline.family.cases import Case
 from pipeline.family.examples import TrainingExamples
@@ -202,8 +201,7 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
         return [captions[0] if captions else "" for captions in write(list(range(len(examples))), None)]
 
     def _text(self, tokens: list[int]) -> str:
-        """The model is never told the credit, so one that it writes names the wrong photographer."""
-        return split_credit(self.chat.decode(tokens))[0]
+        return house_style.without_credit(self.chat.decode(tokens))
 
     def _merit(self, example: Example, system: VlmSystem) -> Merit:
         def merit(texts: list[str]) -> np.ndarray:
