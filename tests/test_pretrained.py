@@ -81,7 +81,7 @@ def test_stepping_with_the_cache_gives_the_training_loss(model, finetune):
 
 
 def test_it_credits_the_photo_to_nobody(model, finetune, monkeypatch):
-    written = ["Photo by Ann Lee", "A fair in Rome. (Ann Lee/Rome Times)"]
+    written = ["Photo by Ann Lee", "A fair in Rome. Photo by Ann Lee. It opens at noon. It rains."]
     monkeypatch.setattr(Search, "ranked", lambda *_: [[Hypothesis([0], 0), Hypothesis([1], 0)]])
     monkeypatch.setattr(model.language, "decode", lambda tokens: written[tokens[0]])
     system = model.System(model="any", grounded=False)

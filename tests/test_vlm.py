@@ -19,7 +19,7 @@ from pipeline.decoding.search import Hypothesis, Search
 from pipeline.family.cases import NewCases
 from pipeline.family.examples import TrainingExamples
 from pipeline.models import load_model, parse_model
-from pipeline.models.shared.house_style import finished_texts, repeats_itself, whole_sentences
+from pipeline.models.shared.house_style import finished_texts, repeats_itself, whole_sentences, without_credit
 from pipeline.models.vlm.choosing import different_openings, rescored
 from pipeline.models.vlm.fused_lora import FusedLora
 from pipeline.models.vlm.model import Vlm
@@ -285,11 +285,27 @@ def test_the_caption_that_fits_the_photo_is_chosen(vision, monkeypatch):
 
 
 @pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)
-@pytest.mark.parametrize("invented", ["Photo by Ann Lee", "(Ann Lee/Rome Times)", "Photograph: Ann Lee"])
+@pytest.mark.parametrize(
+    "invented",
+    [
+        "Photo by Ann Lee",
+        "(Ann Lee/Rome Times) It rains.",
+        "Photograph: Ann Lee. It rains.",
+        "The photograph was taken by Ann Lee. It rains.",
+    ],
+)
 def test_it_credits_the_photo_to_nobody(model, monkeypatch, invented):
     outputs = [Hypothesis(model.chat.encode(text), 0) for text in (invented, f"A fair in Rome. {invented}")]
     monkeypatch.setattr(Search, "ranked", lambda *_: [outputs])
     assert model.caption(examples(model, [STORY]), PLAIN) == ["A fair in Rome."]
+
+
+@pytest.mark.parametrize(
+    "caption",
+    ["MR. (NOW SIR) BO LI. He won.", "The fort was taken by Lee.", "Planes in Texas (Dallas/Fort Worth) Monday."],
+)
+def test_what_only_looks_like_a_credit_stays(caption):
+    assert without_credit(caption) == caption
 
 
 def test_a_bare_folder_is_decoded_as_in_the_preset_and_a_weight_needs_its_source():

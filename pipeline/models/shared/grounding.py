@@ -1,24 +1,20 @@
 """Grounded decoding: a caption with no name, date or number that its article lacks.
 
-1. While it searches, the model may spell only the article's words and ordinary ones, and splice no name from them.
+1. While it searches, the model may spell only the article's words and ordinary ones, and splice no name or quotation.
 2. Of its finished captions, the best is taken whose names each stand whole in a sentence of the article.
 3. If there is none, it searches again with the offending names forbidden.
 4. If that fails too, the article's own headline or lead is the caption.
 """
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from pipeline.decoding.search import Guard
+from pipeline.models.shared.splices import is_spliced
 from pipeline.names.support import NameCheck, Passages, begins_one_of
 from pipeline.text.annotate import AnnotatedArticle
-from pipeline.text.normalise import WORD, fold_accents, uncased
+from pipeline.text.normalise import WORD, uncased
 
 SEARCHES = 3
-_SMALL_WORDS = "The|An?|And|As|In|On|At|Of|To|For|From|With|By|Near|After|Before|During|Inside|Outside|When|While"
-_NO_PART_OF_A_NAME = f"(?!(?:{_SMALL_WORDS}) )"
-_CAPITALS_IN_A_ROW = re.compile(rf"\b{_NO_PART_OF_A_NAME}[A-Z]\w*(?: {_NO_PART_OF_A_NAME}[A-Z]\w*)+")
-_JOINED_BY_OF = re.compile(r"(?<=\w )(?=(([A-Z]\w*) of (?:the )?[A-Z]\w*))")  # a sentence may open "Map of"
 
 # From the indices of some of a batch's examples, and a guard that numbers them from 0, to their captions, best first.
 Writer = Callable[[list[int], Guard | None], list[list[str]]]
@@ -33,21 +29,6 @@ class _Limits:
         self._ordered = sorted(self._article_words)
         self.forbidden: set[str] = set()
 
-    def _long_names(self, text: str) -> Iterator[tuple[str, int]]:
-        """Each with its end. NER often takes only "Lincoln" from "Lincoln House", so these go by capitals alone."""
-        yield from ((match[0], match.end()) for match in _CAPITALS_IN_A_ROW.finditer(text))
-        for match in _JOINED_BY_OF.finditer(text):
-            if self._check.is_ordinary(match[2].lower()):  # "Army of France", and not "Merkel of Germany"
-                yield match[1], match.end(1)
-
-    def _splices_a_name(self, text: str, is_finished: bool) -> bool:
-        for name, end in self._long_names(text):
-            is_whole = is_finished or end < len(text)
-            wanted = f" {uncased(name)} " if is_whole else f" {uncased(name)}"  # its last word may be half written
-            if wanted not in self._text:
-                return True
-        return False
-
     def allow(self, text: str, is_finished: bool) -> bool:
         text = text.rstrip("\ufffd")  # half a letter, from a tokeniser of bytes
         said = f" {uncased(text)} "
@@ -56,7 +37,9 @@ class _Limits:
             start = words.pop()
             if not (begins_one_of(start, self._ordered) or begins_one_of(start, self._check.ordinary_words)):
                 return False
-        if any(f" {name} " in said for name in self.forbidden) or self._splices_a_name(fold_accents(text), is_finished):
+        if any(f" {name} " in said for name in self.forbidden):
+            return False
+        if is_spliced(text, is_finished, self._text, self._check.is_ordinary):
             return False
         return all(word in self._article_words or self._check.is_ordinary(word) for word in words)
 

@@ -1,6 +1,7 @@
 """Keeping a language model to the corpus's own kind of caption: as long as those are, and in whole sentences."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -22,6 +23,9 @@ _SAMPLED_PHOTOS = 10_000
 _PERCENTILE = 98  # the longest few captions would set the time and memory of every batch
 _FEWEST_TOKENS, _MOST_TOKENS = 8, 256
 _REPEATED_WORDS = 3
+_CREDIT_IN_PROSE = re.compile(r"\b(?:photo(?:graph)?|picture|image)s? (?:was |were |is )?(?:taken|shot) by\b", re.I)
+# Where a credit may end though the text goes on. Brackets with no slash may be an aside, as in "Mr. (now Sir) Bo Li".
+_STOP = re.compile(r"(?:[.!?]|/[^()]*\))(?= [A-Z])")
 
 
 def training_sample(cases: StoredCases) -> list[Case]:
@@ -70,7 +74,13 @@ def without_repeats(guard: Guard | None, decode: Callable[[list[int]], str]) -> 
 
 
 def without_credit(caption: str) -> str:
-    """A model is never told the credit, so one that it writes names the wrong photographer."""
+    """Up to its first credit. A model is never told the credit, so one that it writes names the wrong person."""
+    if told := _CREDIT_IN_PROSE.search(caption):
+        caption = without_last_sentence(caption[: told.end()])
+    for stop in _STOP.finditer(caption):
+        before, credit = split_credit(caption[: stop.end()])
+        if credit:
+            return before
     return split_credit(caption)[0]
 
 
