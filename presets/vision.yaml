@@ -1,5 +1,5 @@
 # Models that see the photo through a pretrained vision-language model, for a few thousand photos of your own.
-# It needs the `pretrained` extra, and downloads about 2.5 GB. It takes an estimated three hours on 2 CPU cores, and resumes if it is stopped.
+# It needs the `pretrained` extra, and downloads about 2.5 GB. It takes an estimated three to four hours on 2 CPU cores, and resumes if it is stopped.
 # Copy this file over params.yaml, and set corpus.path.
 # docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
 
