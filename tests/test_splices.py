@@ -5,8 +5,9 @@ from pipeline.text.normalise import uncased
 
 ARTICLE = """The 50th Infantry Regiment met the 56th Naval Guard near Grant's Tomb, on Route 66, and Washington watched.
 John F. Kennedy, Will Smith and Tim Cook of Apple saw Apollo 11 for 13 days at the Center for Peace in St. Louis.
-Ann Lee-Park and Mayor Bo Li of Ohio said "We are ready" to Paul, the U.S. team, Mars and 200 others in Boston."""
-ORDINARY = {"tomb", "route", "center", "some", "mayor", "room"}.__contains__
+Ann Lee-Park and Mayor Bo Li of Ohio said "We are ready" to Paul, the U.S. team, Mars and 200 others in Boston.
+They met at City Hall."""
+ORDINARY = {"tomb", "route", "center", "some", "mayor", "room", "city", "hall"}.__contains__
 
 
 def is_refused(caption):
@@ -43,6 +44,7 @@ def test_words_that_stand_apart_make_no_name_or_quotation(caption):
         "John F. Kennedy and Ann Lee-Park in St. Louis",
         "Apollo 11 at the Center for Peace",
         "Apple's Tim Cook and Ohio's Mayor Bo Li",
+        "Bo Li, D-Ohio, at Boston's City Hall.",
         "Some 200 men on the 50th day",
         "They beat Boston 13-11 on the day.",
         "A team of the U.S. Will Smith watches.",

@@ -302,7 +302,13 @@ def test_it_credits_the_photo_to_nobody(model, monkeypatch, invented):
 
 @pytest.mark.parametrize(
     "caption",
-    ["MR. (NOW SIR) BO LI. He won.", "The fort was taken by Lee.", "Planes in Texas (Dallas/Fort Worth) Monday."],
+    [
+        "MR. (NOW SIR) BO LI. He won.",
+        "The fort was taken by Lee.",
+        "Lee holds a photograph taken by Bo Li.",
+        "A satellite image taken by NASA.",
+        "Planes in Texas (Dallas/Fort Worth) Monday.",
+    ],
 )
 def test_what_only_looks_like_a_credit_stays(caption):
     assert without_credit(caption) == caption

@@ -23,7 +23,10 @@ _SAMPLED_PHOTOS = 10_000
 _PERCENTILE = 98  # the longest few captions would set the time and memory of every batch
 _FEWEST_TOKENS, _MOST_TOKENS = 8, 256
 _REPEATED_WORDS = 3
-_CREDIT_IN_PROSE = re.compile(r"\b(?:photo(?:graph)?|picture|image)s? (?:was |were |is )?(?:taken|shot) by\b", re.I)
+# It opens a sentence or a clause, which "holds a photograph taken by" does not.
+_CREDIT_IN_PROSE = re.compile(
+    r"(?:^|(?<=[.!?]) |, |—)(?i:(?:(?:the|this|a) )?(?:photo(?:graph)?|picture) (?:was |is )?taken by )"
+)
 # Where a credit may end though the text goes on. Brackets with no slash may be an aside, as in "Mr. (now Sir) Bo Li".
 _STOP = re.compile(r"(?:[.!?]|/[^()]*\))(?= [A-Z])")
 
@@ -76,7 +79,7 @@ def without_repeats(guard: Guard | None, decode: Callable[[list[int]], str]) -> 
 def without_credit(caption: str) -> str:
     """Up to its first credit. A model is never told the credit, so one that it writes names the wrong person."""
     if told := _CREDIT_IN_PROSE.search(caption):
-        caption = without_last_sentence(caption[: told.end()])
+        caption = caption[: told.start()]
     for stop in _STOP.finditer(caption):
         before, credit = split_credit(caption[: stop.end()])
         if credit:

@@ -12,11 +12,14 @@ _SMALL_WORDS = "The|An?|And|As|In|On|At|Of|To|For|From|With|By|Near|After|Before
 _CAPITALISED = rf"(?!(?:{_SMALL_WORDS}) )[A-Z]\w*"
 _ORDINAL = r"\d+(?:st|nd|rd|th|d)"
 _AFTER_AN_INITIAL = r"(?:(?<=(?<![\w.])[A-Z])|(?<=\b[SMF]t))\. "  # also St., Mt. and Ft., but not U.S.
-_CAPITALS_IN_A_ROW = re.compile(rf"\b(?:{_ORDINAL}|{_CAPITALISED})(?:(?:[ -]|{_AFTER_AN_INITIAL}){_CAPITALISED})+")
+_HYPHEN = r"(?<=\w\w)-"  # not that of D-Ohio
+_CAPITALS_IN_A_ROW = re.compile(
+    rf"\b(?:{_ORDINAL}|{_CAPITALISED})(?:(?: |{_HYPHEN}|{_AFTER_AN_INITIAL}){_CAPITALISED})+"
+)
 _JOINED_BY_OF = re.compile(r"(?<=\w )(?=(([A-Z]\w*) (?:of|for) (?:the )?[A-Z]\w*))")  # a sentence may open "Map of"
 # These two can be judged only when the next word has begun: "Boston 5" may go on "-3", and "Ohio's Mayor" with a name.
 _NUMBERED = re.compile(r"(?:(\w,? )|\b)(([A-Z]\w*) \d+)(?=[.,;:)]? )")
-_OWNED_OR_CALLED = re.compile(r"""\b[A-Z]\w*(?:['’]s|["”])((?: [A-Z]\w*)+)(?=[.,;:)] | [^A-Z])""")
+_OWNED_OR_CALLED = re.compile(r"""\b[A-Z]\w*(?:['’]s|["”]) ([A-Z]\w*)(?=[.,;:)] | [^A-Z])""")
 _QUOTED = re.compile(r"""(?:“|(?<![^\s(])")([^"“”]+)""")
 
 IsOrdinary = Callable[[str], bool]
@@ -33,7 +36,7 @@ def _stretches(text: str, is_ordinary: IsOrdinary) -> Iterator[tuple[int, int]]:
         if match[1] or not is_ordinary(match[3].lower()):  # "on Route 66", and not "Some 200"
             yield match.span(2)
     for match in _OWNED_OR_CALLED.finditer(text):
-        if all(map(is_ordinary, match[1].lower().split())):  # "Grant's Tomb", and not "Apple's Tim Cook"
+        if is_ordinary(match[1].lower()):  # "Grant's Tomb", and not "Germany's Merkel"
             yield match.span()
 
 
