@@ -15,59 +15,59 @@ stages:
     foreach: ${demo}
     do:
       cmd: python -m stages.demo ${key}
-      deps: [data/valid, stages/demo.py, stages/common.py, pipeline/core, pipeline/text, pipeline/corpus]
+      deps: [data/valid, stages/demo.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/reading]
       params: ["demo.${key}"]
       outs: ["data/demo/${key}"]
 
   ingest:
     cmd: python -m stages.ingest
     deps: [data/valid, "${corpus.path}",
-           stages/ingest.py, stages/common.py, pipeline/core, pipeline/text, pipeline/crawl, pipeline/metadata,
-           pipeline/corpus]
+           stages/ingest.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/reading,
+           pipeline/language/credits.py, pipeline/language/wire_notes.py]
     params: [corpus]
     outs: [data/ingest]
 
   crawl:
     cmd: python -m stages.crawl
     deps: [data/ingest, "${corpus.path}",
-           stages/crawl.py, stages/common.py, pipeline/core, pipeline/text, pipeline/crawl, pipeline/metadata,
-           pipeline/corpus]
+           stages/crawl.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/reading,
+           pipeline/language/credits.py, pipeline/language/wire_notes.py]
     params: [corpus.path, crawl]
     outs: [data/corpus]
 
   split:
     cmd: python -m stages.split
-    deps: [data/corpus, stages/split.py, stages/common.py, pipeline/core, pipeline/text, pipeline/corpus]
+    deps: [data/corpus, stages/split.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/reading]
     params: [split]
     outs: [data/split]
 
   preprocess:
     cmd: python -m stages.preprocess
     deps: [data/corpus/articles, data/corpus/photos,
-           stages/preprocess.py, stages/common.py, pipeline/core, pipeline/text, pipeline/pieces]
+           stages/preprocess.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/learning/pieces]
     params: [preprocess]
     outs: [data/preprocess]
 
   bpe:
     cmd: python -m stages.bpe
-    deps: [data/preprocess, data/split, stages/bpe.py, stages/common.py, pipeline/core, pipeline/text, pipeline/pieces]
+    deps: [data/preprocess, data/split, stages/bpe.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/learning/pieces]
     params: [bpe]
     outs: [data/bpe]
 
   annotate:
     cmd: python -m stages.annotate
-    deps: [data/corpus/articles, data/corpus/photos, stages/annotate.py, stages/common.py, pipeline/core, pipeline/text]
+    deps: [data/corpus/articles, data/corpus/photos, stages/annotate.py, stages/common.py, pipeline/core, pipeline/language/text]
     params: [annotate]
     outs: [data/annotate]
 
   casing:
     cmd: python -m stages.casing
-    deps: [data/annotate, data/split, stages/casing.py, stages/common.py, pipeline/core, pipeline/text]
+    deps: [data/annotate, data/split, stages/casing.py, stages/common.py, pipeline/core, pipeline/language/text]
     outs: [data/casing]
 
   vocab:
     cmd: python -m stages.vocab
-    deps: [data/annotate, data/split, stages/vocab.py, stages/common.py, pipeline/core, pipeline/text, pipeline/vocab]
+    deps: [data/annotate, data/split, stages/vocab.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/learning/vocab]
     params: [vocab]
     outs: [data/vocab]
 
@@ -75,7 +75,7 @@ stages:
     foreach: ${features}
     do:
       cmd: python -m stages.features ${key}
-      deps: [data/corpus/images, stages/features.py, stages/common.py, pipeline/core, pipeline/vision]
+      deps: [data/corpus/images, stages/features.py, stages/common.py, pipeline/core, pipeline/reading/backbones, pipeline/learning/features]
       params: ["features.${key}"]
       outs: ["data/features/${key}"]
 
@@ -84,8 +84,8 @@ stages:
     do:
       cmd: python -m stages.retrieve ${key}
       deps: [data/split, data/annotate, data/vocab, "data/${item.photos}",
-             stages/retrieve.py, stages/common.py, pipeline/core, pipeline/text, pipeline/names, pipeline/vocab,
-             pipeline/vision, pipeline/family, pipeline/training, pipeline/retrieval]
+             stages/retrieve.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/language/names, pipeline/learning/vocab,
+             pipeline/reading/backbones, pipeline/learning/features, pipeline/learning/family, pipeline/learning/training, pipeline/learning/retrieval]
       params: [seed, "retrieve.${key}"]
       outs: ["data/retrieve/${key}"]
 
@@ -111,8 +111,8 @@ stages:
     do:
       cmd: python -m stages.evaluate ${key}
       deps: ["models/${item.model}", "plans/${item.model}.json", data/corpus/corpus.json, data/corpus/images,
-             stages/evaluate.py, stages/common.py, pipeline/core, pipeline/text, pipeline/names, pipeline/family,
-             pipeline/evaluation, pipeline/vision/encoder.py, pipeline/vision/settings.py, pipeline/vision/speed.py]
+             stages/evaluate.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/language/names, pipeline/learning/family,
+             pipeline/scoring, pipeline/reading/backbones/encoder.py, pipeline/reading/backbones/settings.py, pipeline/reading/backbones/speed.py]
       params: [evaluate, "systems.${key}"]
       outs: ["results/${key}"]
 

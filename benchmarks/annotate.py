@@ -10,9 +10,9 @@ from benchmarks.generated import Writer
 from benchmarks.measuring import arguments, finish, require, timed
 from pipeline.core.records import ARTICLES, PHOTOS
 from pipeline.core.tables import Row, Table, write_table
-from pipeline.text.annotate import ARTICLE_ANNOTATIONS, AnnotateSettings, annotate, entity_texts
-from pipeline.text.normalise import uncased
-from pipeline.text.spacy_model import require_model
+from pipeline.language.text.annotate import ARTICLE_ANNOTATIONS, AnnotateSettings, annotate, entity_texts
+from pipeline.language.text.normalise import uncased
+from pipeline.language.text.spacy_model import require_model
 
 
 def _plain(articles: list[Row], model: str) -> list[list[str]]:

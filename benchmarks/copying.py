@@ -21,12 +21,12 @@ from benchmarks.measuring import arguments, device_named, finish
 from pipeline.core.progress import say
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import chunks
-from pipeline.family.model import Run
+from pipeline.learning.family.model import Run
+from pipeline.learning.pieces.bpe import load_bpe, train_bpe
+from pipeline.learning.training.trainer import Trainer
 from pipeline.models.transformer.model import Example, Transformer
 from pipeline.models.transformer.network import Network
 from pipeline.models.transformer.settings import TransformerSettings, TransformerSystem
-from pipeline.pieces.bpe import load_bpe, train_bpe
-from pipeline.training.trainer import Trainer
 
 SCENES = ["bridge", "harbour", "market", "school", "stadium", "library", "farm", "station"]
 _VERBS = ["visited", "opened", "spoke at", "returned to", "was seen at"]

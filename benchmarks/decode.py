@@ -13,11 +13,11 @@ from benchmarks.measuring import arguments, device_named, finish, require, timed
 from benchmarks.other_decoders import as_ctranslate2, as_marian
 from benchmarks.train import VOCABULARY
 from pipeline.core.devices import keep_freed_memory
-from pipeline.decoding.search import Search
+from pipeline.language.text.tokens import END, NEVER_WRITTEN, START
+from pipeline.learning.decoding.search import Search
 from pipeline.models.transformer.attention import DecoderStepper
 from pipeline.models.transformer.network import Network
 from pipeline.models.transformer.settings import TransformerSettings
-from pipeline.text.tokens import END, NEVER_WRITTEN, START
 
 WIDTH, ARTICLE_TOKENS, CAPTION_TOKENS = 5, 500, 22
 

@@ -6,11 +6,11 @@ from statistics import fmean
 
 from pipeline.core.records import split_items
 from pipeline.core.tables import Table
-from pipeline.corpus.demo.newsroom import SCENES
-from pipeline.retrieval.ranking import RANKING
-from pipeline.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
-from pipeline.text.normalise import uncased
-from pipeline.text.templates import passages
+from pipeline.language.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
+from pipeline.language.text.normalise import uncased
+from pipeline.language.text.templates import passages
+from pipeline.learning.retrieval.ranking import RANKING
+from pipeline.reading.demo.newsroom import SCENES
 
 DATA, RESULTS = Path("data"), Path("results")
 

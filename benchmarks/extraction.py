@@ -23,9 +23,9 @@ import trafilatura
 
 from benchmarks.extraction_scores import Record, score
 from pipeline.core.errors import NewscapError
-from pipeline.crawl.extraction import times
-from pipeline.crawl.extraction.addresses import site_of
-from pipeline.crawl.extraction.article import extract_article
+from pipeline.reading.extraction import times
+from pipeline.reading.extraction.article import extract_article
+from pipeline.reading.extraction.photo_addresses import site_of
 
 COLUMNS = {"body_f1": "body F1", "lead_recall": "lead kept", "headline_match": "headline", "pair_f1": "pair F1"}
 _NAMES = re.compile(rb"""(\s(?:class|id|data-testid)=)("[^"]*"|'[^']*')""")

@@ -18,11 +18,11 @@ from pipeline.core.parallel import in_threads, worker_count
 from pipeline.core.records import IMAGES
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import chunks, write_table
-from pipeline.corpus.photos import store_photo
-from pipeline.vision.backbone import DEVIATION, MEAN
-from pipeline.vision.features import extract_features
-from pipeline.vision.settings import FeatureSettings
-from pipeline.vision.store import FeatureStore
+from pipeline.learning.features.computing import extract_features
+from pipeline.learning.features.store import FeatureStore
+from pipeline.reading.backbones.backbone import DEVIATION, MEAN
+from pipeline.reading.backbones.settings import FeatureSettings
+from pipeline.reading.photos.scaling import store_photo
 
 SIZE = (2048, 1365)  # the Times's largest
 DIFFERENT_PHOTOS = 32

@@ -13,7 +13,7 @@ from benchmarks.measuring import arguments, finish
 from pipeline.core.hub_models import model_folder
 from pipeline.core.records import ARTICLES
 from pipeline.core.tables import Table
-from pipeline.text.normalise import uncased
+from pipeline.language.text.normalise import uncased
 
 KINDS = ("PER", "LOC", "ORG")
 _SMALL_WORD = "(?:an?|and|at|by|for|from|in|near|of|on|to|with)"

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 
 from benchmarks.plain_transformer import waves
+from pipeline.language.text.tokens import END, PAD, START
 from pipeline.models.transformer.network import Network
-from pipeline.text.tokens import END, PAD, START
 
 _MARIAN_NAMES = {
     "text_layers": "model.encoder.layers",

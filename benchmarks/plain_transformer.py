@@ -5,10 +5,10 @@ import math
 import torch
 from torch import Tensor, nn
 
+from pipeline.language.text.tokens import PAD
 from pipeline.models.transformer.attention import Attention
 from pipeline.models.transformer.network import Batch, Network
 from pipeline.models.transformer.settings import TransformerSettings
-from pipeline.text.tokens import PAD
 
 
 def waves(length: int, width: int) -> Tensor:

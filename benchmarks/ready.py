@@ -14,13 +14,13 @@ from PIL import Image
 
 from benchmarks.generated import photo
 from benchmarks.measuring import arguments, finish, require, timed
-from pipeline.captioning.captioner import Captioner
-from pipeline.captioning.inputs import PhotoSource
-from pipeline.captioning.loading import open_entry
 from pipeline.core.settings import Runtime
-from pipeline.corpus.formats.photo_folder import photos_in
+from pipeline.desk.captioner import Captioner
+from pipeline.desk.intake import PhotoSource
+from pipeline.desk.opening import open_entry
 from pipeline.models.ready.describer import Describer
 from pipeline.models.ready.model import Ready
+from pipeline.reading.formats.photo_folder import photos_in
 
 PHOTOS = 5
 STORY = """Volunteers clear the river after the flood

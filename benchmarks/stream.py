@@ -16,14 +16,14 @@ from benchmarks.measuring import arguments, device_named, finish, require, timed
 from pipeline.core.records import IMAGES, Item
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import TableWriter
-from pipeline.family.model import Run
+from pipeline.learning.family.model import Run
+from pipeline.learning.features.feature_sets import PhotoFeatures
+from pipeline.learning.features.store import DTYPE, feature_spec
+from pipeline.learning.shared.recurrent import training_batch
+from pipeline.learning.training.arrays import NamedBatch
+from pipeline.learning.training.task import Task
+from pipeline.learning.training.trainer import Trainer
 from pipeline.models.icecap import IcecapSettings, Network
-from pipeline.models.shared.recurrent import training_batch
-from pipeline.training.arrays import NamedBatch
-from pipeline.training.task import Task
-from pipeline.training.trainer import Trainer
-from pipeline.vision.photos import PhotoFeatures
-from pipeline.vision.store import DTYPE, feature_spec
 
 CELLS, WIDTH, WORDS, WORD_WIDTH, CAPTION_TOKENS = 49, 2048, 10_000, 300, 18
 

@@ -16,12 +16,12 @@ from benchmarks.generated import ARTICLE_WORDS, CAPTION_WORDS, lengths
 from benchmarks.measuring import arguments, device_named, finish, require, timed
 from benchmarks.plain_transformer import PlainTransformer, TwinTransformer
 from pipeline.core.settings import Runtime
-from pipeline.family.model import Run
+from pipeline.learning.family.model import Run
+from pipeline.learning.training.batching import token_batches
+from pipeline.learning.training.trainer import Trainer
 from pipeline.models.transformer.model import Example, Transformer
 from pipeline.models.transformer.network import Batch, Network
 from pipeline.models.transformer.settings import TransformerSettings
-from pipeline.training.batching import token_batches
-from pipeline.training.trainer import Trainer
 
 VOCABULARY = 32_000
 PIECES_PER_WORD = 1.2

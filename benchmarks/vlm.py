@@ -19,18 +19,18 @@ from benchmarks.measuring import arguments, device_named, finish, require, timed
 from pipeline.core.files import write_json
 from pipeline.core.hub_models import model_folder
 from pipeline.core.settings import Runtime
-from pipeline.decoding.search import Search
-from pipeline.family.model import Run
+from pipeline.learning.decoding.search import Search
+from pipeline.learning.family.model import Run
+from pipeline.learning.features.computing import photo_features
+from pipeline.learning.features.feature_sets import BACKBONE_FILE
+from pipeline.learning.features.store import as_vectors
+from pipeline.learning.training.trainer import Trainer
 from pipeline.models.vlm.model import Example, Vlm
 from pipeline.models.vlm.network import NOT_A_TARGET
 from pipeline.models.vlm.settings import VlmSettings
 from pipeline.models.vlm.stepper import VlmStepper
-from pipeline.training.trainer import Trainer
-from pipeline.vision.features import photo_features
-from pipeline.vision.photos import BACKBONE_FILE
-from pipeline.vision.settings import FeatureSettings
-from pipeline.vision.store import as_vectors
-from pipeline.vision.tower import load_vlm
+from pipeline.reading.backbones.settings import FeatureSettings
+from pipeline.reading.backbones.tower import load_vlm
 
 SIDE, ARTICLE_TOKENS, CAPTION_TOKENS, BEAM = 384, 128, 20, 3
 TOLERANCE = 0.03  # of a loss, for the rounding to 8 bits

@@ -1,6 +1,6 @@
 """Find sentences and entities."""
 
-from pipeline.text.annotate import AnnotateSettings, annotate
+from pipeline.language.text.annotate import AnnotateSettings, annotate
 from stages.common import DATA, Params, resumable_output, run
 
 

@@ -1,6 +1,6 @@
 """Fit BPE on the training split, and encode the corpus."""
 
-from pipeline.pieces.bpe import BpeSettings, build_bpe
+from pipeline.learning.pieces.bpe import BpeSettings, build_bpe
 from stages.common import DATA, Params, resumable_output, run
 
 

@@ -1,6 +1,6 @@
 """Record how the training text usually capitalises each word."""
 
-from pipeline.text.casing import build_usual_case
+from pipeline.language.text.casing import build_usual_case
 from stages.common import DATA, Params, resumable_output, run
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pipeline.core.files import new_folder
-from pipeline.corpus.crawl import crawl
-from pipeline.corpus.demo.server import SITE_FOLDER, serve
-from pipeline.corpus.settings import CorpusSettings
-from pipeline.corpus.source import SYNTHETIC_MARK
-from pipeline.crawl.settings import CrawlSettings
+from pipeline.reading.corpus.fetch_missing import crawl
+from pipeline.reading.corpus.settings import CorpusSettings
+from pipeline.reading.corpus.source import SYNTHETIC_MARK
+from pipeline.reading.crawler.settings import CrawlSettings
+from pipeline.reading.demo.archive import SITE_FOLDER, serve
 from stages.common import DATA, Params, resumable_state, run
 
 

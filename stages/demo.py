@@ -1,7 +1,7 @@
 """Write a synthetic corpus."""
 
 from pipeline.core.files import new_folder
-from pipeline.corpus.demo.newsroom import DemoSettings, write_newsroom
+from pipeline.reading.demo.newsroom import DemoSettings, write_newsroom
 from stages.common import DATA, Params, run
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from pipeline.core.devices import keep_freed_memory
 from pipeline.core.files import file_digest
-from pipeline.evaluation.evaluate import Captioned, EvaluateSettings, Evaluation
-from pipeline.family.examples import predict
-from pipeline.family.folder import MODEL, MODEL_FILE, training_record
+from pipeline.learning.family.examples import predict
+from pipeline.learning.family.folder import MODEL, MODEL_FILE, training_record
 from pipeline.models import load_model
+from pipeline.scoring.evaluate import Captioned, EvaluateSettings, Evaluation
 from stages.common import DATA, MODELS, RESULTS, Params, resumable_output, resumable_state, run
 
 

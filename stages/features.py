@@ -1,8 +1,8 @@
 """Cache one backbone's features of every photo."""
 
 from pipeline.core.devices import keep_freed_memory
-from pipeline.vision.features import extract_features
-from pipeline.vision.settings import FeatureSettings
+from pipeline.learning.features.computing import extract_features
+from pipeline.reading.backbones.settings import FeatureSettings
 from stages.common import DATA, Params, resumable_output, run
 
 

@@ -1,7 +1,7 @@
 """Read the user's corpus into tables."""
 
-from pipeline.corpus.ingest import ingest
-from pipeline.corpus.settings import CorpusSettings
+from pipeline.reading.corpus.ingest import ingest
+from pipeline.reading.corpus.settings import CorpusSettings
 from stages.common import DATA, Params, resumable_output, run
 
 

@@ -1,8 +1,8 @@
 """Score the captions of a system that ran elsewhere."""
 
 from pipeline.core.files import new_folder
-from pipeline.evaluation.evaluate import EvaluateSettings, Evaluation
-from pipeline.evaluation.outside import OutsideSettings, score_outside
+from pipeline.scoring.evaluate import EvaluateSettings, Evaluation
+from pipeline.scoring.outside import OutsideSettings, score_outside
 from stages.common import DATA, RESULTS, Params, resumable_state, run
 
 

@@ -1,7 +1,7 @@
 """Write down what each model rests on: its settings, the tables and the code that its family uses, and the seed."""
 
 from pipeline.core.files import new_folder
-from pipeline.family.plan import PLAN, plan_model
+from pipeline.learning.family.plan import PLAN, plan_model
 from pipeline.models import parse_model
 from stages.common import DATA, PLANS, Params, run
 

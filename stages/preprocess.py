@@ -1,6 +1,6 @@
 """Clean and truncate the text."""
 
-from pipeline.pieces.preprocess import PreprocessSettings, preprocess
+from pipeline.learning.pieces.preprocess import PreprocessSettings, preprocess
 from stages.common import DATA, Params, resumable_output, run
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from pipeline.core.files import new_folder
-from pipeline.report.index import write_index
-from pipeline.report.results import ReportSettings, gather, prune, write_scores
-from pipeline.report.tables import write_curves, write_tables
-from pipeline.report.terminal import format_table
+from pipeline.results.gathering import ReportSettings, gather, prune, write_scores
+from pipeline.results.index import write_index
+from pipeline.results.score_tables import write_curves, write_tables
+from pipeline.results.terminal import format_table
 from stages.common import DATA, RESULTS, Params, run
 
 REPORTS = Path("reports")

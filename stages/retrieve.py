@@ -1,8 +1,8 @@
 """Train a retriever, and rank each article's sentences for each of its photos."""
 
 from pipeline.core.devices import keep_freed_memory
-from pipeline.retrieval.methods import parse_retriever
-from pipeline.retrieval.retrieve import retrieve
+from pipeline.learning.retrieval.methods import parse_retriever
+from pipeline.learning.retrieval.retrieve import retrieve
 from stages.common import DATA, Params, resumable_state, run
 
 

@@ -1,7 +1,7 @@
 """Assign each photo to train, val or test."""
 
 from pipeline.core.files import new_folder
-from pipeline.corpus.split import SplitSettings, split_corpus
+from pipeline.reading.corpus.split import SplitSettings, split_corpus
 from stages.common import DATA, Params, run
 
 

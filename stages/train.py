@@ -1,9 +1,9 @@
 """Train one model."""
 
 from pipeline.core.errors import NewscapError
-from pipeline.family.plan import is_current, plan_model
+from pipeline.learning.family.plan import is_current, plan_model
+from pipeline.learning.training.train_model import train_model
 from pipeline.models import parse_model
-from pipeline.training.folder import train_model
 from stages.common import DATA, MODELS, PLANS, Params, resumable_state, run
 
 

@@ -14,28 +14,28 @@ from pipeline.core.files import write_text
 from pipeline.core.hub_models import check_model_name
 from pipeline.core.progress import say
 from pipeline.core.settings import Section, suggestion
-from pipeline.corpus.demo.newsroom import DemoSettings
-from pipeline.corpus.formats import find_source
-from pipeline.corpus.settings import CorpusSettings
-from pipeline.corpus.split import SplitSettings
-from pipeline.crawl.settings import CrawlSettings
-from pipeline.evaluation.evaluate import EvaluateSettings
-from pipeline.evaluation.java import obstacle
-from pipeline.evaluation.outside import OutsideSettings, read_captions
-from pipeline.family.model import SomeModel
-from pipeline.family.settings import ModelSettings
-from pipeline.inputs.pixels import Pixels
+from pipeline.language.text.annotate import AnnotateSettings
+from pipeline.language.text.spacy_model import MODEL_NAME, model_version
+from pipeline.learning.family.model import SomeModel
+from pipeline.learning.family.settings import ModelSettings
+from pipeline.learning.inputs.pixels import Pixels
+from pipeline.learning.pieces.bpe import BpeSettings
+from pipeline.learning.pieces.preprocess import PreprocessSettings
+from pipeline.learning.retrieval.methods import parse_retriever
+from pipeline.learning.retrieval.pretrained_retriever import PretrainedRetrieverSettings
+from pipeline.learning.vocab.fitting import VocabSettings, check_vectors
 from pipeline.models import parse_model
-from pipeline.pieces.bpe import BpeSettings
-from pipeline.pieces.preprocess import PreprocessSettings
-from pipeline.report.results import ReportSettings, idle_repeats
-from pipeline.retrieval.methods import parse_retriever
-from pipeline.retrieval.pretrained import PretrainedRetrieverSettings
-from pipeline.text.annotate import AnnotateSettings
-from pipeline.text.spacy_model import MODEL_NAME, model_version
-from pipeline.vision.settings import FeatureSettings
-from pipeline.vision.weights import check_weights
-from pipeline.vocab.fitting import VocabSettings, check_vectors
+from pipeline.reading.backbones.resnet_weights import check_weights
+from pipeline.reading.backbones.settings import FeatureSettings
+from pipeline.reading.corpus.settings import CorpusSettings
+from pipeline.reading.corpus.split import SplitSettings
+from pipeline.reading.crawler.settings import CrawlSettings
+from pipeline.reading.demo.newsroom import DemoSettings
+from pipeline.reading.formats import find_source
+from pipeline.results.gathering import ReportSettings, idle_repeats
+from pipeline.scoring.evaluate import EvaluateSettings
+from pipeline.scoring.java import obstacle
+from pipeline.scoring.outside import OutsideSettings, read_captions
 from stages.common import DATA, PARAMS, Params, run
 
 _PLAIN_SECTIONS: dict[str, type[Section]] = {

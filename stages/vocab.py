@@ -1,6 +1,6 @@
 """Fit the word vocabulary on the training split, and encode the corpus as templates."""
 
-from pipeline.vocab.fitting import VocabSettings, build_vocab
+from pipeline.learning.vocab.fitting import VocabSettings, build_vocab
 from stages.common import DATA, Params, resumable_output, run
 
 

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import settings
 
 from pipeline.core.records import SPLITS
-from pipeline.corpus.demo.newsroom import DemoSettings, write_photos
-from pipeline.crawl import fetcher
-from pipeline.text.spacy_model import find_model
+from pipeline.language.text.spacy_model import find_model
+from pipeline.reading.crawler import fetcher
+from pipeline.reading.demo.newsroom import DemoSettings, write_photos
 from stages.common import Params
 from tests.corpora import article, write_corpus
 from tests.projects import ROOT, make_project, read_yaml, shrunk

@@ -10,10 +10,10 @@ from pipeline.core.files import new_folder
 from pipeline.core.records import ARTICLES, PHOTOS
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table
-from pipeline.corpus.crawl import crawl
-from pipeline.corpus.ingest import ingest
-from pipeline.corpus.settings import CorpusSettings
-from pipeline.crawl.settings import CrawlSettings
+from pipeline.reading.corpus.fetch_missing import crawl
+from pipeline.reading.corpus.ingest import ingest
+from pipeline.reading.corpus.settings import CorpusSettings
+from pipeline.reading.crawler.settings import CrawlSettings
 
 
 def noise(seed, size=(40, 32)):

@@ -6,7 +6,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
-from pipeline.corpus.demo.newsroom import SCENES
+from pipeline.reading.demo.newsroom import SCENES
 
 TEXT = [*(scene.subject for scene in SCENES), "Title: Names: Text: in the of", " ".join(string.printable)] * 2
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from newscap.project import init
+from pipeline.cli.project import init
 from tests.resources import RESNET18
 
 ROOT = Path(__file__).parents[1]

@@ -2,9 +2,9 @@
 
 import shutil
 
-from pipeline.text.spacy_model import require_model
-from pipeline.vision.settings import FeatureSettings
-from pipeline.vision.weights import fetch_weights
+from pipeline.language.text.spacy_model import require_model
+from pipeline.reading.backbones.resnet_weights import fetch_weights
+from pipeline.reading.backbones.settings import FeatureSettings
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 SPACY_MODEL = "en_core_web_md"

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from newscap.web.server import build_app
-from pipeline.captioning.captioner import Caption, Name
-from pipeline.captioning.inputs import read_facts, read_photo
 from pipeline.core.errors import NewscapError
+from pipeline.desk.captioner import Caption, Name
+from pipeline.desk.intake import read_facts, read_photo
+from pipeline.desk.web.server import build_app
 
 
 class FakeCaptioner:

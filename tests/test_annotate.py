@@ -1,9 +1,9 @@
 import pytest
 
 from pipeline.core.errors import NewscapError
-from pipeline.text import spacy_model
-from pipeline.text.annotate import annotate_articles, annotate_passages
-from pipeline.text.casing import ArticleCase, usual_case
+from pipeline.language.text import spacy_model
+from pipeline.language.text.annotate import annotate_articles, annotate_passages
+from pipeline.language.text.casing import ArticleCase, usual_case
 from tests.resources import SPACY_MODEL
 
 

@@ -8,8 +8,8 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from newscap.caption import read_style
-from newscap.cli import app
+from pipeline.cli.app import app
+from pipeline.cli.caption import read_style
 from pipeline.core.errors import NewscapError
 from tests.corpora import jpeg
 from tests.site import page, story

@@ -5,10 +5,10 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from newscap import Captioner
-from newscap.cli import app
-from pipeline.captioning.loading import open_entry
+from pipeline import Captioner
+from pipeline.cli.app import app
 from pipeline.core.settings import Runtime
+from pipeline.desk.opening import open_entry
 from tests.corpora import jpeg
 
 

@@ -12,14 +12,14 @@ import pyarrow.parquet
 import pytest
 from PIL import Image
 
-from newscap import Captioner
-from newscap.export import export
-from pipeline.captioning.inputs import read_story
-from pipeline.captioning.printing import printable
+from pipeline import Captioner
+from pipeline.cli.export import export
 from pipeline.core.story import Story
-from pipeline.corpus.photos import store_photo
-from pipeline.text.annotate import annotate_articles
-from pipeline.text.normalise import uncased
+from pipeline.desk.intake import read_story
+from pipeline.desk.printing import printable
+from pipeline.language.text.annotate import annotate_articles
+from pipeline.language.text.normalise import uncased
+from pipeline.reading.photos.scaling import store_photo
 from tests.corpora import jpeg, rows
 from tests.resources import SPACY_MODEL
 from tests.site import page, story

@@ -9,13 +9,13 @@ from bs4 import BeautifulSoup
 from dvc.repo import Repo
 from typer.testing import CliRunner
 
-from newscap.cli import app
+from pipeline.cli.app import app
 from pipeline.core.errors import NewscapError
-from pipeline.evaluation import statistics
-from pipeline.evaluation.statistics import COLUMNS, seeds_test, student_tail
-from pipeline.report.comparison import compare_revisions
-from pipeline.report.results import idle_repeats
-from pipeline.report.revisions import Result, Revision, _settings, _was_interrupted, read_revision
+from pipeline.results.comparison import compare_revisions
+from pipeline.results.gathering import idle_repeats
+from pipeline.results.revisions import Result, Revision, _settings, _was_interrupted, read_revision
+from pipeline.scoring import statistics
+from pipeline.scoring.statistics import COLUMNS, seeds_test, student_tail
 from stages.common import Params
 from stages.validate import find_faults
 from tests.projects import ROOT, commit, read_yaml, shrunk, write_yaml

@@ -11,20 +11,20 @@ import torch
 from safetensors.torch import load_file
 
 import pipeline.models
-from newscap import Captioner, NewscapError
-from pipeline.captioning.loading import open_entry
+from pipeline import Captioner, NewscapError
 from pipeline.core.code import ENGINE, imported_files
 from pipeline.core.records import PHOTOS, split_items
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table
-from pipeline.family.examples import TrainingExamples, predict
-from pipeline.family.plan import PLAN, family_files, is_current, plan_model
-from pipeline.inputs.pieces import PIECES
-from pipeline.inputs.reference import REFERENCE_TEXT
+from pipeline.desk.opening import open_entry
+from pipeline.learning.family.examples import TrainingExamples, predict
+from pipeline.learning.family.plan import PLAN, family_files, is_current, plan_model
+from pipeline.learning.inputs.reference import REFERENCE_TEXT
+from pipeline.learning.inputs.text_pieces import PIECES
+from pipeline.learning.training import trainer
+from pipeline.learning.training.train_model import train_model
 from pipeline.models import load_model, parse_model
 from pipeline.models.transformer.model import Transformer
-from pipeline.training import trainer
-from pipeline.training.folder import train_model
 from stages import train
 from stages.common import Params
 from tests.corpora import jpeg
@@ -32,11 +32,11 @@ from tests.projects import ROOT, write_yaml
 
 LOOKER = """
 from pipeline.core.errors import NewscapError
-from pipeline.family.model import Model
-from pipeline.family.settings import ModelSettings, SystemSettings
-from pipeline.inputs.facts import FACTS
-from pipeline.inputs.pixels import Pixels
-from pipeline.inputs.reference import REFERENCE_TEXT
+from pipeline.learning.family.model import Model
+from pipeline.learning.family.settings import ModelSettings, SystemSettings
+from pipeline.learning.inputs.photo_facts import FACTS
+from pipeline.learning.inputs.pixels import Pixels
+from pipeline.learning.inputs.reference import REFERENCE_TEXT
 
 class LookerSettings(ModelSettings):
     refuses: str = "never"
@@ -104,7 +104,7 @@ def test_a_plan_holds_a_familys_other_files_and_any_kind_of_setting(looker, yang
 @pytest.mark.parametrize(
     ("file", "users"),
     [
-        ("vision/tower.py", {"vlm"}),
+        ("reading/backbones/tower.py", {"vlm"}),
         ("models/pretrained/photo_prefix.py", {"pretrained"}),
         ("models/transformer/attention.py", {"transformer"}),
         ("models/icecap.py", {"icecap"}),
@@ -165,8 +165,9 @@ def test_training_under_an_outdated_plan_is_refused(yang, tmp_path):
 
 def test_captioning_does_not_import_the_trainer(icecap):
     script = (
-        "import sys, newscap; newscap.Captioner.load(sys.argv[1]);"
-        "assert 'torch' in sys.modules and not {'pipeline.training.trainer', 'lightning_fabric'} & set(sys.modules)"
+        "import sys, pipeline; pipeline.Captioner.load(sys.argv[1]);"
+        "assert 'torch' in sys.modules;"
+        "assert not {'pipeline.learning.training.trainer', 'lightning_fabric'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, icecap.folder / "models" / "icecap"], cwd=ROOT, check=True)
 

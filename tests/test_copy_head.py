@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from benchmarks.copying import Unstored, name_words, stories
+from pipeline.language.text.tokens import END, PAD, START
 from pipeline.models.transformer.copying import CopyHead, runs_ending_at
 from pipeline.models.transformer.settings import TransformerSettings, TransformerSystem
-from pipeline.text.tokens import END, PAD, START
 from tests.test_transformer import batch, paper, tiny
 
 

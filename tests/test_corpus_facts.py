@@ -5,11 +5,11 @@ from pipeline.core.files import Format, new_folder
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts
 from pipeline.core.tables import Table, TableSpec, write_table
-from pipeline.corpus.crawl import crawl
-from pipeline.corpus.facts import repeats_caption, split_people
-from pipeline.corpus.formats.sheet import read_csv
-from pipeline.corpus.ingest import SOURCE
-from pipeline.crawl.settings import CrawlSettings
+from pipeline.reading.corpus.fetch_missing import crawl
+from pipeline.reading.corpus.ingest import SOURCE
+from pipeline.reading.crawler.settings import CrawlSettings
+from pipeline.reading.formats.sheet import read_csv
+from pipeline.reading.photos.listed_facts import repeats_caption, split_people
 from tests.corpora import article, ingested, rows
 
 CAPTION = "Mayor Ann Lee cuts the ribbon on the new bridge on Monday. It took six years to build, and cost far more."

@@ -8,18 +8,18 @@ from itertools import pairwise
 
 import pytest
 
-import newscap
+import pipeline as newscap
 from pipeline.core.errors import NewscapError
 from pipeline.core.records import CORPUS, IMAGES
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table, folder_digest
-from pipeline.corpus import crawl
-from pipeline.crawl import fetcher
-from pipeline.crawl.addresses import PRIVATE, is_public
-from pipeline.crawl.cache import Response, ResponseCache
-from pipeline.crawl.pace import Pace
-from pipeline.crawl.permission import FORBIDDEN, OPTED_OUT, opts_out
-from pipeline.crawl.settings import CrawlSettings
+from pipeline.reading.corpus import fetch_missing as crawl
+from pipeline.reading.crawler import fetcher
+from pipeline.reading.crawler.addresses import PRIVATE, is_public
+from pipeline.reading.crawler.cache import Response, ResponseCache
+from pipeline.reading.crawler.pace import Pace
+from pipeline.reading.crawler.permission import FORBIDDEN, OPTED_OUT, opts_out
+from pipeline.reading.crawler.settings import CrawlSettings
 from tests.corpora import article, built, jpeg, rows, write_corpus
 from tests.projects import ROOT
 from tests.site import in_turn, page, reply, story

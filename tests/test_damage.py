@@ -5,8 +5,8 @@ from contextlib import chdir
 
 import pytest
 
-from newscap import Captioner, NewscapError
-from newscap.export import export
+from pipeline import Captioner, NewscapError
+from pipeline.cli.export import export
 from tests.test_released import ARCHIVES
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import grimp
 
 from pipeline.core.code import imported_files
-from pipeline.family.plan import PLAN, family_files
+from pipeline.learning.family.plan import PLAN, family_files
 from pipeline.models import parse_model
 from tests.projects import ROOT
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from pipeline.captioning.sources import source_entries, story_entries
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts, Story
-from pipeline.corpus.formats import find_source
-from pipeline.corpus.formats.wordpress_content import post_text
-from pipeline.corpus.settings import CorpusSettings
+from pipeline.desk.assignments import source_entries, story_entries
+from pipeline.reading.corpus.settings import CorpusSettings
+from pipeline.reading.formats import find_source
+from pipeline.reading.formats.wordpress_content import post_text
 from tests.corpora import built, noise, rows
 from tests.photo_files import needs_exiftool, tagged, word_story
 

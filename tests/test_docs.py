@@ -8,9 +8,9 @@ from ruamel.yaml import YAML
 import pipeline.models
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime, Section
-from pipeline.family.examples import predict
+from pipeline.learning.family.examples import predict
+from pipeline.learning.training.train_model import train_model
 from pipeline.models import load_model, parse_model
-from pipeline.training.folder import train_model
 from tests.projects import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -15,6 +15,7 @@ from pipeline.core.files import remove
 from pipeline.core.tables import folder_digest
 from tests.projects import ROOT, commit, read_yaml, shrunk, write_yaml
 
+OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check"]
 USERS_OWN = "raise SystemExit('the user\\'s own pipeline.py was imported')"
 USERS_SCRIPT = """
 import sys
@@ -42,7 +43,7 @@ def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("environment")
     venv.create(folder, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", vars={"base": str(folder), "platbase": str(folder)})
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    subprocess.run([sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", folder, ROOT], check=True)
     pip = [sys.executable, "-m", "pip", "--python", folder, "--disable-pip-version-check"]
     subprocess.run([*pip, "install", "--no-deps", "--no-index", *folder.glob("*.whl")], check=True)
     (folder / paths["purelib"] / "borrowed.pth").write_text(sysconfig.get_path("purelib"))

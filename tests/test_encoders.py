@@ -12,12 +12,12 @@ from safetensors.torch import load_file, save_file
 from pipeline.core.errors import NewscapError
 from pipeline.core.int8 import has_fast_int8
 from pipeline.core.records import shuffle_photos, split_items
-from pipeline.inputs.ranking import Ranking
-from pipeline.retrieval.methods import load_retriever
-from pipeline.retrieval.ranking import Sentences
-from pipeline.vision.encoder import Encoder
-from pipeline.vision.features import load_backbone
-from pipeline.vision.settings import FeatureSettings
+from pipeline.learning.features.computing import load_backbone
+from pipeline.learning.inputs.ranked_sentences import Ranking
+from pipeline.learning.retrieval.methods import load_retriever
+from pipeline.learning.retrieval.ranking import Sentences
+from pipeline.reading.backbones.encoder import Encoder
+from pipeline.reading.backbones.settings import FeatureSettings
 from tests.corpora import noise
 from tests.resources import RESNET18
 from tests.vision_models import tiny_clip, tiny_dinov2, tiny_siglip, tiny_vit

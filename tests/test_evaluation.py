@@ -9,13 +9,13 @@ import psutil
 import pytest
 
 from pipeline.core.records import Item, shuffle_photos
-from pipeline.evaluation import java
-from pipeline.evaluation.java import JavaTool, JavaToolError
-from pipeline.evaluation.names import coverage, coverage_share, name_scores, template_of
-from pipeline.evaluation.protocols import normalise
-from pipeline.evaluation.scoring import Pairs, normalised, score_pairs
-from pipeline.names.finding import FoundName, find_names
-from pipeline.text.normalise import uncased
+from pipeline.language.names.finding import FoundName, find_names
+from pipeline.language.text.normalise import uncased
+from pipeline.scoring import java
+from pipeline.scoring.java import JavaTool, JavaToolError
+from pipeline.scoring.name_scores import coverage, coverage_share, name_scores, template_of
+from pipeline.scoring.protocols import normalise
+from pipeline.scoring.scoring import Pairs, normalised, score_pairs
 from tests.test_annotate import annotated
 
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="no Java")

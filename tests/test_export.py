@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from newscap import Captioner, NewscapError, __version__
-from newscap.export import export
-from pipeline.captioning.loading import SYNTHETIC
+from pipeline import Captioner, NewscapError, __version__
+from pipeline.cli.export import export
 from pipeline.core.files import file_digest
+from pipeline.desk.opening import SYNTHETIC
 from tests.corpora import jpeg
 from tests.test_presets import read_json
 

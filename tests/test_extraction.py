@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from pipeline.core.errors import NewscapError
-from pipeline.crawl.extraction.article import Article, ArticleImage, extract_article
-from pipeline.crawl.extraction.captions import split_credit
-from pipeline.crawl.extraction.fragments import html_to_text
-from pipeline.crawl.extraction.page import MAX_ATTRIBUTES, MAX_BYTES, MAX_CHILDREN, MAX_DEPTH, MAX_ELEMENTS
+from pipeline.language.credits import split_credit
+from pipeline.reading.extraction.article import Article, ArticleImage, extract_article
+from pipeline.reading.extraction.fragments import html_to_text
+from pipeline.reading.extraction.page import MAX_ATTRIBUTES, MAX_BYTES, MAX_CHILDREN, MAX_DEPTH, MAX_ELEMENTS
 
 SITE = "https://news.example"
 URL = f"{SITE}/2024/bridge"
@@ -416,5 +416,5 @@ def test_html_to_text(fragment: str, text: str) -> None:
 
 
 def test_captions_module_is_light() -> None:
-    check = "import sys, pipeline.crawl.extraction.captions; assert 'trafilatura' not in sys.modules"
+    check = "import sys, pipeline.language.credits; assert 'trafilatura' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True, cwd=Path(__file__).parents[1])

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.extraction_scores import score
-from pipeline.crawl.extraction.article import Article, ArticleImage, extract_article
+from pipeline.reading.extraction.article import Article, ArticleImage, extract_article
 from tests.test_extraction import (
     BODY,
     CAPTION,

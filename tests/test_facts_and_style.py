@@ -4,13 +4,13 @@ import datetime
 
 import pytest
 
-from newscap import Captioner, NewscapError
-from pipeline.captioning.loading import open_entry
+from pipeline import Captioner, NewscapError
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts
-from pipeline.metadata.people import ORDER_UNKNOWN
-from pipeline.wording.grammar import simple_present
-from pipeline.wording.scene import with_facts, without_people
+from pipeline.desk.opening import open_entry
+from pipeline.language.wording.grammar import simple_present
+from pipeline.language.wording.scene import with_facts, without_people
+from pipeline.reading.metadata.faces import ORDER_UNKNOWN
 from tests.corpora import jpeg
 
 CONTEXT = "The new bridge cost the city two years of work."

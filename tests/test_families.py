@@ -5,10 +5,10 @@ import torch
 
 from pipeline.core.records import PHOTOS, split_items
 from pipeline.core.tables import Table
-from pipeline.family.examples import TrainingExamples
+from pipeline.language.text.normalise import uncased
+from pipeline.language.text.templates import PLACEHOLDER
+from pipeline.learning.family.examples import TrainingExamples
 from pipeline.models import parse_model
-from pipeline.text.normalise import uncased
-from pipeline.text.templates import PLACEHOLDER
 
 SYSTEMS = [
     *(("yang", name) for name in ("multimodal", "transformer_text", "biten_tbb_attins")),

@@ -11,13 +11,13 @@ from PIL import Image
 from benchmarks.generated import photo
 from benchmarks.plain_transformer import TwinTransformer
 from pipeline.core.tables import write_table
-from pipeline.corpus.photos import store_photo
-from pipeline.models.shared.dropout import dropout
+from pipeline.learning.features.store import FeatureStore, feature_spec
+from pipeline.learning.shared.dropout import dropout
 from pipeline.models.transformer import attention
 from pipeline.models.transformer.attention import Attention, Memory, Shape
 from pipeline.models.transformer.network import Batch, Network
 from pipeline.models.transformer.settings import TransformerSettings
-from pipeline.vision.store import FeatureStore, feature_spec
+from pipeline.reading.photos.scaling import store_photo
 
 
 def test_dropout_drops_its_share_keeps_the_mean_and_follows_the_seed():

@@ -16,13 +16,13 @@ from pipeline.core.files import file_digest
 from pipeline.core.records import IMAGES
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table
-from pipeline.corpus.demo.drawings import draw
-from pipeline.corpus.demo.newsroom import SCENES
-from pipeline.vision import weights
-from pipeline.vision.backbone import Backbone
-from pipeline.vision.features import extract_features
-from pipeline.vision.settings import FeatureSettings
-from pipeline.vision.store import OWN_WEIGHTS, FeatureStore
+from pipeline.learning.features.computing import extract_features
+from pipeline.learning.features.store import OWN_WEIGHTS, FeatureStore
+from pipeline.reading.backbones import resnet_weights as weights
+from pipeline.reading.backbones.backbone import Backbone
+from pipeline.reading.backbones.settings import FeatureSettings
+from pipeline.reading.demo.drawings import draw
+from pipeline.reading.demo.newsroom import SCENES
 from tests.corpora import article, ingested, noise
 from tests.resources import RESNET18
 

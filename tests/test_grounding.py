@@ -6,14 +6,14 @@ import torch
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table, write_table
-from pipeline.decoding.search import Search
-from pipeline.family.examples import predict
+from pipeline.language.names import support
+from pipeline.language.names.support import NameCheck
+from pipeline.language.text.annotate import ARTICLE_ANNOTATIONS, annotate_articles
+from pipeline.language.text.casing import USUAL_CASE
+from pipeline.learning.decoding.search import Search
+from pipeline.learning.family.examples import predict
+from pipeline.learning.shared.grounding import grounded_captions
 from pipeline.models import load_model
-from pipeline.models.shared.grounding import grounded_captions
-from pipeline.names import support
-from pipeline.names.support import NameCheck
-from pipeline.text.annotate import ARTICLE_ANNOTATIONS, annotate_articles
-from pipeline.text.casing import USUAL_CASE
 from tests.resources import SPACY_MODEL
 
 BODY = "The mayor, John Brown, met Will Smith in Zürich on Monday. They opened a bridge."

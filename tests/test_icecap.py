@@ -6,12 +6,12 @@ import torch
 from torch import nn
 
 from pipeline.core.records import Item, split_items
-from pipeline.decoding.insertion import Candidate, choose_names, cosines
-from pipeline.family.cases import StoredCases
+from pipeline.language.text.tokens import END, START
+from pipeline.learning.decoding.insertion import Candidate, choose_names, cosines
+from pipeline.learning.family.cases import StoredCases
+from pipeline.learning.shared.recurrent import training_batch
+from pipeline.learning.vocab.lexicon import PLACEHOLDERS, Lexicon, Mention, Sentence
 from pipeline.models.icecap import BiLstm, IcecapSettings, Network, match_targets
-from pipeline.models.shared.recurrent import training_batch
-from pipeline.text.tokens import END, START
-from pipeline.vocab.lexicon import PLACEHOLDERS, Lexicon, Mention, Sentence
 from tests.projects import ROOT, read_yaml
 from tests.test_families import Fresh
 

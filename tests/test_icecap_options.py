@@ -7,12 +7,12 @@ import pytest
 import torch
 
 from pipeline.core.settings import Section
-from pipeline.evaluation.protocols import normalise
+from pipeline.language.text.tokens import END, START
+from pipeline.learning.shared.recurrent import encoded
+from pipeline.learning.vocab.lexicon import Mention, Sentence
 from pipeline.models.biten import Biten, BitenSettings
 from pipeline.models.icecap import Icecap, IcecapSettings, Network
-from pipeline.models.shared.recurrent import encoded
-from pipeline.text.tokens import END, START
-from pipeline.vocab.lexicon import Mention, Sentence
+from pipeline.scoring.protocols import normalise
 from tests.projects import ROOT, read_yaml
 from tests.test_icecap import PAPER, PERSON, example, lexicon_of
 from tests.test_validate import faults_with
@@ -36,7 +36,7 @@ def sentence(token, length):
 def read(monkeypatch, ranking, caption=(24,), **settings):
     """Of three sentences with 30 tokens each, which are 30, 31 and 32."""
     sentences = [sentence(token, 30) for token in (30, 31, 32)]
-    monkeypatch.setattr("pipeline.models.shared.template_model.sentences_of", lambda _: sentences)
+    monkeypatch.setattr("pipeline.learning.shared.template_model.sentences_of", lambda _: sentences)
     model = unbuilt(Icecap, IcecapSettings(**PAPER | settings))
     template = {"tokens": list(caption), "names": ["Ann"], "template": ""}
     return model.example_from({"first_sentence": 0}, ranking, np.zeros((1, 1)), template).arrays

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from newscap.project import init
+from pipeline.cli.project import init
 from stages.common import Params
 from stages.validate import find_faults
 from tests.corpora import article, write_corpus
@@ -41,7 +41,7 @@ def test_a_new_project_needs_only_its_corpus(tmp_path):
 
 def test_python_m_newscap_runs_the_projects_own_copy(tmp_path):
     init(tmp_path / "own")
-    (tmp_path / "own" / "pipeline" / "__init__.py").write_text("print('my own engine')")
+    (tmp_path / "own" / "pipeline" / "__init__.py").write_text("print('my own engine'); __version__ = ''")
     assert b"my own engine" in subprocess.check_output(
         [sys.executable, "-m", "newscap", "--help"], cwd=tmp_path / "own"
     )

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.core.errors import NewscapError
-from pipeline.corpus.formats import reading
-from pipeline.corpus.formats.jsonl import read_jsonl
+from pipeline.reading.formats import manifests as reading
+from pipeline.reading.formats.jsonl import read_jsonl
 
 LINE = (
     '{"id": "7", "headline": "Café opens", "body": "One.\\n\\nTwo.", "split": "val", '

@@ -1,13 +1,15 @@
 """newscap as a library in someone else's program."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import Counter
 
-import newscap
+import pipeline as newscap
 from tests.projects import ROOT
 
-SOURCES = [path for package in ("newscap", "pipeline") for path in sorted((ROOT / package).rglob("*.py"))]
+SOURCES = sorted((ROOT / "pipeline").rglob("*.py"))
 
 IMPORT_EVERYTHING = """
 import gc, importlib, logging, os, signal, sys, warnings
@@ -34,7 +36,7 @@ def top_level_imports(path):
     for node in ast.parse(path.read_bytes()).body:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+        elif isinstance(node, ast.ImportFrom) and not node.level:
             yield node.module
 
 
@@ -45,15 +47,20 @@ def test_the_public_names_are_there():
 
 
 def test_no_import_changes_the_processs_global_state():
-    imported = {name for path in SOURCES for name in top_level_imports(path)}
-    libraries = sorted(name for name in imported if name.partition(".")[0] not in ("newscap", "pipeline"))
+    libraries = sorted({name for path in SOURCES for name in top_level_imports(path)})
     modules = [".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for path in SOURCES]
     subprocess.run(
         [sys.executable, "-c", IMPORT_EVERYTHING, " ".join(libraries), " ".join(modules)], cwd=ROOT, check=True
     )
 
 
-def test_the_engine_is_imported_only_in_the_way_that_the_wheel_renames():
-    for path in SOURCES:
-        plain = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Import))
-        assert [alias.name for node in plain for alias in node.names if alias.name.startswith("pipeline")] == [], path
+def test_the_package_imports_itself_only_relatively():
+    """It is `pipeline` in a project and `newscap` once installed."""
+    by_name = re.compile(r"^ *(from|import) (pipeline|newscap)\b", re.MULTILINE)
+    assert [path for path in SOURCES if by_name.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_no_two_modules_share_a_name_for_different_things():
+    names = Counter(path.parent.name if path.stem == "__init__" else path.stem for path in SOURCES)
+    same_job_in_each_room = {"settings", "model", "network"}
+    assert {name for name, count in names.items() if count > 1} <= same_job_in_each_room

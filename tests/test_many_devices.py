@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.training.team import own_share
+from pipeline.learning.training.team import own_share
 from stages import train
 from stages.common import Params
 from tests.projects import write_yaml

@@ -8,14 +8,14 @@ import sys
 import pytest
 from PIL import Image, ImageOps
 
-from pipeline.captioning.inputs import PhotoWithKnownFacts, read_facts
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts
-from pipeline.metadata import history
-from pipeline.metadata.exiftool import Tags
-from pipeline.metadata.people import ORDER_TURNED, ORDER_UNKNOWN
-from pipeline.metadata.reading import MADE_BY_AI, metadata_from
-from pipeline.metadata.writing import Wording, restore_caption, write_caption
+from pipeline.desk.files.writing import Wording, restore_caption, write_caption
+from pipeline.desk.intake import PhotoWithKnownFacts, read_facts
+from pipeline.reading.metadata import history
+from pipeline.reading.metadata.exiftool import Tags
+from pipeline.reading.metadata.faces import ORDER_TURNED, ORDER_UNKNOWN
+from pipeline.reading.metadata.file_facts import MADE_BY_AI, metadata_from
 from tests.photo_files import all_tags, exiftool, needs_exiftool, tagged
 
 pytestmark = needs_exiftool
@@ -172,7 +172,7 @@ def test_a_write_that_is_cut_short_leaves_the_photo_whole(tmp_path, fate):
     content = photo.read_bytes()
     script = f"""
 import pathlib, resource, signal, sys
-from pipeline.metadata.writing import Wording, write_caption
+from pipeline.desk.files.writing import Wording, write_caption
 signal.signal(signal.SIGXFSZ, signal.{fate})
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))

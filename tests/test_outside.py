@@ -6,11 +6,11 @@ import pytest
 from dvc.repo import Repo
 from typer.testing import CliRunner
 
-from newscap.cli import app
-from pipeline.captioning.system import export_system
+from pipeline.cli.app import app
 from pipeline.core.errors import NewscapError
-from pipeline.evaluation.outputs import read_pair
-from pipeline.evaluation.predictions import read_predictions
+from pipeline.desk.exported_system import export_system
+from pipeline.scoring.outputs import read_pair
+from pipeline.scoring.predictions import read_predictions
 from stages import outside, report
 from stages.common import Params
 from stages.validate import find_faults

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from newscap.web.desk import Desk
-from pipeline.corpus.corrections import Corrections
+from pipeline.desk.corrections import Corrections
+from pipeline.desk.web.workroom import Desk
 from tests.corpora import built, jpeg, rows
 from tests.photo_files import all_tags, needs_exiftool, tagged, word_story
 from tests.resources import CHROMIUM

@@ -8,8 +8,8 @@ from PIL import Image
 
 from pipeline.core.records import IMAGES
 from pipeline.core.tables import Table
-from pipeline.evaluation.judges import same_meaning
-from pipeline.evaluation.photo_fit import own_photo, shared_words, wrong_person
+from pipeline.scoring.judges import same_meaning
+from pipeline.scoring.photo_scores import own_photo, shared_words, wrong_person
 from tests.test_encoders import encoder
 from tests.test_presets import predictions, read_json
 from tests.vision_models import tiny_bert

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
-from pipeline.corpus import photos
-from pipeline.corpus.photos import UnusablePhotoError, store_photo
+from pipeline.reading.photos import scaling as photos
+from pipeline.reading.photos.scaling import UnusablePhotoError, store_photo
 from tests.corpora import noise
 from tests.projects import ROOT
 
@@ -200,7 +200,7 @@ state = lambda: (
     PngImagePlugin.MAX_TEXT_CHUNK, "HEIF" in Image.OPEN,
 )
 before = state()
-import pipeline.corpus.crawl, pipeline.crawl.extraction.article
+import pipeline.reading.corpus.fetch_missing, pipeline.reading.extraction.article
 assert state() == before
 """
     subprocess.run([sys.executable, "-c", check], check=True, cwd=ROOT)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.models.shared.phrase_model import Lesson, PhraseModel, _shares, fit_phrase_model
-from pipeline.models.shared.phrases import Rarity
-from pipeline.models.shared.steering import Gain, is_malformed
+from pipeline.learning.shared.phrase_model import Lesson, PhraseModel, _shares, fit_phrase_model
+from pipeline.learning.shared.phrases import Rarity
+from pipeline.learning.shared.steering import Gain, is_malformed
 
 PORTRAIT, VIEW = np.array([1, 0, 0.5], np.float32), np.array([0, 1, 0.5], np.float32)
 

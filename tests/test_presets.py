@@ -8,12 +8,12 @@ import pytest
 
 from pipeline.core.records import split_items
 from pipeline.core.tables import folder_digest
-from pipeline.corpus.demo.newsroom import DemoSettings, write_photos
-from pipeline.corpus.demo.server import SITE
-from pipeline.report.results import prune
-from pipeline.report.terminal import format_table
-from pipeline.text.normalise import cased
-from pipeline.text.templates import PLACEHOLDER
+from pipeline.language.text.normalise import cased
+from pipeline.language.text.templates import PLACEHOLDER
+from pipeline.reading.demo.archive import SITE
+from pipeline.reading.demo.newsroom import DemoSettings, write_photos
+from pipeline.results.gathering import prune
+from pipeline.results.terminal import format_table
 from stages import crawl as crawl_stage
 from stages.common import Params
 from tests.corpora import rows

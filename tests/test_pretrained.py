@@ -6,15 +6,15 @@ import transformers
 
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
-from pipeline.decoding.search import Hypothesis, Search
-from pipeline.family.cases import StoredCases
-from pipeline.family.examples import TrainingExamples
+from pipeline.language.names.salience import salient_names
+from pipeline.language.text.annotate import annotate_articles
+from pipeline.language.text.casing import ArticleCase
+from pipeline.learning.decoding.search import Hypothesis, Search
+from pipeline.learning.family.cases import StoredCases
+from pipeline.learning.family.examples import TrainingExamples
+from pipeline.learning.shared.gist import sentence_numbers
 from pipeline.models import load_model, parse_model
 from pipeline.models.pretrained.language_model import LanguageModel, LanguageStepper
-from pipeline.models.shared.gist import sentence_numbers
-from pipeline.names.salience import salient_names
-from pipeline.text.annotate import annotate_articles
-from pipeline.text.casing import ArticleCase
 from tests.resources import SPACY_MODEL
 
 BEAM = {"phrase_weight": 0.0, "grounded": False, "beam": 3}

@@ -8,9 +8,9 @@ import pytest
 from pipeline.core.errors import NewscapError
 from pipeline.core.records import CORPUS, SPLIT
 from pipeline.core.tables import Table
-from pipeline.corpus.formats import find_source
-from pipeline.corpus.settings import CorpusSettings
-from pipeline.corpus.split import SplitSettings, split_corpus
+from pipeline.reading.corpus.settings import CorpusSettings
+from pipeline.reading.corpus.split import SplitSettings, split_corpus
+from pipeline.reading.formats import find_source
 from tests.corpora import article, built, jpeg, rows, write_corpus
 from tests.site import page, story
 
@@ -233,7 +233,7 @@ def test_check_prints_the_audit_or_one_error(tmp_path):
 
 
 def test_the_public_extractor():
-    import newscap
+    import pipeline as newscap
 
     assert (
         newscap.extract_article(page("Elm"), "https://paper.example/a").images[0].url == "https://paper.example/Elm.jpg"

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from pipeline.core.errors import NewscapError
-from pipeline.report.rating import ordinal_alpha, summarise_sheets
-from pipeline.report.rating_kit import disguised, export_sheets
-from pipeline.report.terminal import format_ratings
+from pipeline.results.rating import ordinal_alpha, summarise_sheets
+from pipeline.results.rating_kit import disguised, export_sheets
+from pipeline.results.terminal import format_ratings
 from tests.resources import CHROMIUM
 from tests.test_report import cells
 

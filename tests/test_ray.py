@@ -10,9 +10,9 @@ import pytest
 
 from pipeline.core.settings import Runtime
 from pipeline.core.tables import folder_digest
-from pipeline.text.annotate import AnnotateSettings, annotate
-from pipeline.vision.features import extract_features
-from pipeline.vision.settings import FeatureSettings
+from pipeline.language.text.annotate import AnnotateSettings, annotate
+from pipeline.learning.features.computing import extract_features
+from pipeline.reading.backbones.settings import FeatureSettings
 
 
 @pytest.fixture(scope="module")

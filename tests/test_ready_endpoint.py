@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from newscap import Captioner, NewscapError
-from newscap.cli import app
+from pipeline import Captioner, NewscapError
+from pipeline.cli.app import app
 from pipeline.models.ready import endpoint, model
 from pipeline.models.ready.endpoint import Endpoint
 from tests.conftest import run_in_process

@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 from safetensors.torch import load_file, save_file
 
-from newscap import Captioner, NewscapError
+from pipeline import Captioner, NewscapError
 from pipeline.core import int8
 from pipeline.models.ready.describer import Describer, SharedPrefixDescriber, load_describer
 from pipeline.models.ready.matcher import load_matcher

@@ -6,13 +6,13 @@ import pytest
 from PIL import Image
 
 from pipeline.core.story import Facts, Story
+from pipeline.language.text.annotate import annotate_articles
 from pipeline.models.ready.composing import UNSURE, Answers, Assignment, compose
 from pipeline.models.ready.drafts import first_clause
 from pipeline.models.ready.lead_in import lead_in
 from pipeline.models.ready.naming import name_in_photo, story_subject
 from pipeline.models.ready.settings import ReadySystem
 from pipeline.models.ready.terms import story_terms
-from pipeline.text.annotate import annotate_articles
 from tests.resources import SPACY_MODEL
 
 FAIR = Story(

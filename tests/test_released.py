@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from newscap import Captioner
+from pipeline import Captioner
 from pipeline.core.records import ARTICLES, IMAGES, PHOTOS
 from pipeline.core.tables import Table
 from stages.common import Params

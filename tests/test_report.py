@@ -7,15 +7,15 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 
-from pipeline.evaluation.diagnostics import breakdowns, name_diagnostics, shuffle_cost
-from pipeline.evaluation.predictions import read_predictions, write_predictions
-from pipeline.evaluation.statistics import COLUMNS
-from pipeline.report.index import write_index
-from pipeline.report.rating_kit import export_sheets
-from pipeline.report.results import ReportSettings, gather
-from pipeline.report.samples import marked
-from pipeline.report.tables import write_tables
-from pipeline.report.words import answer, describe
+from pipeline.results.gathering import ReportSettings, gather
+from pipeline.results.index import write_index
+from pipeline.results.rating_kit import export_sheets
+from pipeline.results.samples import marked
+from pipeline.results.score_tables import write_tables
+from pipeline.results.words import answer, describe
+from pipeline.scoring.diagnostics import breakdowns, name_diagnostics, shuffle_cost
+from pipeline.scoring.predictions import read_predictions, write_predictions
+from pipeline.scoring.statistics import COLUMNS
 from tests.corpora import rows as corpus_rows
 from tests.resources import CHROMIUM
 

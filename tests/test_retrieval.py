@@ -4,10 +4,10 @@ import torch
 
 from pipeline.core.records import SPLIT, split_items
 from pipeline.core.tables import Table
-from pipeline.retrieval.coverage import sentence_recall
-from pipeline.retrieval.ranking import RANKING
-from pipeline.retrieval.vse import Pairs, Retriever, ranking_loss
-from pipeline.vocab.lexicon import ARTICLE_TEMPLATES, Lexicon
+from pipeline.learning.retrieval.coverage import sentence_recall
+from pipeline.learning.retrieval.ranking import RANKING
+from pipeline.learning.retrieval.vse import Pairs, Retriever, ranking_loss
+from pipeline.learning.vocab.lexicon import ARTICLE_TEMPLATES, Lexicon
 
 
 @pytest.fixture

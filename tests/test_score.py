@@ -7,12 +7,12 @@ import pytest
 from pycocoevalcap.meteor.meteor import Meteor
 from typer.testing import CliRunner
 
-import newscap
-from newscap.cli import app
+import pipeline as newscap
+from pipeline.cli.app import app
 from pipeline.core.errors import NewscapError
-from pipeline.evaluation import java
-from pipeline.evaluation.outputs import aligned, read_outputs
-from pipeline.evaluation.predictions import read_predictions
+from pipeline.scoring import java
+from pipeline.scoring.outputs import aligned, read_outputs
+from pipeline.scoring.predictions import read_predictions
 
 CAPTIONS = ["Angela Merkel speaks in Paris", "", 'Two\r\nlines ||| "quoted"', "東京 の 夜"]
 REFERENCES = ["Angela Merkel speaks in Berlin.", "A cat sits", "Two lines, quoted", "東京 の 朝"]

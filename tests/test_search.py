@@ -4,7 +4,7 @@ from random import Random
 import pytest
 import torch
 
-from pipeline.decoding.search import Reward, Search
+from pipeline.learning.decoding.search import Reward, Search
 
 START, END, WORDS = 0, 1, (2, 3, 4)
 CPU = torch.device("cpu")

@@ -2,13 +2,13 @@ import gzip
 
 import pytest
 
-from newscap import cli
+from pipeline.cli import app as cli
 from pipeline.core.errors import NewscapError
-from pipeline.corpus.formats import rows
-from pipeline.corpus.formats.sheet import read_csv
-from pipeline.corpus.formats.urls import read_urls
-from pipeline.evaluation.outputs import read_outputs
-from pipeline.text.normalise import paragraphs
+from pipeline.language.text.normalise import paragraphs
+from pipeline.reading.formats import rows
+from pipeline.reading.formats.sheet import read_csv
+from pipeline.reading.formats.urls import read_urls
+from pipeline.scoring.outputs import read_outputs
 
 HEADER = "headline,body,image,caption\n"
 ROWS = (

@@ -1,7 +1,7 @@
 import pytest
 
-from pipeline.models.shared.splices import is_spliced
-from pipeline.text.normalise import uncased
+from pipeline.language.text.normalise import uncased
+from pipeline.learning.shared.splices import is_spliced
 
 ARTICLE = """The 50th Infantry Regiment met the 56th Naval Guard near Grant's Tomb, on Route 66, and Washington watched.
 John F. Kennedy, Will Smith and Tim Cook of Apple saw Apollo 11 for 13 days at the Center for Peace in St. Louis.

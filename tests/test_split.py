@@ -8,11 +8,11 @@ from PIL import Image
 from pipeline.core.errors import NewscapError
 from pipeline.core.records import SPLIT
 from pipeline.core.tables import Table
-from pipeline.corpus.dates import date_in_address, read_days
-from pipeline.corpus.demo import drawings
-from pipeline.corpus.duplicates import near_duplicates
-from pipeline.corpus.photos import store_photo
-from pipeline.corpus.split import SplitSettings, split_corpus
+from pipeline.reading.corpus.dates import date_in_address, read_days
+from pipeline.reading.corpus.duplicates import near_duplicates
+from pipeline.reading.corpus.split import SplitSettings, split_corpus
+from pipeline.reading.demo import drawings
+from pipeline.reading.photos.scaling import store_photo
 from tests.corpora import article, ingested, noise
 
 THIRDS = {"val": 0.33, "test": 0.33}

@@ -6,9 +6,9 @@ from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 
-from pipeline.evaluation import statistics
-from pipeline.evaluation.scoring import Pairs, score_pairs
-from pipeline.evaluation.statistics import COLUMNS, by_article, intervals, metrics_of, paired_test
+from pipeline.scoring import statistics
+from pipeline.scoring.scoring import Pairs, score_pairs
+from pipeline.scoring.statistics import COLUMNS, by_article, intervals, metrics_of, paired_test
 
 
 def sentence(random, least=1):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from pipeline.captioning.inputs import read_story
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Story
+from pipeline.desk.intake import read_story
 from tests.photo_files import docx, run, word_story
 
 BODY = "Ann Lee opened the café in Elmford.\n\nIt cost 2 * 3 million & more."

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.core.tables import Table
-from pipeline.corpus.split import SplitSettings, split_corpus
-from pipeline.pieces.bpe import ARTICLE_PIECES, BpeSettings, build_bpe, load_bpe, train_bpe
-from pipeline.pieces.preprocess import PreprocessSettings, clean_article, clean_caption, preprocess
-from pipeline.text.normalise import cased, uncased
-from pipeline.text.tokens import UNKNOWN
+from pipeline.language.text.normalise import cased, uncased
+from pipeline.language.text.tokens import UNKNOWN
+from pipeline.learning.pieces.bpe import ARTICLE_PIECES, BpeSettings, build_bpe, load_bpe, train_bpe
+from pipeline.learning.pieces.preprocess import PreprocessSettings, clean_article, clean_caption, preprocess
+from pipeline.reading.corpus.split import SplitSettings, split_corpus
 from tests.corpora import article, ingested
 
 

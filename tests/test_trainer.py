@@ -9,10 +9,10 @@ from safetensors.torch import load_file
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
+from pipeline.learning.training.batching import token_batches
+from pipeline.learning.training.train_model import train_model
 from pipeline.models.transformer.model import Transformer
 from pipeline.models.transformer.settings import TransformerSettings
-from pipeline.training.batching import token_batches
-from pipeline.training.folder import train_model
 
 
 @given(st.lists(st.integers(1, 60), min_size=1, max_size=300), st.integers(1, 200), st.booleans())

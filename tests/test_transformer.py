@@ -7,7 +7,9 @@ from torch import nn
 
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
-from pipeline.family.examples import TrainingExamples
+from pipeline.language.text.tokens import END, PAD, START
+from pipeline.learning.family.examples import TrainingExamples
+from pipeline.learning.features.store import FeatureStore
 from pipeline.models import load_model
 from pipeline.models.transformer.attention import (
     DecoderCache,
@@ -20,8 +22,6 @@ from pipeline.models.transformer.attention import (
 from pipeline.models.transformer.model import Transformer
 from pipeline.models.transformer.network import Batch, Network
 from pipeline.models.transformer.settings import TransformerSettings
-from pipeline.text.tokens import END, PAD, START
-from pipeline.vision.store import FeatureStore
 from tests.projects import ROOT, read_yaml
 
 PAPER = read_yaml(ROOT / "presets" / "yang2020.yaml")["models"]

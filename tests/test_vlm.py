@@ -15,20 +15,20 @@ from pipeline.core.int8 import has_fast_int8
 from pipeline.core.records import split_items
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts, Photo, Story
-from pipeline.decoding.search import Hypothesis, Search
-from pipeline.family.cases import NewCases
-from pipeline.family.examples import TrainingExamples
+from pipeline.learning.decoding.search import Hypothesis, Search
+from pipeline.learning.family.cases import NewCases
+from pipeline.learning.family.examples import TrainingExamples
+from pipeline.learning.shared.house_style import finished_texts, repeats_itself, whole_sentences, without_credit
+from pipeline.learning.training.train_model import train_model
+from pipeline.learning.training.weights import TrainedWeights
 from pipeline.models import load_model, parse_model
-from pipeline.models.shared.house_style import finished_texts, repeats_itself, whole_sentences, without_credit
 from pipeline.models.vlm.choosing import different_openings, rescored
 from pipeline.models.vlm.fused_lora import FusedLora
 from pipeline.models.vlm.model import Vlm
 from pipeline.models.vlm.settings import VlmSettings, VlmSystem
 from pipeline.models.vlm.stepper import VlmStepper
-from pipeline.training.folder import train_model
-from pipeline.training.weights import TrainedWeights
-from pipeline.vision.settings import FeatureSettings
-from pipeline.vision.tower import Tower, as_square, load_vlm
+from pipeline.reading.backbones.settings import FeatureSettings
+from pipeline.reading.backbones.tower import Tower, as_square, load_vlm
 from stages.common import Params
 from stages.validate import find_faults
 from tests.corpora import jpeg

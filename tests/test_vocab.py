@@ -3,12 +3,12 @@ import pytest
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.tables import Table
-from pipeline.corpus.split import SplitSettings, split_corpus
-from pipeline.text.annotate import AnnotateSettings, annotate
-from pipeline.text.templates import LabelledName, detokenise, read_template, serial_numbers
-from pipeline.vocab.fitting import VocabSettings, build_vocab
-from pipeline.vocab.lexicon import ARTICLE_TEMPLATES, CAPTION_TEMPLATES, RESERVED, Lexicon, sentences_of
-from pipeline.vocab.word_vectors import glove_vectors
+from pipeline.language.text.annotate import AnnotateSettings, annotate
+from pipeline.language.text.templates import LabelledName, detokenise, read_template, serial_numbers
+from pipeline.learning.vocab.fitting import VocabSettings, build_vocab
+from pipeline.learning.vocab.lexicon import ARTICLE_TEMPLATES, CAPTION_TEMPLATES, RESERVED, Lexicon, sentences_of
+from pipeline.learning.vocab.word_vectors import glove_vectors
+from pipeline.reading.corpus.split import SplitSettings, split_corpus
 from tests.corpora import article, ingested
 
 GLOVE = "the 1 0\nboat 0 2\nsails 4 2\nparis 2 2\n"

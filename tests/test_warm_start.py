@@ -4,10 +4,10 @@ import pytest
 import torch
 
 from pipeline.core.settings import Runtime
+from pipeline.learning.pieces.bpe import BpeSettings, build_bpe
+from pipeline.learning.pieces.preprocess import PreprocessSettings, preprocess
+from pipeline.learning.training.train_model import train_model
 from pipeline.models import load_model, parse_model
-from pipeline.pieces.bpe import BpeSettings, build_bpe
-from pipeline.pieces.preprocess import PreprocessSettings, preprocess
-from pipeline.training.folder import train_model
 
 
 @pytest.fixture

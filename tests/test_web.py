@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import pytest
 import requests
 
-from newscap.web import guards
-from newscap.web.desk import Desk
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts, Story
-from pipeline.corpus.corrections import Corrections
+from pipeline.desk.corrections import Corrections
+from pipeline.desk.web import guards
+from pipeline.desk.web.workroom import Desk
 from tests.corpora import jpeg
 from tests.photo_files import needs_exiftool, tagged
 from tests.projects import ROOT

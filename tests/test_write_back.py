@@ -5,8 +5,8 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from newscap.cli import app
-from newscap.serve import _labelled
+from pipeline.cli.app import app
+from pipeline.cli.serve import _labelled
 from tests.photo_files import all_tags, needs_exiftool, tagged, word_story
 from tests.projects import ROOT
 from tests.site import page, reply

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pipeline.core.errors import NewscapError, first_line
-from pipeline.core.jobs import WORKER_MARK, Job
+from .errors import NewscapError, first_line
+from .jobs import WORKER_MARK, Job
 
 K = TypeVar("K")
 

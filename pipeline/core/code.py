@@ -1,22 +1,18 @@
 """Which of the engine's files a module rests on, and a digest of them. DVC does not follow imports; this does."""
 
 import ast
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.core.files import digest
+from .files import digest
 
 ENGINE = Path(__file__).parents[1]
-# `pipeline` in a clone or a project. In an installed wheel it has another name, and so have its imports.
-INSTALLED_NAME = __name__.removesuffix(".core.code")
-_NAME = "pipeline"
+INSTALLED_NAME = __name__.partition(".")[0]  # `pipeline` in a clone or a project, and `newscap` once installed
+_NAME = "pipeline"  # by which a project's own family may import the rest
 
 
 def _source(file: Path) -> str:
-    """The same text wherever the engine is installed."""
-    text = file.read_text(encoding="utf-8")
-    return re.sub(rf"(?m)^( *from ){re.escape(INSTALLED_NAME)}\b", rf"\g<1>{_NAME}", text)
+    return file.read_text(encoding="utf-8")
 
 
 def _imported_paths(file: Path) -> Iterator[Path]:

@@ -10,21 +10,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline.core.cluster import Cluster
-from pipeline.core.jobs import Job
-from pipeline.core.parallel import run_jobs
-from pipeline.core.parts import parts
-from pipeline.core.progress import say, track
-from pipeline.core.tables import (
-    Row,
-    Table,
-    TableSpec,
-    describe_shard,
-    read_shard,
-    shard_bytes,
-    shard_path,
-    write_manifest,
-)
+from .cluster import Cluster
+from .jobs import Job
+from .parallel import run_jobs
+from .parts import parts
+from .progress import say, track
+from .tables import Row, Table, TableSpec, describe_shard, read_shard, shard_bytes, shard_path, write_manifest
 
 Convert = Callable[[list[Any]], list[Any]]  # from rows of one table to rows of another
 

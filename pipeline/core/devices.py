@@ -4,7 +4,7 @@ import ctypes
 import platform
 from typing import TYPE_CHECKING
 
-from pipeline.core.errors import NewscapError
+from .errors import NewscapError
 
 if TYPE_CHECKING:
     import torch

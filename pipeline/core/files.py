@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pipeline.core.errors import NewscapError
+from .errors import NewscapError
 
 
 def remove(path: Path) -> None:

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pipeline.core.errors import NewscapError, first_line
-from pipeline.core.quiet import quiet_transformers
-from pipeline.core.resources import hub_folder
+from .errors import NewscapError, first_line
+from .quiet import quiet_transformers
+from .resources import hub_folder
 
 # Only what is on disk is read, and a repository's own code is never run.
 LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}

@@ -10,9 +10,9 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from typing import TypeVar
 
-from pipeline.core.cluster import Cluster
-from pipeline.core.errors import NewscapError
-from pipeline.core.jobs import WORKER_MARK, Job
+from .cluster import Cluster
+from .errors import NewscapError
+from .jobs import WORKER_MARK, Job
 
 T = TypeVar("T")
 U = TypeVar("U")

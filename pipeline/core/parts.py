@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from pipeline.core.files import digest, file_digest, new_file
+from .files import digest, file_digest, new_file
 
 _kept: ContextVar[Path | None] = ContextVar("kept parts", default=None)
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from pipeline.core.files import Format
-from pipeline.core.tables import Table, TableSpec
+from .files import Format
+from .tables import Table, TableSpec
 
 SPLITS = ("train", "val", "test")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import platformdirs
 import requests
 
-from pipeline.core.errors import NewscapError, first_line
-from pipeline.core.files import new_file
-from pipeline.core.progress import say
+from .errors import NewscapError, first_line
+from .files import new_file
+from .progress import say
 
 
 def cache_folder() -> Path:

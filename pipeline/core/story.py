@@ -22,6 +22,10 @@ class Facts:
     note: str = ""  # the photographer's rough words, and never the reference caption
     from_metadata: frozenset[str] = frozenset()  # the names of the fields above that the photo's own file gave
     warnings: tuple[str, ...] = ()  # doubts about these facts, to pass on with the caption
+    is_order_known: bool = True  # whether `people` really are from left to right, with no one unnamed among them
+    roles: tuple[tuple[str, str], ...] = ()  # a person's name, and who a roster says they are
+    instructions: str = ""  # to the desk, such as an embargo: heeded and shown, and never printed
+    cleared: frozenset[str] = frozenset()  # the names of the fields that the user emptied, so the file cannot fill them
 
 
 class PhotoStorage(NamedTuple):

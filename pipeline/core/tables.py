@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from typing_extensions import TypeVar  # for its `default`, which Python has from 3.13
 
-from pipeline.core.files import Format, copy, digest, file_digest, new_file
+from .files import Format, copy, digest, file_digest, new_file
 
 Row = dict[str, Any]
 Shard = dict[str, Any]  # its entry in table.json

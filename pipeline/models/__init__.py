@@ -4,16 +4,16 @@ import importlib
 import pkgutil
 from pathlib import Path
 
-from pipeline.core.errors import NewscapError
-from pipeline.core.settings import Runtime, suggestion
-from pipeline.family.folder import MODEL_FILE, check_present, read_description
-from pipeline.family.model import SomeModel
-from pipeline.family.settings import ModelSettings
+from ..core.errors import NewscapError
+from ..core.settings import Runtime, suggestion
+from ..learning.family.folder import MODEL_FILE, check_present, read_description
+from ..learning.family.model import SomeModel
+from ..learning.family.settings import ModelSettings
 
 
 def parse_model(values: object, where: str) -> tuple[type[SomeModel], ModelSettings]:
     """The family that an entry of `models` names, and the entry as that family's settings."""
-    names = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "shared"]
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
     name = values.get("family") if isinstance(values, dict) else None
     if name not in names and where.endswith(MODEL_FILE):
         raise NewscapError(f"{where} names the family {name}: run `python -m newscap` in the project that has its file")

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 from torch import Tensor, nn
 
-from pipeline.models.shared.recurrent import (
+from ..learning.shared.recurrent import (
     AdditiveAttention,
     LstmStack,
     RecurrentNetwork,
@@ -16,14 +16,14 @@ from pipeline.models.shared.recurrent import (
     new_embedding,
     region_projection,
 )
-from pipeline.models.shared.template_model import (
+from ..learning.shared.template_model import (
     BaselineSettings,
     Reading,
     TemplateModel,
     TemplateSystem,
     sentence_candidates,
 )
-from pipeline.vocab.lexicon import CaptionTemplate, Sentence, SentenceVectors
+from ..learning.vocab.lexicon import CaptionTemplate, Sentence, SentenceVectors
 
 
 class BitenSettings(BaselineSettings):

@@ -8,9 +8,11 @@ import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
-from pipeline.decoding.insertion import Candidate
-from pipeline.family.settings import ModelSettings
-from pipeline.models.shared.recurrent import (
+from ..language.text.normalise import uncased
+from ..language.text.tokens import PAD
+from ..learning.decoding.insertion import Candidate
+from ..learning.family.settings import ModelSettings
+from ..learning.shared.recurrent import (
     AdditiveAttention,
     LstmStack,
     RecurrentNetwork,
@@ -19,11 +21,9 @@ from pipeline.models.shared.recurrent import (
     Tensors,
     region_projection,
 )
-from pipeline.models.shared.template_model import Reading, TemplateModel, TemplateSettings, TemplateSystem
-from pipeline.text.normalise import uncased
-from pipeline.text.tokens import PAD
-from pipeline.training.arrays import ids
-from pipeline.vocab.lexicon import PLACEHOLDERS, CaptionTemplate, Lexicon, Sentence
+from ..learning.shared.template_model import Reading, TemplateModel, TemplateSettings, TemplateSystem
+from ..learning.training.arrays import ids
+from ..learning.vocab.lexicon import PLACEHOLDERS, CaptionTemplate, Lexicon, Sentence
 
 SERIALS = 140  # row 0 is for ordinary words; later names of a type share the last row
 TOKENS_PER_SENTENCE = 20

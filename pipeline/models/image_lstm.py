@@ -6,7 +6,7 @@ import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
-from pipeline.models.shared.recurrent import (
+from ..learning.shared.recurrent import (
     AdditiveAttention,
     LstmStack,
     RecurrentNetwork,
@@ -15,7 +15,7 @@ from pipeline.models.shared.recurrent import (
     Tensors,
     new_embedding,
 )
-from pipeline.models.shared.template_model import BaselineSettings, ContextSystem, TemplateModel
+from ..learning.shared.template_model import BaselineSettings, ContextSystem, TemplateModel
 
 
 class ImageLstmSettings(BaselineSettings):

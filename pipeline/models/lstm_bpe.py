@@ -8,11 +8,13 @@ import torch
 from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from pipeline.family.cases import Case
-from pipeline.family.input import Input
-from pipeline.inputs.pieces import REFERENCE_PIECES
-from pipeline.inputs.templates import LEXICON_FOLDER, TEMPLATES
-from pipeline.models.shared.recurrent import (
+from ..learning.family.cases import Case
+from ..learning.family.input import Input
+from ..learning.features.feature_sets import feature_width
+from ..learning.inputs.text_pieces import REFERENCE_PIECES
+from ..learning.inputs.text_templates import LEXICON_FOLDER, TEMPLATES
+from ..learning.pieces.bpe import MODEL_FILE, load_bpe
+from ..learning.shared.recurrent import (
     AdditiveAttention,
     LstmStack,
     RecurrentNetwork,
@@ -27,11 +29,9 @@ from pipeline.models.shared.recurrent import (
     search,
     training_batch,
 )
-from pipeline.pieces.bpe import MODEL_FILE, load_bpe
-from pipeline.training.arrays import NamedBatch
-from pipeline.training.learner import Learner
-from pipeline.vision.photos import feature_width
-from pipeline.vocab.lexicon import Lexicon
+from ..learning.training.arrays import NamedBatch
+from ..learning.training.learner import Learner
+from ..learning.vocab.lexicon import Lexicon
 
 Example = dict[str, np.ndarray]
 

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.shared.recurrent import LstmStack, RecurrentNetwork, State, Step, Tensors, new_embedding
-from pipeline.models.shared.template_model import BaselineSettings, ContextSystem, Reading, TemplateModel
-from pipeline.vocab.lexicon import CaptionTemplate, Sentence
+from ..learning.shared.recurrent import LstmStack, RecurrentNetwork, State, Step, Tensors, new_embedding
+from ..learning.shared.template_model import BaselineSettings, ContextSystem, Reading, TemplateModel
+from ..learning.vocab.lexicon import CaptionTemplate, Sentence
 
 
 class RamisaSettings(BaselineSettings):

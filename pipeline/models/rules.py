@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from pipeline.family.cases import Case
-from pipeline.family.model import Model
-from pipeline.family.settings import ModelSettings, SystemSettings
-from pipeline.text.annotate import AnnotatedArticle
+from ..language.text.annotate import AnnotatedArticle
+from ..learning.family.cases import Case
+from ..learning.family.model import Model
+from ..learning.family.settings import ModelSettings, SystemSettings
 
 
 class RulesSettings(ModelSettings):

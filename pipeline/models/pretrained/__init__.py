@@ -1,5 +1,5 @@
 """A pretrained encoder-decoder, fine-tuned on the article's gist and a few tokens made from the photo."""
 
-from pipeline.models.pretrained.model import Pretrained
+from .model import Pretrained
 
 FAMILY = Pretrained

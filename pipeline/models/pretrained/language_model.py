@@ -8,11 +8,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from pipeline.core.errors import NewscapError, first_line
-from pipeline.core.files import new_folder
-from pipeline.core.quiet import quiet_transformers
-from pipeline.core.resources import hub_folder
-from pipeline.text.normalise import fold_accents
+from ...core.errors import NewscapError, first_line
+from ...core.files import new_folder
+from ...core.quiet import quiet_transformers
+from ...core.resources import hub_folder
+from ...language.text.normalise import fold_accents
 
 _DROPOUTS = ("dropout_rate", "dropout", "attention_dropout", "activation_dropout")
 _FILES = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]

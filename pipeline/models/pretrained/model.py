@@ -9,21 +9,21 @@ import numpy as np
 import torch
 from torch import nn
 
-from pipeline.core.errors import NewscapError
-from pipeline.core.files import copy
-from pipeline.core.tables import chunks
-from pipeline.decoding.search import Guard, Reward, Search
-from pipeline.family.cases import Case
-from pipeline.family.examples import TrainingExamples
-from pipeline.family.folder import WEIGHTS_FILE
-from pipeline.family.model import Run
-from pipeline.inputs.reference import REFERENCE_TEXT
-from pipeline.models.pretrained.language_model import LanguageModel, LanguageStepper, fetch_language_model
-from pipeline.models.pretrained.photo_prefix import PhotoPrefix, PrefixedNetwork
-from pipeline.models.pretrained.settings import PretrainedSettings, PretrainedSystem
-from pipeline.models.shared.gist import read_gist, sentence_numbers
-from pipeline.models.shared.grounding import grounded_captions
-from pipeline.models.shared.house_style import (
+from ...core.errors import NewscapError
+from ...core.files import copy
+from ...core.tables import chunks
+from ...language.text.annotate import AnnotatedArticle
+from ...language.text.casing import ArticleCase
+from ...learning.decoding.search import Guard, Reward, Search
+from ...learning.family.cases import Case
+from ...learning.family.examples import TrainingExamples
+from ...learning.family.folder import WEIGHTS_FILE
+from ...learning.family.model import Run
+from ...learning.features.feature_sets import feature_width
+from ...learning.inputs.reference import REFERENCE_TEXT
+from ...learning.shared.gist import read_gist, sentence_numbers
+from ...learning.shared.grounding import grounded_captions
+from ...learning.shared.house_style import (
     measure_length,
     saved_length,
     target_tokens,
@@ -31,13 +31,13 @@ from pipeline.models.shared.house_style import (
     without_credit,
     without_repeats,
 )
-from pipeline.models.shared.phrase_model import PHRASE_MODEL, Lesson, PhraseModel, fit_phrase_model
-from pipeline.models.shared.steering import PATIENCE, phrase_reward
-from pipeline.text.annotate import AnnotatedArticle
-from pipeline.text.casing import ArticleCase
-from pipeline.training.arrays import NamedBatch, ids, stack
-from pipeline.training.learner import Learner
-from pipeline.vision.photos import feature_width
+from ...learning.shared.phrase_model import PHRASE_MODEL, Lesson, PhraseModel, fit_phrase_model
+from ...learning.shared.steering import PATIENCE, phrase_reward
+from ...learning.training.arrays import NamedBatch, ids, stack
+from ...learning.training.learner import Learner
+from .language_model import LanguageModel, LanguageStepper, fetch_language_model
+from .photo_prefix import PhotoPrefix, PrefixedNetwork
+from .settings import PretrainedSettings, PretrainedSystem
 
 LANGUAGE_MODEL = "language_model"
 _ROW_TOKENS = 2**16

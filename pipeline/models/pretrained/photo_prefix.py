@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.pretrained.language_model import LanguageModel
-from pipeline.training.arrays import NamedBatch
+from ...learning.training.arrays import NamedBatch
+from .language_model import LanguageModel
 
 PHOTO_BOTTLENECK = 64  # a full projection would learn a few thousand photos by heart
 

@@ -5,16 +5,16 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from pipeline.core.errors import NewscapError
-from pipeline.core.settings import Share
-from pipeline.family.cases import Order
-from pipeline.family.input import Input
-from pipeline.family.settings import ModelSettings, SystemSettings
-from pipeline.inputs.features import Features
-from pipeline.inputs.ranking import Ranking
-from pipeline.inputs.reference import REFERENCE_TEXT
-from pipeline.inputs.templates import TEMPLATES
-from pipeline.training.task import TokenBatches
+from ...core.errors import NewscapError
+from ...core.settings import Share
+from ...learning.family.cases import Order
+from ...learning.family.input import Input
+from ...learning.family.settings import ModelSettings, SystemSettings
+from ...learning.inputs.photo_features import Features
+from ...learning.inputs.ranked_sentences import Ranking
+from ...learning.inputs.reference import REFERENCE_TEXT
+from ...learning.inputs.text_templates import TEMPLATES
+from ...learning.training.task import TokenBatches
 
 # A folder of version 1 has always been decoded so when no settings were given.
 _VERSION_1_DECODING = {"phrase_weight": 70.0, "max_pieces": 22}

@@ -1,5 +1,5 @@
 """The captioner that needs no corpus: public models look at the photo, and rules decide what may be printed."""
 
-from pipeline.models.ready.model import Ready
+from .model import Ready
 
 FAMILY = Ready

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 
 from PIL import Image
 
-from pipeline.core.story import Facts, Story
-from pipeline.family.model import Draft
-from pipeline.models.ready import naming
-from pipeline.models.ready.drafts import agreed_subject, borne_out, first_clause, without_guessed_role, without_sex
-from pipeline.models.ready.lead_in import lead_in
-from pipeline.models.ready.settings import ReadySystem
-from pipeline.models.ready.signs import confirmed_sign
-from pipeline.text.annotate import AnnotatedArticle, AnnotateSettings, annotate_passages, entity_texts
-from pipeline.wording.grammar import human_subject, means_people, tagged
-from pipeline.wording.people import holds, people_named, story_people
-from pipeline.wording.scene import with_facts, without_people
-from pipeline.wording.style import Style
+from ...core.story import Facts, Story
+from ...language.text.annotate import AnnotatedArticle, AnnotateSettings, annotate_passages, entity_texts
+from ...language.wording.grammar import human_subject, means_people, tagged
+from ...language.wording.people import holds, people_named, story_people
+from ...language.wording.scene import with_facts, without_people
+from ...language.wording.style import Style
+from ...learning.family.model import Draft
+from . import naming
+from .drafts import agreed_subject, borne_out, first_clause, without_guessed_role, without_sex
+from .lead_in import lead_in
+from .settings import ReadySystem
+from .signs import confirmed_sign
 
 UNSURE = "The model's descriptions of this photo disagree: check what the caption says is shown."
 UNDESCRIBED = "The model gave no description that can be trusted: add a note on what the photo shows."

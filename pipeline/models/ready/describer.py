@@ -7,8 +7,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from pipeline.core.errors import NewscapError
-from pipeline.models.ready.loading import load
+from ...core.errors import NewscapError
+from .loading import load
 
 _MOST_TOKENS = 32  # of an answer; only its first clause is kept
 _PHOTOS_AT_ONCE = 6  # the decoder's cache takes about 40 MB for each

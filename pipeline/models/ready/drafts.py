@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from pipeline.text.normalise import uncased
-from pipeline.wording.grammar import (
+from ...language.text.normalise import uncased
+from ...language.wording.grammar import (
     ANYONE,
     NUMBERS,
     capitalised,
@@ -20,7 +20,7 @@ from pipeline.wording.grammar import (
     simple_present,
     tagged,
 )
-from pipeline.wording.people import holds
+from ...language.wording.people import holds
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token

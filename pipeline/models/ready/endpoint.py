@@ -15,9 +15,9 @@ from urllib.parse import urlsplit
 import requests
 from PIL import Image
 
-from pipeline.core.errors import NewscapError
-from pipeline.core.files import Format, digest
-from pipeline.models.ready.settings import KEY_VARIABLE
+from ...core.errors import NewscapError
+from ...core.files import Format, digest
+from .settings import KEY_VARIABLE
 
 _ANSWER = Format("endpoint answer", 1)
 _ATTEMPTS = 4

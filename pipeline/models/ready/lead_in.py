@@ -5,11 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from pipeline.models.ready.naming import GRAVE, is_one_person
-from pipeline.text.annotate import AnnotatedArticle, entity_texts
-from pipeline.wording.context import names_others
-from pipeline.wording.grammar import human_subject, means_people, tagged, without_full_stop
-from pipeline.wording.people import holds, story_people
+from ...language.text.annotate import AnnotatedArticle, entity_texts
+from ...language.wording.context import names_others
+from ...language.wording.grammar import human_subject, means_people, tagged, without_full_stop
+from ...language.wording.people import holds, story_people
+from .naming import GRAVE, is_one_person
 
 _MOST_WORDS = 20
 _TOPICS = ("ORG", "EVENT", "PRODUCT", "PERSON")  # the last, for what NER took for a person and is none

@@ -6,11 +6,11 @@ from typing import Any
 
 import torch
 
-from pipeline.core.errors import NewscapError, first_line
-from pipeline.core.int8 import takes_int8, use_int8
-from pipeline.core.progress import say
-from pipeline.core.quiet import quiet_transformers
-from pipeline.core.resources import hub_folder
+from ...core.errors import NewscapError, first_line
+from ...core.int8 import takes_int8, use_int8
+from ...core.progress import say
+from ...core.quiet import quiet_transformers
+from ...core.resources import hub_folder
 
 _WEIGHTS = "model*.safetensors"
 _FILES = ["*.json", "*.txt", "*.jinja", "*.model", _WEIGHTS]

@@ -7,9 +7,9 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from pipeline.core.errors import NewscapError
-from pipeline.core.tables import chunks
-from pipeline.models.ready.loading import load
+from ...core.errors import NewscapError
+from ...core.tables import chunks
+from .loading import load
 
 _TEXTS_AT_ONCE = 8
 _REMEMBERED_TEXTS = 4096

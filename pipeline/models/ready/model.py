@@ -3,19 +3,19 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pipeline.core.errors import NewscapError
-from pipeline.core.resources import cache_folder
-from pipeline.core.settings import Runtime
-from pipeline.family.cases import Case
-from pipeline.family.input import NO_FOLDER
-from pipeline.family.model import Draft, Model
-from pipeline.inputs.facts import FACTS
-from pipeline.models.ready import questions
-from pipeline.models.ready.composing import Answers, Assignment, compose
-from pipeline.models.ready.endpoint import Endpoint
-from pipeline.models.ready.naming import may_read_a_name
-from pipeline.models.ready.settings import ReadySettings, ReadySystem
-from pipeline.models.ready.terms import story_terms
+from ...core.errors import NewscapError
+from ...core.resources import cache_folder
+from ...core.settings import Runtime
+from ...learning.family.cases import Case
+from ...learning.family.input import NO_FOLDER
+from ...learning.family.model import Draft, Model
+from ...learning.inputs.photo_facts import FACTS
+from . import questions
+from .composing import Answers, Assignment, compose
+from .endpoint import Endpoint
+from .naming import may_read_a_name
+from .settings import ReadySettings, ReadySystem
+from .terms import story_terms
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -45,10 +45,10 @@ class Ready(Model[ReadySettings, ReadySystem, Assignment]):
             self._server = Endpoint(settings.endpoint, settings.describer, settings.requests_at_once, cache)
             return
         # These import torch, which a model behind a server is spared.
-        from pipeline.core.devices import choose_device
-        from pipeline.models.ready.describer import load_describer
-        from pipeline.models.ready.loading import fetch
-        from pipeline.models.ready.matcher import load_matcher
+        from ...core.devices import choose_device
+        from .describer import load_describer
+        from .loading import fetch
+        from .matcher import load_matcher
 
         device = choose_device(runtime.device)
         fetch(settings.describer)  # so that a mistyped name costs no other download

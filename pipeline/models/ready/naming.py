@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from pipeline.text.annotate import AnnotatedArticle, AnnotateSettings, annotate_passages
-from pipeline.wording.grammar import human_subject, means_people, tagged
-from pipeline.wording.people import holds, is_spoken_of_as_a_person, people_named, story_people
+from ...language.text.annotate import AnnotatedArticle, AnnotateSettings, annotate_passages
+from ...language.wording.grammar import human_subject, means_people, tagged
+from ...language.wording.people import holds, is_spoken_of_as_a_person, people_named, story_people
 
 _SHARE_OF_MENTIONS = 0.6  # that one person must have, for a story to be about them though its headline names no one
 _MENTIONS_WITH_HEADLINE, _MENTIONS_WITHOUT_HEADLINE = 2, 5

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from pipeline.core.story import Story
+from ...core.story import Story
 
 _DESCRIBE = "Describe this photo in one short sentence."
 UNPROMPTED = (_DESCRIBE, "What is happening in this photo? Answer in one short sentence.")

@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
-from pipeline.family.input import Input
-from pipeline.family.settings import ModelSettings, SystemSettings
-from pipeline.inputs.facts import FACTS
-from pipeline.inputs.pixels import Pixels
+from ...learning.family.input import Input
+from ...learning.family.settings import ModelSettings, SystemSettings
+from ...learning.inputs.photo_facts import FACTS
+from ...learning.inputs.pixels import Pixels
 
 KEY_VARIABLE = "NEWSCAP_API_KEY"
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from pipeline.text.annotate import AnnotatedArticle
-from pipeline.text.normalise import WORD
-from pipeline.wording.people import people_named, story_people
+from ...language.text.annotate import AnnotatedArticle
+from ...language.text.normalise import WORD
+from ...language.wording.people import people_named, story_people
 
 _READ = re.compile(r'["“]([^"”]+)["”]|\b(?:says?|saying|reads|the words?) ([\w ]+?)(?= on |[.,]|$)')
 _FEWEST_LETTERS, _MOST_LETTERS = 4, 60

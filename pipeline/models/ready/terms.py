@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from pipeline.text.annotate import AnnotatedArticle
-from pipeline.wording.grammar import ANYONE, tagged
-from pipeline.wording.people import story_people
+from ...language.text.annotate import AnnotatedArticle
+from ...language.wording.grammar import ANYONE, tagged
+from ...language.wording.people import story_people
 
 _READ_SENTENCES = 150
 _TERMS = 56  # each takes the matcher about 0.07 s of a core

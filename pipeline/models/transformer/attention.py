@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipeline.models.shared.dropout import Dropout, dropout
+from ...learning.shared.dropout import Dropout, dropout
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.transformer.attention import Decoder, DecoderStepper
-from pipeline.text.tokens import PAD
+from ...language.text.tokens import PAD
+from .attention import Decoder, DecoderStepper
 
 RUN = 3  # pieces; the longest match that is told from a shorter one
 _NO_PIECE = -1

@@ -9,21 +9,16 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from pipeline.decoding.search import Guard, Search
-from pipeline.family.cases import Case
-from pipeline.inputs.pieces import PIECES, REFERENCE_PIECES
-from pipeline.models.shared.grounding import grounded_captions
-from pipeline.models.transformer.network import Batch, Network
-from pipeline.models.transformer.settings import (
-    MAX_ARTICLE_PIECES,
-    MAX_CAPTION_PIECES,
-    TransformerSettings,
-    TransformerSystem,
-)
-from pipeline.pieces.bpe import MODEL_FILE, load_bpe
-from pipeline.text.tokens import END, NEVER_WRITTEN, PAD, START
-from pipeline.training.learner import Learner
-from pipeline.vision.photos import feature_width
+from ...language.text.tokens import END, NEVER_WRITTEN, PAD, START
+from ...learning.decoding.search import Guard, Search
+from ...learning.family.cases import Case
+from ...learning.features.feature_sets import feature_width
+from ...learning.inputs.text_pieces import PIECES, REFERENCE_PIECES
+from ...learning.pieces.bpe import MODEL_FILE, load_bpe
+from ...learning.shared.grounding import grounded_captions
+from ...learning.training.learner import Learner
+from .network import Batch, Network
+from .settings import MAX_ARTICLE_PIECES, MAX_CAPTION_PIECES, TransformerSettings, TransformerSystem
 
 FIRST_LEARNING_RATE = 1e-7
 LEAST_LEARNING_RATE = 1e-9

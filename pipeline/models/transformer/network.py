@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from pipeline.models.transformer.attention import Decoder, DecoderStepper, Embedding, EncoderLayer, Shape, final_norm
-from pipeline.models.transformer.copying import CopyHead, CopyingStepper, runs_ending_at
-from pipeline.models.transformer.settings import TransformerSettings
-from pipeline.text.tokens import PAD
+from ...language.text.tokens import PAD
+from .attention import Decoder, DecoderStepper, Embedding, EncoderLayer, Shape, final_norm
+from .copying import CopyHead, CopyingStepper, runs_ending_at
+from .settings import TransformerSettings
 
 
 class Batch(NamedTuple):

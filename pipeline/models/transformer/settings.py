@@ -4,12 +4,12 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from pipeline.core.settings import Share
-from pipeline.family.input import Input
-from pipeline.family.settings import ModelSettings, SystemSettings
-from pipeline.inputs.features import Features
-from pipeline.inputs.pieces import PIECES, REFERENCE_PIECES
-from pipeline.training.task import TokenBatches
+from ...core.settings import Share
+from ...learning.family.input import Input
+from ...learning.family.settings import ModelSettings, SystemSettings
+from ...learning.inputs.photo_features import Features
+from ...learning.inputs.text_pieces import PIECES, REFERENCE_PIECES
+from ...learning.training.task import TokenBatches
 
 # Far above real texts; they bound the memory that one freak example can take.
 MAX_ARTICLE_PIECES = 4096

@@ -1,5 +1,5 @@
 """A vision-language model that reads the photo and the article's gist, as it is or fine-tuned with LoRA."""
 
-from pipeline.models.vlm.model import Vlm
+from .model import Vlm
 
 FAMILY = Vlm

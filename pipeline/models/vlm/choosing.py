@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable
 
 import numpy as np
 
-from pipeline.decoding.search import Bonus, Hypothesis, Reward
-from pipeline.models.shared.house_style import whole_sentences
-from pipeline.models.shared.steering import is_malformed
-from pipeline.text.normalise import uncased
+from ...language.text.normalise import uncased
+from ...learning.decoding.search import Bonus, Hypothesis, Reward
+from ...learning.shared.house_style import whole_sentences
+from ...learning.shared.steering import is_malformed
 
 PATIENCE = 2  # a short caption ends early, so the search waits for this many times `beam` of them
 _MOST_CANDIDATES = 12

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from pipeline.core.int8 import FrozenInt8Linear
+from ...core.int8 import FrozenInt8Linear
 
 _ADAPTER = "default"  # peft's name for a model's only adapter
 

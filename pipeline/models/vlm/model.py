@@ -8,37 +8,37 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from pipeline.core.devices import choose_device
-from pipeline.core.errors import NewscapError
-from pipeline.core.hub_models import model_folder
-from pipeline.core.settings import Runtime
-from pipeline.core.story import Facts
-from pipeline.core.tables import chunks
-from pipeline.decoding.search import Guard, Search
-from pipeline.family.cases import Case
-from pipeline.family.examples import TrainingExamples
-from pipeline.family.folder import MODEL_FILE, WEIGHTS_FILE, read_description
-from pipeline.family.model import Run
-from pipeline.inputs.facts import FACTS
-from pipeline.inputs.photo_fit import Fit, PhotoFit
-from pipeline.inputs.reference import REFERENCE_TEXT
-from pipeline.models.shared import house_style
-from pipeline.models.shared.gist import read_gist, sentence_numbers
-from pipeline.models.shared.grounding import grounded_captions
-from pipeline.models.shared.phrase_model import PHRASE_MODEL, Lesson, PhraseModel, fit_phrase_model
-from pipeline.models.vlm.chat import Chat
-from pipeline.models.vlm.choosing import PATIENCE, Merit, different_openings, rescored
-from pipeline.models.vlm.network import NOT_A_TARGET, Network
-from pipeline.models.vlm.settings import VlmSettings, VlmSystem
-from pipeline.models.vlm.stepper import VlmStepper, let_beams_share_prompts
-from pipeline.text.annotate import AnnotatedArticle, Passage
-from pipeline.text.casing import ArticleCase
-from pipeline.training.arrays import NamedBatch
-from pipeline.training.learner import Learner
-from pipeline.training.weights import TrainedWeights
-from pipeline.vision.photos import backbone_settings
-from pipeline.vision.tower import load_vlm
-from pipeline.wording.style import date_in_words
+from ...core.devices import choose_device
+from ...core.errors import NewscapError
+from ...core.hub_models import model_folder
+from ...core.settings import Runtime
+from ...core.story import Facts
+from ...core.tables import chunks
+from ...language.text.annotate import AnnotatedArticle, Passage
+from ...language.text.casing import ArticleCase
+from ...language.wording.style import date_in_words
+from ...learning.decoding.search import Guard, Search
+from ...learning.family.cases import Case
+from ...learning.family.examples import TrainingExamples
+from ...learning.family.folder import MODEL_FILE, WEIGHTS_FILE, read_description
+from ...learning.family.model import Run
+from ...learning.features.feature_sets import backbone_settings
+from ...learning.inputs.photo_facts import FACTS
+from ...learning.inputs.photo_fit import Fit, PhotoFit
+from ...learning.inputs.reference import REFERENCE_TEXT
+from ...learning.shared import house_style
+from ...learning.shared.gist import read_gist, sentence_numbers
+from ...learning.shared.grounding import grounded_captions
+from ...learning.shared.phrase_model import PHRASE_MODEL, Lesson, PhraseModel, fit_phrase_model
+from ...learning.training.arrays import NamedBatch
+from ...learning.training.learner import Learner
+from ...learning.training.weights import TrainedWeights
+from ...reading.backbones.tower import load_vlm
+from .chat import Chat
+from .choosing import PATIENCE, Merit, different_openings, rescored
+from .network import NOT_A_TARGET, Network
+from .settings import VlmSettings, VlmSystem
+from .stepper import VlmStepper, let_beams_share_prompts
 
 _FACT_TOKENS = 128
 _KEPT_TOKENS = 2**14  # the keys and values of so many tokens are held at once

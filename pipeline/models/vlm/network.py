@@ -5,10 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from pipeline.core.int8 import takes_int8, use_int8, use_int8_where_frozen
-from pipeline.models.vlm.fused_lora import fuse_adapters
-from pipeline.training.arrays import NamedBatch
-from pipeline.vision.tower import as_tower_output
+from ...core.int8 import takes_int8, use_int8, use_int8_where_frozen
+from ...learning.training.arrays import NamedBatch
+from ...reading.backbones.tower import as_tower_output
+from .fused_lora import fuse_adapters
 
 NOT_A_TARGET = -100  # cross_entropy ignores it
 

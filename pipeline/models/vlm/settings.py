@@ -5,17 +5,17 @@ from typing import Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from pipeline.core.settings import Share
-from pipeline.family.cases import Order
-from pipeline.family.input import Input
-from pipeline.family.settings import ModelSettings, SystemSettings
-from pipeline.inputs.facts import FACTS
-from pipeline.inputs.features import Features
-from pipeline.inputs.photo_fit import PhotoFit
-from pipeline.inputs.ranking import Ranking
-from pipeline.inputs.reference import REFERENCE_TEXT
-from pipeline.inputs.templates import TEMPLATES
-from pipeline.training.task import TokenBatches
+from ...core.settings import Share
+from ...learning.family.cases import Order
+from ...learning.family.input import Input
+from ...learning.family.settings import ModelSettings, SystemSettings
+from ...learning.inputs.photo_facts import FACTS
+from ...learning.inputs.photo_features import Features
+from ...learning.inputs.photo_fit import PhotoFit
+from ...learning.inputs.ranked_sentences import Ranking
+from ...learning.inputs.reference import REFERENCE_TEXT
+from ...learning.inputs.text_templates import TEMPLATES
+from ...learning.training.task import TokenBatches
 
 
 class VlmSettings(ModelSettings, TokenBatches):

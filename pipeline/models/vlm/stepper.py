@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.vlm.network import Network
+from .network import Network
 
 _ATTENTION = "newscap_shared_prompts"
 

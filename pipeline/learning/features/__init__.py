@@ -1,0 +1,1 @@
+"""Photo features for a whole corpus: computing them, storing them, and a model's record of them."""

@@ -1,0 +1,42 @@
+"""The `jsonl` format: one JSON object per line, one line per article. Its text is taken as it is."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named
+from .manifests import Fields, json_lines, people_in
+from .purpose import FOR_CORPUS, Purpose, at
+
+
+def read_jsonl(manifest: Path, purpose: Purpose = FOR_CORPUS) -> Iterator[SourceArticle]:
+    for place, value in json_lines(manifest, purpose):
+        with at(place, purpose):
+            fields = Fields(value, "the article")
+            if purpose.needs_references:
+                fields.require("id")
+            split = split_named(fields.text("split"))
+            images = [Fields(image, "each of `images`") for image in fields.items("images")]
+            yield SourceArticle(
+                id=fields.text("id"),
+                place=place,
+                url=fields.text("url"),
+                headline=one_line(fields.text("headline")),
+                body=fields.text("body"),
+                split=split,
+                photos=[_photo(image, manifest, split) for image in images],
+                date=fields.fact("date"),
+            )
+
+
+def _photo(fields: Fields, manifest: Path, article_split: str | None) -> SourcePhoto:
+    return SourcePhoto(
+        file=local_file(manifest.parent, fields.text("file")),
+        url=fields.text("url"),
+        caption=one_line(fields.text("caption")),
+        credit=fields.text("credit"),
+        split=split_named(fields.text("split")) or article_split,
+        people=people_in(fields.get("people"), manifest),
+        place=fields.fact("place"),
+        date=fields.fact("date"),
+        note=fields.fact("note"),
+    )

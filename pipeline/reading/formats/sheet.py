@@ -1,0 +1,127 @@
+"""The `csv` format: a row per photo, as a spreadsheet or a CMS saves it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import get_args
+
+from ...core.errors import NewscapError
+from ...core.files import digest
+from ..corpus.settings import COLUMNS_EXAMPLE, Column
+from ..corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named, tidy
+from ..extraction.fragments import html_to_text
+from .cells import row_per_photo, unescaped
+from .manifests import people_in, plain_line, published
+from .purpose import FOR_CORPUS, Purpose, at
+from .rows import Sheet, title_key
+
+_ADVICE = f"; map other titles with {COLUMNS_EXAMPLE}"
+_FACT_COLUMNS = ("date", "people", "place", "photo_date", "note")
+_PROSE_COLUMNS = ("headline", "body", "caption", "credit", "people", "place", "note")
+_NO_VALUE = ("NULL", "\\N", "#N/A", "NaN", "nan")  # how databases and spreadsheets write an empty cell
+
+
+@dataclass
+class _Story:
+    """What the rows of one article say, apart from its long text."""
+
+    photos: list[SourcePhoto] = field(default_factory=list)
+    url: str = ""
+    headline: str = ""
+    date: str = ""
+    split: str | None = None
+    body_digest: str = ""
+    place: str = ""  # of the row that gives its body
+
+
+def _with_ids(sheet: Sheet, purpose: Purpose) -> Iterator[tuple[str, str, dict[str, str]]]:
+    """Each row's place, article and cells. A row with no body joins the story that it names, or the one above."""
+    by_url: dict[str, str] = {}
+    above, headline_above, skipped = "", "", purpose.skipped_rows()
+    for place, cells in sheet.rows():
+        if purpose.skipped_rows() > skipped:  # the row above was skipped, and the story before it is another one
+            above, headline_above = digest(place)[:16], ""
+        row = dict.fromkeys(get_args(Column), "") | {key: text for key, text in cells.items() if text not in _NO_VALUE}
+        row |= {column: unescaped(row[column]) for column in _PROSE_COLUMNS}
+        headline = one_line(row["headline"])
+        if row["article_id"]:
+            above = row["article_id"]
+        elif row["url"] and not row["body"]:
+            above = by_url.get(row["url"]) or digest(row["url"])[:16]
+        elif row["body"] or not above or headline not in ("", headline_above) or not row["image"]:
+            above = digest(headline, one_line(row["body"]))[:16]
+        by_url[row["url"]] = above
+        headline_above = headline if row["body"] else headline or headline_above
+        yield place, above, row
+        skipped = purpose.skipped_rows()
+
+
+def _photo(row: dict[str, str], manifest: Path) -> SourcePhoto:
+    image, file, url = row["image"], None, ""
+    if re.match("https?://|//", image, re.IGNORECASE):
+        url = f"https:{image}" if image.startswith("//") else image
+    else:
+        file = local_file(manifest.parent, image)
+        if image.startswith("/") and (site := re.match("https?://[^/]+", row["url"], re.IGNORECASE)):
+            url = site[0] + image  # a CMS's path on its own site
+    photo = SourcePhoto(
+        file=file,
+        url=url,
+        caption=row["caption"],
+        credit=plain_line(row["credit"]),
+        split=split_named(row["split"]),
+        people=people_in(html_to_text(row["people"]), manifest),
+        place=plain_line(row["place"]),
+        date=one_line(row["photo_date"]),
+        note=plain_line(row["note"]),
+    )
+    return published(photo)
+
+
+def _open(manifest: Path, names: Mapping[Column, str], purpose: Purpose) -> Sheet:
+    """`names` are the titles that the user gave. The other columns go by their own names."""
+    taken = set(map(title_key, names.values()))
+    extras = [column for column in _FACT_COLUMNS if column not in names]
+    titles: dict[str, str] = {
+        column: names.get(column, column)
+        for column in get_args(Column)
+        if not (column in extras and title_key(column) in taken)
+    }
+    needed = ["image", "caption"] if purpose.needs_references else ["image"]
+    sheet = Sheet(manifest, titles, [*needed, *names], _ADVICE, purpose, extras)
+    if "url" not in sheet.columns:
+        sheet.require("body", titles=titles, advice=_ADVICE)
+    return sheet
+
+
+def read_csv(manifest: Path, names: Mapping[Column, str], purpose: Purpose = FOR_CORPUS) -> Iterator[SourceArticle]:
+    """An article's rows need not be adjacent, so the file is read once for the photos and again for the text."""
+    sheet = _open(manifest, names, purpose)
+    # Beside `people` or `place`, a plain `date` is one more fact about the photo.
+    describes_photos = "photo_date" not in sheet.columns and not sheet.columns.isdisjoint({"people", "place"})
+    photo_date = "date" if describes_photos else "photo_date"
+    stories: dict[str, _Story] = {}
+    for place, article_id, row in _with_ids(sheet, purpose):
+        story = stories.setdefault(article_id, _Story(place=place))
+        with at(place, purpose):
+            story.url, story.headline = story.url or row["url"], story.headline or row["headline"]
+            story.date = story.date or one_line(row["date"])
+            body_digest = digest(one_line(row["body"])) if row["body"] else ""
+            if body_digest and not story.body_digest:
+                story.body_digest, story.place = body_digest, place
+            elif body_digest and body_digest != story.body_digest:
+                raise NewscapError(f"article {row['article_id']!r} has another body at {story.place}")
+            story.split = story.split or split_named(row["split"])
+            if row["image"] or (row["caption"] and not row["url"]):
+                row["photo_date"] = row[photo_date]
+                story.photos += [_photo(each, manifest) for each in row_per_photo(row, manifest.parent)]
+
+    for place, article_id, row in _with_ids(sheet, purpose):
+        story = stories[article_id]
+        if place == story.place:
+            photos = [replace(photo, split=photo.split or story.split) for photo in story.photos]
+            body = tidy(html_to_text(row["body"]))
+            yield SourceArticle(
+                article_id, place, story.url, plain_line(story.headline), body, story.split, photos, date=story.date
+            )

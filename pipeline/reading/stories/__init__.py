@@ -1,0 +1,1 @@
+"""A story from its text or its file."""

@@ -1,0 +1,57 @@
+"""Scores that notice whether a caption is of this photo, and not only of its article."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from itertools import combinations
+from statistics import fmean
+
+from ..core.tables import Row
+from ..language.text.normalise import uncased
+from .scores import Scores
+
+_TIE = 1e-4
+_SHORTEST_TELLING_WORD = 3  # letters; "de" or an initial is shared by many people
+
+# From captions and references to a function of two indices: how well that caption fits that reference.
+Likeness = Callable[[list[str], list[str]], Callable[[int, int], float]]
+
+
+def wrong_person(rows: list[Row]) -> Scores:
+    """The percent of captions that name a person with no word in the reference. A surname alone is enough."""
+
+    def names_another(row: Row) -> bool:
+        telling = {word for word in uncased(row["reference"]).split() if len(word) >= _SHORTEST_TELLING_WORD}
+        people = (name["text"] for name in row["names"] if name["label"] == "PERSON")
+        return any(telling.isdisjoint(uncased(person).split()) for person in people)
+
+    return Scores({"wrong_person": 100 * fmean(map(names_another, rows))})
+
+
+def shared_words(captions: list[str], references: list[str]) -> Callable[[int, int], float]:
+    """A Likeness that needs no model: the cosine of word counts, weighted by their rarity among the references."""
+    holders = Counter(word for reference in references for word in set(uncased(reference).split()))
+
+    def vector(text: str) -> dict[str, float]:
+        counts = Counter(uncased(text).split())
+        weights = {
+            word: count * math.log((len(references) + 1) / max(1, holders[word])) for word, count in counts.items()
+        }
+        length = math.hypot(*weights.values())
+        return {word: weight / length for word, weight in weights.items()}
+
+    written, wanted = list(map(vector, captions)), list(map(vector, references))
+    return lambda row, other: sum(weight * wanted[other].get(word, 0) for word, weight in written[row].items())
+
+
+def own_photo(rows: list[Row], likeness: Likeness) -> Scores:
+    """Of the pairs of photos in one article, the percent whose captions fit better than when swapped. A tie is half."""
+    siblings = defaultdict(list)
+    for index, row in enumerate(rows):
+        siblings[row["article_id"]].append(index)
+    pairs = [pair for indices in siblings.values() for pair in combinations(indices, 2)]
+    if not pairs:
+        return Scores(absent={"own_photo": "no test article has two photos"})
+    fit = likeness([row["caption"] for row in rows], [row["reference"] for row in rows])
+    margins = [fit(a, a) + fit(b, b) - fit(a, b) - fit(b, a) for a, b in pairs]
+    return Scores({"own_photo": fmean(50 if abs(margin) < _TIE else 100 if margin > 0 else 0 for margin in margins)})
