@@ -15,7 +15,7 @@ from pipeline.scoring import java
 from pipeline.scoring.java import JavaTool, JavaToolError
 from pipeline.scoring.name_scores import coverage, coverage_share, name_scores, template_of
 from pipeline.scoring.protocols import normalise
-from pipeline.scoring.scoring import Pairs, normalised, score_pairs
+from pipeline.scoring.text_metrics import Pairs, normalised, score_pairs
 from tests.test_annotate import annotated
 
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="no Java")

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts
-from pipeline.desk.files.writing import Wording, restore_caption, write_caption
+from pipeline.desk.embedding.writing import Wording, restore_caption, write_caption
 from pipeline.desk.intake import PhotoWithKnownFacts, read_facts
 from pipeline.reading.metadata import history
 from pipeline.reading.metadata.exiftool import Tags
@@ -172,7 +172,7 @@ def test_a_write_that_is_cut_short_leaves_the_photo_whole(tmp_path, fate):
     content = photo.read_bytes()
     script = f"""
 import pathlib, resource, signal, sys
-from pipeline.desk.files.writing import Wording, write_caption
+from pipeline.desk.embedding.writing import Wording, write_caption
 signal.signal(signal.SIGXFSZ, signal.{fate})
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))

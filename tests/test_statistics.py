@@ -7,8 +7,8 @@ from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 
 from pipeline.scoring import statistics
-from pipeline.scoring.scoring import Pairs, score_pairs
 from pipeline.scoring.statistics import COLUMNS, by_article, intervals, metrics_of, paired_test
+from pipeline.scoring.text_metrics import Pairs, score_pairs
 
 
 def sentence(random, least=1):

@@ -32,7 +32,7 @@ class WriteBack:
 
     def save(self, photo: object, result: "Caption") -> list[Path]:
         """Returns the files that were written."""
-        from ..desk.files.writing import Wording, write_caption
+        from ..desk.embedding.writing import Wording, write_caption
 
         if not (self.inside or self.beside):
             return []
@@ -47,7 +47,7 @@ def restore(
 ) -> None:
     """Put back the caption that a photo had before newscap last wrote one."""
     from ..core.progress import say
-    from ..desk.files.writing import restore_caption
+    from ..desk.embedding.writing import restore_caption
     from ..reading.formats.photo_folder import photos_in
 
     photos = dict.fromkeys(photo for path in paths for photo in (photos_in(path) if path.is_dir() else [path]))

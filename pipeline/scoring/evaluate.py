@@ -23,7 +23,7 @@ from .photo_scores import Likeness, own_photo, shared_words, wrong_person
 from .predictions import add_names, name_sets, write_predictions
 from .protocols import Protocol
 from .scores import PARTS_FILE, RESULTS, SCORES_FILE, Scores, mean_scores
-from .scoring import Pairs, java_score, normalised, score_pairs
+from .text_metrics import Pairs, java_score, normalised, score_pairs
 
 JAVA_METRICS = ("meteor", "spice")
 

@@ -11,7 +11,7 @@ from ..language.names.support import Passages
 from ..language.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS, entity_texts
 from .name_scores import coverage_share, template_of
 from .protocols import Protocol
-from .scoring import name_form
+from .text_metrics import name_form
 
 
 def write_predictions(path: Path, rows: list[Row]) -> None:

@@ -20,8 +20,8 @@ from .name_scores import NAME_METRICS
 from .outputs import Output, reference_texts
 from .protocols import Protocol
 from .scores import Scores
-from .scoring import Pairs, java_score, name_form, normalised, score_pairs
 from .statistics import by_article, intervals, paired_test
+from .text_metrics import Pairs, java_score, name_form, normalised, score_pairs
 
 MAX_CAPTION_CHARACTERS = 10_000
 _MINUTES, _SPACY_MODEL = Runtime().java_minutes, AnnotateSettings().model

@@ -15,7 +15,7 @@ from ...core.errors import NewscapError
 from ...reading.metadata.sidecars import PHOTO_ENDINGS
 from ...reading.photos.photo_files import open_photo
 from ...results.sheets import write_csv
-from ..files.writing import Wording, with_caption
+from ..embedding.writing import Wording, with_caption
 from .forms import Form
 from .guards import MAX_UPLOAD_MB
 
