@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.core.errors import NewscapError
-from pipeline.reading.formats import manifests as reading
+from pipeline.reading.formats import lines
 from pipeline.reading.formats.jsonl import read_jsonl
 
 LINE = (
@@ -75,7 +75,7 @@ def test_a_file_that_mixes_encodings_is_not_misread(tmp_path):
 
 
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_LINE_CHARACTERS", 50)
+    monkeypatch.setattr(lines, "MAX_LINE_CHARACTERS", 50)
     with pytest.raises(NewscapError, match="line 1: longer than 50"):
         read(tmp_path, LINE)
 

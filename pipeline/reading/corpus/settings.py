@@ -6,14 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
 
 from ...core.errors import NewscapError
 from ...core.settings import Section
 
-FormatName = Literal[
-    "auto", "jsonl", "csv", "urls", "wordpress", "photos", "goodnews", "nytimes800k", "visualnews", "breakingnews"
-]
 Column = Literal[
     "article_id",
     "url",
@@ -47,13 +44,22 @@ def naming_flags() -> Iterator[None]:
 
 
 class CorpusSettings(Section):
-    format: FormatName = "auto"
+    format: str = "auto"
     path: str = Field(min_length=1)
     manifest: str | None = None
     columns: dict[Column, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
     sample: PositiveInt | None = None
     photo_side: int = Field(default=256, ge=32, le=1024)
     fast_jpeg: bool = False
+
+    @field_validator("format")
+    @classmethod
+    def _is_listed(cls, name: str) -> str:
+        from ..formats.catalogue import FORMATS  # the readers import this module
+
+        if name != "auto" and name not in FORMATS:
+            raise ValueError(f"should be auto or one of {', '.join(FORMATS)}, not {name[:40]!r}")
+        return name
 
     @classmethod
     def at(cls, path: Path, columns: list[str], format_name: str = "auto") -> Self:

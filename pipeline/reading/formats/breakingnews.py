@@ -10,7 +10,7 @@ from lxml import etree
 
 from ...core.errors import NewscapError, first_line
 from ..corpus.source import SourceArticle, SourcePhoto, one_line
-from .manifests import plain_line, published
+from .photo_text import plain_line, published
 
 DAY_FILE = "articles_stripped.xml.gz"
 # It is published as two trees of the same days, whose names end so.

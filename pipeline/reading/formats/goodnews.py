@@ -7,8 +7,10 @@ from typing import Any
 
 from ..corpus.dates import date_in_address
 from ..corpus.source import SourceArticle, SourcePhoto, split_named
-from .manifests import Fields, json_members, photo_folder, published
+from .json_files import Fields, json_members
+from .photo_text import published
 from .purpose import at
+from .unpacked import fullest_folder
 
 MANIFESTS = ("captioning_dataset.json", "article_caption.json")
 _PHOTO = re.compile(r"\w+_\d+\.jpg")
@@ -24,7 +26,7 @@ def read_goodnews(manifest: Path, root: Path) -> Iterator[SourceArticle]:
     article_urls = Fields(_beside(manifest, "article_urls.json"), "article_urls.json")
     photo_urls = _beside(manifest, "img_urls_all.json", "img_urls.json", "image_urls.json")
     splits = Fields(_beside(manifest, "img_splits.json"), "img_splits.json")
-    folder = photo_folder(root, _PHOTO) or root / "images"
+    folder = fullest_folder(root, _PHOTO) or root / "images"
     for article_id, value in json_members(manifest, dict):
         place = f"{manifest}, article {article_id}"
         with at(place):

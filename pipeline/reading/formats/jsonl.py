@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named
-from .manifests import Fields, json_lines, people_in
+from .json_files import Fields, json_lines
+from .photo_text import people_in
 from .purpose import FOR_CORPUS, Purpose, at
 
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from ..corpus.dates import date_in_address
 from ..corpus.source import SourceArticle, SourcePhoto, split_named, tidy
-from .manifests import Fields, json_lines, photo_folder, published
+from .json_files import Fields, json_lines
+from .photo_text import published
 from .purpose import at
+from .unpacked import fullest_folder
 
 _PHOTO = re.compile(r"[0-9a-f]+\.jpg")
 
@@ -21,7 +23,7 @@ def _date(fields: Fields) -> str:
 
 
 def read_nytimes800k(manifest: Path, root: Path) -> Iterator[SourceArticle]:
-    folder = photo_folder(root, _PHOTO) or root / "images"
+    folder = fullest_folder(root, _PHOTO) or root / "images"
     for place, value in json_lines(manifest):
         with at(place):
             fields = Fields(value, "an NYTimes800k article")

@@ -14,7 +14,8 @@ from ..metadata.file_people import with_people_apart
 from ..metadata.sidecars import PHOTO_ENDINGS
 from ..photos.listed_facts import repeats_caption
 from ..stories.story_files import STORY_ENDINGS, story_in_file
-from .manifests import published, say_once
+from .lines import say_once
+from .photo_text import published
 from .purpose import FOR_CORPUS, Purpose, at
 
 _NO_STORY = re.compile(r"(readme|licen[sc]e|synthetic|robots|notes|requirements)\.\w+", re.IGNORECASE)

@@ -12,7 +12,7 @@ from typing import Any
 
 from ...core.errors import NewscapError
 from ..corpus.source import tidy
-from .manifests import MAX_LINE_CHARACTERS, say_once, text_lines
+from .lines import MAX_LINE_CHARACTERS, say_once, text_lines
 from .purpose import FOR_CORPUS, Purpose
 
 SEPARATORS = ",;\t|"

@@ -12,7 +12,7 @@ from ..corpus.settings import COLUMNS_EXAMPLE, Column
 from ..corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named, tidy
 from ..extraction.fragments import html_to_text
 from .cells import row_per_photo, unescaped
-from .manifests import people_in, plain_line, published
+from .photo_text import people_in, plain_line, published
 from .purpose import FOR_CORPUS, Purpose, at
 from .rows import Sheet, title_key
 

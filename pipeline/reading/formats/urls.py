@@ -10,7 +10,7 @@ from ...core.files import digest
 from ..corpus.source import SourceArticle
 from ..crawler.addresses import FetchError, canonical
 from ..crawler.listings import MAX_BYTES, is_listing, listed_urls, unzipped
-from .manifests import text_lines
+from .lines import text_lines
 from .purpose import at
 from .rows import HeaderError, Sheet
 

@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..corpus.source import SourceArticle, SourcePhoto, local_file, tidy
-from .manifests import MAX_LINE_CHARACTERS, Fields, json_members, published
+from .json_files import Fields, json_members
+from .lines import MAX_LINE_CHARACTERS
+from .photo_text import published
 from .purpose import at
 
 

@@ -13,7 +13,8 @@ from lxml import etree
 from ...core.errors import NewscapError
 from ..corpus.source import SourceArticle, SourcePhoto, local_file, tidy
 from ..extraction.fragments import caption_to_text
-from .manifests import plain_line, published, say_once, text_lines
+from .lines import say_once, text_lines
+from .photo_text import plain_line, published
 from .purpose import FOR_CORPUS, Purpose
 from .wordpress_content import Shown, post_text, shown_photos
 
