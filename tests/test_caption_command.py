@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pipeline.cli.app import app
-from pipeline.cli.caption import read_style
+from pipeline.cli.options import read_style
 from pipeline.core.errors import NewscapError
 from tests.corpora import jpeg
 from tests.site import page, story

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import NewscapError
-from . import caption, compare, export, outside_inputs, project, rate, serve, write_back
+from . import caption, compare, export, options, outside_inputs, project, rate, serve, write_back
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(project.init)
@@ -34,10 +34,10 @@ def check(
         str,
         typer.Option(
             "--format",
-            help="jsonl, csv, urls, wordpress, photos, goodnews, nytimes800k, visualnews or breakingnews.",
+            help="Such as jsonl or csv. By default it is told from the files.",
         ),
     ] = "auto",
-    columns: caption.Columns = None,
+    columns: options.Columns = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the audit as JSON.")] = False,
 ) -> None:
     """Read a corpus, with no network and no training, and say what it holds."""

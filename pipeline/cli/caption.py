@@ -1,81 +1,26 @@
 """`newscap caption`."""
 
-import json
-import os
-import re
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..core.errors import NewscapError
+from .batch import caption_all
+from .options import Columns, Device, Endpoint, Settings, load_captioner, read_style
+from .showing import say_written, show, show_one
 from .write_back import Sidecar, Write, WriteBack
 
 if TYPE_CHECKING:
-    from ..core.story import Facts, Story
-    from ..desk.assignments import Entry
-    from ..desk.captioner import Caption, Captioner
+    from ..core.story import Story
 
 _BATCH = 16
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")  # an article must not steer the terminal
-_SOURCES = {"given": "given", "metadata": "from the photo's file", "photo": "read in the photo"}
-
-Settings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="A decoding setting, as in a system's entry: beam=3."),
-]
-Columns = Annotated[
-    list[str] | None,
-    typer.Option("--column", metavar="NAME=TITLE", help="A csv column with another title, as in body=Story."),
-]
-Endpoint = Annotated[
-    str | None,
-    typer.Option(metavar="URL", help="An OpenAI-compatible server to send photos and story to. Key: NEWSCAP_API_KEY."),
-]
-Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
-
-
-def load_captioner(
-    model: str | Path | None, settings: list[str] | None, device: str, endpoint: str | None = None
-) -> "Captioner":
-    from ..desk.captioner import Captioner
-
-    values: dict[str, Any] = {}
-    for key, equals, value in (setting.partition("=") for setting in settings or []):
-        if not equals:
-            raise NewscapError(f"--set {key}: write KEY=VALUE, as in --set beam=3")
-        values[key] = value if key in ("describer", "matcher") else value.lower()
-        with suppress(ValueError):
-            values[key] = json.loads(value.lower())
-    return Captioner.load(model, settings=values, device=device.lower(), endpoint=endpoint)
 
 
 def _is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
-
-
-def _print(text: str, aside: bool = False) -> None:
-    print(_CONTROL.sub(" ", text), file=sys.stderr if aside else sys.stdout, flush=True)
-
-
-def read_style(style: str) -> str:
-    """A style's name or a template, which may be in a file. It is checked before the model's seconds of loading."""
-    from ..language.wording.style import STYLES, Style
-
-    if style.lower() not in STYLES and "{" not in style and os.path.isfile(style):  # noqa: PTH113 (Path raises on a long text)
-        try:
-            template = Path(style).read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise NewscapError(f"{style}: save the template as UTF-8 text") from None
-        if not template.strip():
-            raise NewscapError(f"{style} is empty: write a template in it, such as {{scene}}[ {{where}}].")
-        style = template
-    return Style.parse(style).template
 
 
 def _read_story(article: str, headline: str | None, own_sites: list[str]) -> "Story":
@@ -112,74 +57,6 @@ def _photos_and_story(paths: list[str]) -> tuple[list[str], str | None]:
     if sys.stdin.isatty():
         raise NewscapError(f"give the article too: newscap caption {' '.join(paths)} ARTICLE, or - for standard input")
     return paths, "-"
-
-
-def _show_one(result: "Caption", as_json: bool) -> None:
-    for warning in result.warnings:
-        _print(f"Warning: {warning}", aside=True)
-    if as_json:
-        print(json.dumps(asdict(result)), flush=True)
-        return
-    _print(result.caption)
-    _print(f"  Alt text: {result.alt_text}", aside=True)
-    for name in result.names:
-        evidence = _SOURCES.get(name.source or "") or name.sentence or "NOT IN THE ARTICLE"
-        _print(f"  {name.text}: {evidence}", aside=True)
-
-
-def _show_among_many(result: "Caption", about: dict[str, str], as_json: bool, already_said: list[str]) -> None:
-    if as_json:
-        print(json.dumps({**about, **asdict(result)}), flush=True)
-        return
-    _print(f"{about['photo']}\t{result.caption}")
-    for name in result.names:
-        if not name.source:
-            _print(f"  {name.text}: NOT IN THE ARTICLE", aside=True)
-    for warning in result.warnings:
-        if warning not in already_said:
-            _print(f"  Warning: {warning}", aside=True)
-
-
-def _say_written(files: list[Path]) -> None:
-    for file in files:
-        _print(f"  Written to {file}", aside=True)
-
-
-def _with_flags(facts: "Facts", flags: "Facts") -> "Facts":
-    """A manifest's row knows its own photo best, so the flags only fill its gaps."""
-    return replace(facts, **{name: value for name, value in vars(flags).items() if not getattr(facts, name)})
-
-
-def _caption_all(
-    captioner: "Captioner",
-    batches: Iterable[list["Entry"]],
-    flags: "Facts",
-    style: str,
-    as_json: bool,
-    write_back: WriteBack,
-) -> None:
-    for warning in captioner.warnings:
-        _print(f"Warning: {warning}", aside=True)
-    done = failed = 0
-    for batch in batches:
-        requests = [(*entry.pair, _with_flags(entry.facts, flags)) for entry in batch if entry.pair]
-        results = iter(captioner.caption_batch(requests, return_errors=True, style=style))
-        for entry in batch:
-            result = next(results) if entry.pair else NewscapError(entry.error)
-            if isinstance(result, NewscapError):
-                failed += 1
-                message = f"{entry.place}: {result}".removeprefix(": ")
-                _print(json.dumps({**entry.about, "error": message}) if as_json else f"Skipped {message}", not as_json)
-                continue
-            _show_among_many(result, entry.about, as_json, captioner.warnings)
-            try:
-                _say_written(write_back.save(entry.pair and entry.pair[0], result))
-                done += 1
-            except NewscapError as error:
-                failed += 1
-                _print(f"  Not written: {error}", aside=True)
-    if failed:
-        raise NewscapError(f"{failed:,} failed, and {done:,} photos were captioned")
 
 
 def caption(
@@ -227,7 +104,7 @@ def caption(
     known = {"people": people, "place": place, "date": date, "credit": credit, "note": note}
     flags, style = given_facts(known), read_style(style)
     if credit and "{credit}" not in style:
-        _print("--credit is not printed in this style: add --style wire.", aside=True)
+        show("--credit is not printed in this style: add --style wire.", aside=True)
     write_back, own_sites = WriteBack(inside=write, beside=sidecar), own_sites or []
     write_back.check()
     photos, article = _photos_and_story(paths)
@@ -238,14 +115,14 @@ def caption(
         )
         if isinstance(result, NewscapError):
             raise result
-        _show_one(result, as_json)
-        _say_written(write_back.save(photo, result))
+        show_one(result, as_json)
+        say_written(write_back.save(photo, result))
         return
 
     if headline is not None and not article:
-        _print("--headline is not used: it needs a photo and its article.", aside=True)
+        show("--headline is not used: it needs a photo and its article.", aside=True)
     if flags.people:
-        _print("Warning: --person holds for each of these photos. Check that they all show the same people.", True)
+        show("Warning: --person holds for each of these photos. Check that they all show the same people.", True)
     if article:
         entries = story_entries(photos, _read_story(article, headline, own_sites), own_sites)
     else:
@@ -253,6 +130,6 @@ def caption(
     batches = chunks(entries, _BATCH)
     if not (first := next(batches, None)):
         raise NewscapError(f"{photos[0]} names no photo")
-    _caption_all(
+    caption_all(
         load_captioner(model, settings, device, endpoint), chain([first], batches), flags, style, as_json, write_back
     )

@@ -1,0 +1,58 @@
+"""The options that several commands share, and what they name."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..core.errors import NewscapError
+
+if TYPE_CHECKING:
+    from ..desk.captioner import Captioner
+
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A decoding setting, as in a system's entry: beam=3."),
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="NAME=TITLE", help="A csv column with another title, as in body=Story."),
+]
+Endpoint = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="An OpenAI-compatible server to send photos and story to. Key: NEWSCAP_API_KEY."),
+]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
+
+
+def load_captioner(
+    model: str | Path | None, settings: list[str] | None, device: str, endpoint: str | None = None
+) -> "Captioner":
+    from ..desk.captioner import Captioner
+
+    values: dict[str, Any] = {}
+    for key, equals, value in (setting.partition("=") for setting in settings or []):
+        if not equals:
+            raise NewscapError(f"--set {key}: write KEY=VALUE, as in --set beam=3")
+        values[key] = value if key in ("describer", "matcher") else value.lower()
+        with suppress(ValueError):
+            values[key] = json.loads(value.lower())
+    return Captioner.load(model, settings=values, device=device.lower(), endpoint=endpoint)
+
+
+def read_style(style: str) -> str:
+    """A style's name or a template, which may be in a file. It is checked before the model's seconds of loading."""
+    from ..language.wording.style import STYLES, Style
+
+    if style.lower() not in STYLES and "{" not in style and os.path.isfile(style):  # noqa: PTH113 (Path raises on a long text)
+        try:
+            template = Path(style).read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise NewscapError(f"{style}: save the template as UTF-8 text") from None
+        if not template.strip():
+            raise NewscapError(f"{style} is empty: write a template in it, such as {{scene}}[ {{where}}].")
+        style = template
+    return Style.parse(style).template
