@@ -1,6 +1,7 @@
 # The demo: a SYNTHETIC newsroom of invented people, towns and drawn photos.
 # For a real corpus, copy one of presets/ over this file.
-# docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
+# docs/research/change-settings.md explains every key. They are written out so that `-S` can change them.
+# The preset is made from presets/differences/demo.yaml, which holds only what is its own.
 
 seed: 1
 
@@ -117,12 +118,12 @@ models:
   multimodal:
     family: transformer
     variant: multimodal
+    encoder_layers: 1
     photos: [features/imagenet]
     photo_keys: pooled
     width: 64
     heads: 4
     feed_forward: 128
-    encoder_layers: 1
     decoder_layers: 2
     norm: pre
     dropout: 0.0
@@ -183,6 +184,8 @@ systems:
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: avoid, repeat_names: false}
   icecap: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false}
   icecap_r: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false, sentences: random, repeats: 3}
+
+outside: {}
 
 evaluate:
   protocol: uncased

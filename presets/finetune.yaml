@@ -1,6 +1,9 @@
 # A pretrained language model, fine-tuned on a few thousand photos of your own, in an estimated hour on 2 CPU cores.
 # Copy this file over params.yaml, and set corpus.path.
-# docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
+# The settings of pretrained_phrases were chosen for CIDEr on the short captions of old picture books. They pack a
+# caption with names at the cost of its grammar, so it is a row to compare with, and not one to print from.
+# docs/research/change-settings.md explains every key. They are written out so that `-S` can change them.
+# The preset is made from presets/differences/finetune.yaml, which holds only what is its own.
 
 seed: 1
 
@@ -94,9 +97,9 @@ systems:
   lead: {model: rules, rule: lead}
   headline: {model: rules, rule: headline}
   pretrained: {model: pretrained, grounded: true, beam: 8, phrase_weight: 0.0, max_pieces: null, no_repeats: true, sentences: retrieved, shuffle_photos: false}
-  # These two numbers were chosen for CIDEr on the short captions of old picture books. They pack a caption with names
-  # at the cost of its grammar, so this is a row to compare with, and not one to print from.
   pretrained_phrases: {model: pretrained, grounded: true, beam: 8, phrase_weight: 70.0, max_pieces: 22}
+
+outside: {}
 
 evaluate:
   protocol: uncased

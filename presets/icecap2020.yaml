@@ -1,6 +1,7 @@
 # ICECAP (Hu, Chen and Jin, 2020): the paper's settings, and every row of its Tables 2 to 5. It needs a GPU.
-# Copy this file over params.yaml, and set corpus.path and vocab.vectors. docs/papers.md lists the deviations.
-# docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
+# Copy this file over params.yaml, and set corpus.path and vocab.vectors. docs/research/reproduce-the-papers.md lists the deviations.
+# docs/research/change-settings.md explains every key. They are written out so that `-S` can change them.
+# The preset is made from presets/differences/icecap2020.yaml, which holds only what is its own.
 
 seed: 1
 
@@ -156,8 +157,8 @@ models:
   biten_retrieved:
     family: biten
     context: retrieve/vse
-    photos: [features/grid]
     top_sentences: 10
+    photos: [features/grid]
     sentence_vectors: avg
     sentence_slots: 54
     embedding: 512
@@ -299,6 +300,8 @@ systems:
   icecap_g: {model: icecap_g, insertion: match, beam: 1, placeholders: keep, repeat_names: true}
   icecap_m: {model: icecap_m, insertion: wattins, beam: 1, placeholders: keep, repeat_names: true}
   icecap_r: {model: icecap, insertion: match, beam: 1, placeholders: keep, repeat_names: true, sentences: random, repeats: 3}
+
+outside: {}
 
 evaluate:
   protocol: cased

@@ -1,6 +1,7 @@
 # A few thousand photos of your own, within an hour on 2 CPU cores.
 # Copy this file over params.yaml, and set corpus.path.
-# docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
+# docs/research/change-settings.md explains every key. They are written out so that `-S` can change them.
+# The preset is made from presets/differences/small.yaml, which holds only what is its own.
 
 seed: 1
 
@@ -93,7 +94,6 @@ models:
   transformer_copy:
     family: transformer
     variant: text
-    copy_head: true
     width: 128
     heads: 4
     feed_forward: 256
@@ -111,6 +111,7 @@ models:
     epochs: 5
     patience: 2
     precision: 32-true
+    copy_head: true
   transformer_image:
     family: transformer
     variant: image
@@ -135,12 +136,12 @@ models:
   multimodal:
     family: transformer
     variant: multimodal
+    encoder_layers: 1
     photos: [features/grid]
     photo_keys: pooled
     width: 128
     heads: 4
     feed_forward: 256
-    encoder_layers: 1
     decoder_layers: 2
     norm: pre
     dropout: 0.1
@@ -227,6 +228,8 @@ systems:
   icecap: {model: icecap, insertion: match, beam: 5, placeholders: avoid, repeat_names: false}
   icecap_m: {model: icecap_m, insertion: wattins, beam: 5, placeholders: avoid, repeat_names: false}
   icecap_r: {model: icecap, insertion: match, beam: 5, placeholders: avoid, repeat_names: false, sentences: random, repeats: 3}
+
+outside: {}
 
 evaluate:
   protocol: uncased

@@ -1,7 +1,8 @@
 # Models that see the photo through a pretrained vision-language model, for a few thousand photos of your own.
 # It needs the `pretrained` extra, and downloads about 2.5 GB. It takes an estimated three to four hours on 2 CPU cores, and resumes if it is stopped.
 # Copy this file over params.yaml, and set corpus.path.
-# docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
+# docs/research/change-settings.md explains every key. They are written out so that `-S` can change them.
+# The preset is made from presets/differences/vision.yaml, which holds only what is its own.
 
 seed: 1
 
@@ -158,6 +159,8 @@ systems:
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 5}
   icecap: {model: icecap, insertion: match, beam: 5}
   icecap_r: {model: icecap, insertion: match, beam: 5, sentences: random, repeats: 3}
+
+outside: {}
 
 evaluate:
   protocol: uncased

@@ -1,6 +1,7 @@
 # Yang and Okazaki (2020): the paper's settings, and every row of its Table 2. It needs a GPU.
-# Copy this file over params.yaml, and set corpus.path. docs/papers.md lists what the paper leaves open.
-# docs/settings.md explains every key. Keys are written out so that `dvc exp run -S` can change them.
+# Copy this file over params.yaml, and set corpus.path. docs/research/reproduce-the-papers.md lists what the paper leaves open.
+# docs/research/change-settings.md explains every key. They are written out so that `-S` can change them.
+# The preset is made from presets/differences/yang2020.yaml, which holds only what is its own.
 
 seed: 1
 
@@ -136,12 +137,12 @@ models:
   multimodal:
     family: transformer
     variant: multimodal
+    encoder_layers: 3
     photos: [features/imagenet]
     photo_keys: pooled
     width: 512
     heads: 8
     feed_forward: 2048
-    encoder_layers: 3
     decoder_layers: 6
     norm: post
     dropout: 0.3
@@ -158,12 +159,12 @@ models:
   multimodal_places:
     family: transformer
     variant: multimodal
+    encoder_layers: 3
     photos: [features/places]
     photo_keys: pooled
     width: 512
     heads: 8
     feed_forward: 2048
-    encoder_layers: 3
     decoder_layers: 6
     norm: post
     dropout: 0.3
@@ -180,12 +181,12 @@ models:
   multimodal_both:
     family: transformer
     variant: multimodal
+    encoder_layers: 3
     photos: [features/imagenet, features/places]
     photo_keys: pooled
     width: 512
     heads: 8
     feed_forward: 2048
-    encoder_layers: 3
     decoder_layers: 6
     norm: post
     dropout: 0.3
@@ -263,6 +264,8 @@ systems:
   biten_wavg_ctxins: {model: biten_wavg, insertion: ctxins, beam: 1, placeholders: keep}
   biten_tbb_attins: {model: biten_tbb, insertion: attins, beam: 1, placeholders: keep, repeat_names: true}
   biten_tbb_ctxins: {model: biten_tbb, insertion: ctxins, beam: 1, placeholders: keep}
+
+outside: {}
 
 evaluate:
   protocol: uncased

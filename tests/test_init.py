@@ -27,7 +27,7 @@ def test_a_project_is_committed_with_its_preset(tmp_path, preset):
     with chdir(tmp_path / "a b" / "c"):
         assert Params().values == Params(preset).values
         assert subprocess.check_output(["git", "status", "--porcelain"]) == b""
-        pages = re.findall(r"docs/\w+\.md", Path("params.yaml").read_text() + Path("README.md").read_text())
+        pages = re.findall(r"docs/[\w/-]+\.md", Path("params.yaml").read_text() + Path("README.md").read_text())
         assert pages and all(Path(page).is_file() for page in pages)
         assert b"pipeline/models/icecap.py" in subprocess.check_output(["git", "ls-tree", "-r", "HEAD"])
 

@@ -1,4 +1,4 @@
-"""What the shrunk paper presets leave behind."""
+"""How the presets are made, and what the shrunk paper presets leave behind."""
 
 import json
 import shutil
@@ -14,10 +14,11 @@ from pipeline.reading.demo.archive import SITE
 from pipeline.reading.demo.newsroom import DemoSettings, write_photos
 from pipeline.results.gathering import prune
 from pipeline.results.terminal import format_table
+from presets import expand
 from stages import crawl as crawl_stage
 from stages.common import Params
 from tests.corpora import rows
-from tests.projects import ROOT
+from tests.projects import PRESETS, ROOT, read_yaml
 from tests.test_evaluation import overlap_scores
 
 
@@ -28,6 +29,19 @@ def read_json(path):
 def predictions(workspace, system):
     lines = (workspace.folder / "results" / system / "test.jsonl").read_text(encoding="utf-8").splitlines()
     return [json.loads(line) for line in lines]
+
+
+def test_each_preset_is_its_differences_written_out():
+    """If not, run `python -m presets.expand`."""
+    whole = {path.stem: path.read_text(encoding="utf-8") for path in PRESETS}
+    assert whole == {name: expand.whole_file(name) for name in expand.names()}
+
+
+def test_a_preset_takes_what_it_does_not_say_from_the_one_that_it_is_like():
+    parent, child = (read_yaml(ROOT / "presets" / f"icecap2020{end}.yaml") for end in ("", "_breakingnews"))
+    assert child["models"]["biten_avg"] == parent["models"]["biten_avg"] | {"sentence_slots": 62}
+    assert child["models"]["icecap_m"] == parent["models"]["icecap"] | {"gamma": 0.0}
+    assert child["systems"] == parent["systems"] and child["split"]["seed"] == 1
 
 
 def test_every_system_is_scored_and_its_predictions_saved(workspace):
