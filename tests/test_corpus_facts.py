@@ -1,16 +1,26 @@
+import json
+
 import pyarrow as pa
 import pytest
 
+from pipeline.core.errors import NewscapError
 from pipeline.core.files import Format, new_folder
+from pipeline.core.records import CORPUS
 from pipeline.core.settings import Runtime
 from pipeline.core.story import Facts
 from pipeline.core.tables import Table, TableSpec, write_table
 from pipeline.reading.corpus.fetch_missing import crawl
 from pipeline.reading.corpus.ingest import SOURCE
+from pipeline.reading.corpus.settings import CorpusSettings
+from pipeline.reading.corpus.source import SourceArticle, SourcePhoto
 from pipeline.reading.crawler.settings import CrawlSettings
+from pipeline.reading.formats import find_source
+from pipeline.reading.formats.catalogue import FORMATS, CorpusFormat
+from pipeline.reading.formats.purpose import ForCaptioning, ForChecking
 from pipeline.reading.formats.sheet import read_csv
+from pipeline.reading.formats.sniffing import named
 from pipeline.reading.photos.listed_facts import repeats_caption, split_people
-from tests.corpora import article, ingested, rows
+from tests.corpora import article, built, ingested, noise, rows
 
 CAPTION = "Mayor Ann Lee cuts the ribbon on the new bridge on Monday. It took six years to build, and cost far more."
 
@@ -43,7 +53,7 @@ def test_keys_with_other_content_are_ignored(tmp_path):
     [
         ("date", "May 2", Facts()),
         ("date,Photo date", "May 2,May 1", Facts(date="May 1")),
-        ("date,place", "May 2,Leeds", Facts(place="Leeds", date="May 2")),
+        ("date,place", "May 2,Leeds", Facts(place="Leeds")),
         ("date,people,photo_date", "May 2,Ann Lee; Tom Ray,", Facts(("Ann Lee", "Tom Ray"))),
         ("date,note,Note (old)", "May 2,a,b\n,,,,checked by Sam", Facts()),
     ],
@@ -106,3 +116,90 @@ def test_the_first_version_of_the_source_table_opens(tmp_path):
     with new_folder(tmp_path / "again") as out:
         crawl(tmp_path / "ingest", out, CrawlSettings(), Runtime(), tmp_path / "cache")
     assert rows(tmp_path / "again") == expected
+
+
+@pytest.mark.parametrize("column", ["note", "place", "credit", "photo_date"])
+@pytest.mark.parametrize(("image", "cell"), [("a.jpg|b.jpg|c.jpg", "A|B"), ("a.jpg;b.jpg;c.jpg", "A; B")])
+def test_two_facts_for_three_photos_are_refused(tmp_path, column, image, cell):
+    with pytest.raises(NewscapError, match=f"line 2: .*`{column}` does not have 3 parts"):
+        sheet(tmp_path, f"body,image,caption,{column}\nText,{image},1|2|3,{cell}\n")
+
+
+def test_several_photos_have_a_fact_each_or_one_for_all(tmp_path):
+    (story,) = sheet(tmp_path, 'body,image,caption,note,place\nText,a.jpg|b.jpg|c.jpg,1|2|3|,A||C,"Elm, Ohio"\n')
+    assert [photo.facts for photo in story.photos] == [Facts(place="Elm, Ohio", note=note) for note in ("A", "", "C")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("c.csv", "body,image,caption,split\nText,a.jpg|b.jpg,One for both,later\n,,A stray caption,\n"),
+        ("c.csv", "body,image,caption,Caption\nText,a.jpg|b.jpg,One,Two\n"),
+        ("c.jsonl", '{"body": "Text", "split": 1, "images": [{"file": "a.jpg", "caption": []}, {"file": "b.jpg"}]}'),
+    ],
+    ids=range(3),
+)
+def test_what_only_a_corpus_needs_fails_no_row_that_is_to_be_captioned(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    source, captioning, checking = find_source(CorpusSettings(path=str(tmp_path))), ForCaptioning(), ForChecking()
+    (story,) = source.articles(captioning)
+    assert ([photo.file.name for photo in story.photos], captioning.faults) == (["a.jpg", "b.jpg"], [])
+    try:
+        list(source.articles(checking))
+    except NewscapError as error:  # the header's fault, and no one row's
+        checking.report(str(error))
+    assert "caption" in checking.faults[0]
+
+
+def test_a_credit_is_split_off_a_jsonl_caption(tmp_path):
+    images = [{"file": "1.png", "caption": f"{CAPTION} (AP Photo/Li Wu)"}]
+    _, (photo,) = rows(ingested(tmp_path, [article(1, images=images)]))
+    assert (photo["caption"], photo["credit"]) == (CAPTION, "AP Photo/Li Wu")
+
+
+@pytest.mark.parametrize(
+    ("body", "caption", "rest"),
+    [
+        (f"One.\n\n{CAPTION}\n\nTwo.", CAPTION, "One.\n\nTwo."),
+        (f"One.\n\nPhoto 1: {CAPTION.upper()} (AP Photo/Li Wu)\nTwo.", CAPTION, "One.\n\nTwo."),
+        (f"One. “{CAPTION}” Two.\n\n" + CAPTION.replace(" on ", "\non "), CAPTION, "One. Two."),
+        ("One. Zoe\u0308 Ng’s café opens today. Two.", "Zoe Ng's cafe opens today", "One. Two."),
+        ("Ann Lee spoke.\n\nAnn Lee\n\nTwo.", "Ann Lee", "Ann Lee spoke.\n\nTwo."),
+        ("Ann Lee spoke.", "Ann Lee", "Ann Lee spoke."),
+    ],
+    ids=range(6),
+)
+def test_a_reference_caption_is_taken_out_of_its_body(tmp_path, body, caption, rest):
+    corpus = ingested(tmp_path, [article(1, body=body, images=[{"file": "1.png", "caption": caption}])])
+    summary = CORPUS.read(corpus / "corpus.json")
+    assert rows(corpus)[0][0]["body"] == rest
+    assert summary["captions_in_body"] == summary["captions_taken_out"] == (rest != body)
+
+
+def test_an_article_that_is_only_its_caption_is_dropped(tmp_path):
+    only = article(2, headline="", body=CAPTION, images=[{"file": "2.png", "caption": CAPTION}])
+    summary = CORPUS.read(ingested(tmp_path, [article(1), only]) / "corpus.json")
+    assert (summary["articles"], summary["dropped"]["articles"]) == (1, {"no text but its captions": 1})
+
+
+@pytest.mark.parametrize(("fetch", "body"), [("missing", f"One. {CAPTION}"), ("all", "One.")], ids=range(2))
+def test_a_published_corpus_keeps_them_only_if_it_is_read_as_published(tmp_path, fetch, body):
+    (folder := tmp_path / "goodnews").mkdir()
+    noise(1).save(folder / "a_0.jpg")
+    manifest = {"a": {"article": f"One. {CAPTION}", "images": {"0": CAPTION}}}
+    (folder / "captioning_dataset.json").write_text(json.dumps(manifest))
+    assert rows(built(folder, tmp_path, {"fetch": fetch}))[0][0]["body"] == body
+
+
+def test_a_new_format_takes_a_reader_and_one_entry(tmp_path, monkeypatch):
+    def read_cards(source, _):
+        name, caption, body = source.manifest.read_text().split("\n", 2)
+        yield SourceArticle("1", str(source.manifest), body=body, photos=[SourcePhoto(source.root / name, "", caption)])
+
+    monkeypatch.setitem(FORMATS, "cards", CorpusFormat("a .card file", read_cards, named("*.card")))
+    (folder := tmp_path / "cards").mkdir()
+    noise(1).save(folder / "1.png")
+    (folder / "A.CARD").write_text("1.png\nOne\nText.")
+    for name in ("auto", "cards"):
+        (story,), (photo,) = rows(built(folder, tmp_path, format=name))
+        assert (story["body"], photo["caption"]) == ("Text.", "One")

@@ -1,5 +1,7 @@
 """A WordPress export, a folder of captioned photos, and stories that a manifest only names."""
 
+import re
+
 import pytest
 
 from pipeline.core.errors import NewscapError
@@ -145,3 +147,60 @@ def test_a_folder_and_files_share_one_story(tmp_path):
         (tmp_path / name).touch()
     entries = list(story_entries([str(tmp_path), "b.png"], Story("", "Text.")))
     assert [entry.pair[0].name for entry in entries] == ["2.JPG", "10.jpg", "b.png"]
+
+
+WARNING = "<br />\n<b>Warning</b>:  Undefined key in <b>/www/export.php</b> on line <b>12</b><br />\n"
+TITLE = "<![CDATA[Post 1 &amp; co]]>"
+SOUND = export(item(1, "Zoë came." + figure("a.jpg", "One")), item(2, figure("a.jpg", "Secret"), status="draft"))
+MENU = item(9, kind="nav_menu_item")
+BROKEN_EXPORTS = {
+    "undeclared prefix": SOUND.replace("<item>", '<atom:link href="a"/><item><job:title>Cook</job:title>'),
+    "no declarations": re.sub(r'xmlns:\w+="\S+"', "", SOUND).replace("<channel>", "<channel><wp:wxr_version>"),
+    "other prefixes": SOUND.replace("wp:", "ns1:").replace("xmlns:wp", "xmlns:ns1"),
+    "bare ampersand": SOUND.replace(TITLE, "Post 1 & co"),
+    "entities": SOUND.replace(TITLE, "Post&nbsp;1 &#038;&#11; co"),
+    "open tag": SOUND.replace(TITLE, "<b>Post 1 &amp; co").replace("<link>", "<category>a < b</category><link>"),
+    "control characters": SOUND.replace("came", "ca\0\x1cme"),
+    "stray bytes": SOUND.encode().replace(b"<link>", b"<description>\xe2\x80</description><link>"),
+    "another encoding": SOUND.encode("cp1252"),
+    "utf-16": SOUND.encode("utf-16"),
+    "markup in CDATA": SOUND.replace("<link>", "<note><![CDATA[<item><![CDATA[a]]></item>]]></note><link>"),
+    "end of CDATA": SOUND.replace("came.", "came.<script><![CDATA[ a[b[0]]> 1 ]]></script>"),
+    "split CDATA": SOUND.replace("came.", "came.<!-- ]]]]><![CDATA[> -->"),
+    "warnings": WARNING * 200 + SOUND.replace("<item><title>", f"{WARNING}<item><title>{WARNING}") + WARNING,
+    "plain warning": SOUND.replace("<title>", "<title>\nNotice: Undefined index in /www/a.php on line 3\n"),
+    "a cache's footer": SOUND + "<!-- served in 0.2 s --><script>a < b</script>",
+    "menu twice": SOUND.replace("</channel>", f"{MENU}{MENU}</channel>"),
+    "joined with itself": SOUND + SOUND,
+}
+
+
+@pytest.mark.parametrize("content", BROKEN_EXPORTS.values(), ids=BROKEN_EXPORTS)
+def test_an_export_that_is_no_valid_xml_reads_as_a_sound_one(tmp_path, content):
+    (tmp_path / "a.xml").write_bytes(content.encode() if isinstance(content, str) else content)
+    (post,) = (each for each in articles(tmp_path) if not each.unusable)
+    assert (post.headline, post.body, [photo.caption for photo in post.photos]) == ("Post 1 & co", "Zoë came.", ["One"])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (SOUND.replace("]]></content:encoded>", "", 1), "line 6: .*</content:encoded> is missing"),
+        (SOUND.replace("</item>", "", 1), "</item> is missing"),
+        (SOUND.replace("</channel></rss>", "Fatal error: out of memory"), "cut short"),
+        (SOUND + SOUND.replace("came", "left"), "post 1 is also at"),
+    ],
+    ids=range(4),
+)
+def test_an_export_whose_posts_could_be_mixed_up_or_lost_is_refused(tmp_path, content, message):
+    (tmp_path / "a.xml").write_text(content, encoding="utf-8")
+    with pytest.raises(NewscapError, match=message):
+        articles(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "picture", [f'<img src="{UPLOADS}/a.jpg">', '<img class="emoji" src="https://s.example/1.png">']
+)
+def test_a_picture_inside_a_caption_is_no_photo(tmp_path, picture):
+    (tmp_path / "a.xml").write_text(export(item(1, figure("a.jpg", f"{picture} The crew waves."))))
+    assert [photo.caption for photo in articles(tmp_path)[0].photos] == ["The crew waves."]

@@ -319,3 +319,18 @@ def test_the_benchmarks_measures():
 )
 def test_another_story_before_the_headline_or_inside_the_article_is_left_out(content):
     assert bare(content) == SHORT_STORY
+
+
+@pytest.mark.parametrize(
+    "between", ["<h2>Loans for growers</h2>", "<div class='s3'><h3>Loans for growers</h3></div>"], ids=range(2)
+)
+def test_a_subhead_between_two_boxes_of_paragraphs_is_kept(between):
+    texts = [
+        f"Growers in the {place} valley expect to pick half their usual crop of apples this year, after three nights "
+        f"of frost struck the {place} orchards while the trees were in blossom."
+        for place in ("upper", "lower", "eastern", "western")
+    ]
+    boxes = [f"<div class='s2'><p>{first}</p><p>{second}</p></div>" for first, second in (texts[:2], texts[2:])]
+    page = f"<html><body><section class='s1'><h1>Frost costs orchards</h1>{between.join(boxes)}</section></body></html>"
+    body = extract_article(page.encode(), "https://valley.example/frost").body
+    assert body.split("\n\n") == [*texts[:2], "Loans for growers", *texts[2:]]

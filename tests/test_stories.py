@@ -1,10 +1,13 @@
 """Stories as Word documents and Markdown, and what is only the name of a story."""
 
+from email.message import EmailMessage
+
 import pytest
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Story
 from pipeline.desk.intake import read_story
+from pipeline.reading.stories.web_archives import read_web_archive
 from tests.photo_files import docx, run, word_story
 
 BODY = "Ann Lee opened the café in Elmford.\n\nIt cost 2 * 3 million & more."
@@ -75,3 +78,59 @@ def test_footnotes_shortcodes_and_an_images_caption_are_not_the_story():
 def test_a_path_with_no_ending_and_an_address_with_no_scheme_are_refused(name):
     with pytest.raises(NewscapError, match="not the name"):
         read_story(name)
+
+
+PLAIN = "# Bridge opens\n\nAnn Lee opened it."
+PICTURE = "data:image/png;base64," + "iVBO" * 200_000
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<!-- draft 3\n\nby Bo Wu -->\n{PLAIN}",
+        "<!-- a --> <!-- b -->\n---\ntitle: Bridge opens\n---\nAnn Lee <!-- not\n\nBo Wu -->opened it.",
+        "<!-- a -->\nBridge opens\n\nAnn Lee opened it.",
+        f"%% Bo Wu\n\nmay not be named %%\n{PLAIN}\n[//]: # (Bo Wu)",
+        "{/* Bo Wu */}\n# Bridge opens\n{~~Bo Wu~>Ann Lee~~} {++opened++} it.{--Bo Wu--}{>>Bo Wu<<}",
+        f'<p align="center"><img src="a.png"></p>\n\n{PLAIN}<span hidden> Bo Wu</span>',
+        "# Bridge<br>opens\n\n::: lead\nAnn Lee opened it.\n:::\n\n![](a.png){width=6in}",
+        f"{PLAIN}\n\n![][image1]\n\n[image1]: <{PICTURE}>",
+        f"{PLAIN}\n\n![Bo Wu]({PICTURE.replace('png', 'svg+xml')})",
+        f'{PLAIN}\n\n<img src="{PICTURE[:100]}' + f"\n{'iVBO' * 19}" * 9000 + '\niV==">',
+        "<!-- wp:heading -->\n<h2>Bridge opens</h2><p>Ann Lee <del>Bo Wu </del>opened it.</p>",
+    ],
+    ids=range(11),
+)
+def test_comments_and_embedded_pictures_are_no_part_of_a_story(text, tmp_path):
+    (tmp_path / "a.md").write_text(text, encoding="utf-8")
+    for article in (text, text.encode(), tmp_path / "a.md"):
+        assert read_story(article) == Story("Bridge opens", "Ann Lee opened it.")
+
+
+LONG = "Zoë Ng opened the café on Monday, after a year in which the whole street had been closed for repairs."
+
+
+def web_archive(charset="utf-8"):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "<Saved by Blink>", "Café opens"
+    page = f"<html><body><nav>Home</nav><article><h1>Café opens</h1><p>{LONG}</p></article></body></html>"
+    message.set_content(page, "html", charset, "quoted-printable")
+    message.add_related(b"pixels", "image", "png", headers=["Content-Location: https://elm.example/a.png"])
+    return message
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "windows-1252"])
+def test_a_page_saved_as_one_file_is_read_as_the_page(charset):
+    content = web_archive(charset).as_bytes().replace(b"\n", b"\r\n")
+    assert read_story(content) == read_story(content.decode()) == Story("Café opens", LONG)
+    assert read_web_archive(content).photos == {"https://elm.example/a.png": b"pixels"}
+    with pytest.raises(NewscapError, match="cut short"):
+        read_story(content[: content.index(b"repairs")])
+
+
+def test_an_email_is_refused_and_a_story_with_labels_is_none():
+    message = web_archive()
+    message["To"] = "desk@elm.example"
+    with pytest.raises(NewscapError, match="is an e-mail"):
+        read_story(message.as_bytes())
+    assert read_story(f"Update: the café opens\n\n{LONG}") == Story("Update: the café opens", LONG)

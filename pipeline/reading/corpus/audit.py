@@ -4,14 +4,15 @@ from collections import Counter
 from typing import Any
 
 from ...core.tables import Row
-from ...language.text.normalise import has_text, uncased
+from ...language.text.normalise import has_text
 from ..formats import find_source
+from ..formats.catalogue import FORMATS
+from .copied_captions import without_captions
 from .drops import Drops
 from .ingest import needs_page, read_source
 from .settings import CorpusSettings
 
-_TELLING_WORDS = 5  # a shorter caption is often just a name, which the body rightly holds
-
+ONLY_CAPTIONS = "no text but its captions"
 LABELS = {
     "articles": "Usable articles",
     "photos": "Usable photos",
@@ -24,6 +25,7 @@ LABELS = {
     "mean_headline_words": "Mean words in a headline",
     "mean_caption_words": "Mean words in a caption",
     "captions_in_body": "Captions found verbatim in their body",
+    "captions_taken_out": "Of those, taken out of it",
     "straddling_articles": "Articles that straddle the source's split",
     "completed_articles": "Articles completed by the crawl",
     "recovered_words": "Words recovered by the crawl",
@@ -33,12 +35,17 @@ LABELS = {
 class Audit:
     """The lengths are those of Yang and Okazaki's section 3.1."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_captions: bool) -> None:
+        """`keeps_captions` is for a published corpus that is read as published."""
+        self._keeps_captions = keeps_captions
         self._totals: Counter[str] = Counter()
 
-    def add(self, article: Row, photos: list[Row]) -> None:
-        body = f" {uncased(article['body'])} "
-        captions = [uncased(photo["caption"]) for photo in photos]
+    def add(self, article: Row, photos: list[Row]) -> Row | None:
+        """Counts the article as it came, and gives it as a model may read it. None if it held only captions."""
+        body, copied = without_captions(article["body"], [photo["caption"] for photo in photos])
+        admitted = article if self._keeps_captions else article | {"body": body}
+        if not has_text(admitted["headline"], admitted["body"]):
+            return None
         self._totals.update(
             articles=1,
             photos=len(photos),
@@ -47,9 +54,10 @@ class Audit:
             body=len(article["body"].split()),
             headline=len(article["headline"].split()),
             caption=sum(len(photo["caption"].split()) for photo in photos),
-            verbatim=sum(len(text.split()) >= _TELLING_WORDS and f" {text} " in body for text in captions),
+            verbatim=copied,
             straddling=len({photo["given_split"] for photo in photos} - {None}) > 1,
         )
+        return admitted
 
     def summary(self) -> dict[str, Any]:
         totals = self._totals
@@ -67,6 +75,7 @@ class Audit:
             "mean_headline_words": mean(totals["headline"], "articles"),
             "mean_caption_words": mean(totals["caption"], "photos"),
             "captions_in_body": int(totals["verbatim"]),
+            "captions_taken_out": 0 if self._keeps_captions else int(totals["verbatim"]),
             "straddling_articles": int(totals["straddling"]),
         }
 
@@ -77,12 +86,13 @@ def audit_lines(summary: dict[str, Any]) -> list[str]:
 
 def check_corpus(settings: CorpusSettings) -> tuple[dict[str, Any], Drops]:
     """The audit of what is on disk. What only a crawl can supply is counted apart."""
-    source, audit, drops = find_source(settings), Audit(), Drops()
+    source, drops = find_source(settings), Drops()
+    audit = Audit(keeps_captions=FORMATS[source.format].is_published)
     pages_to_fetch = photos_to_fetch = 0
     for article, _ in read_source(source, drops, workers=None):
         on_disk = [photo for photo in article["photos"] if photo["digest"]]
-        if on_disk and has_text(article["headline"], article["body"]):
-            audit.add(article, on_disk)
+        if on_disk and has_text(article["headline"], article["body"]) and not audit.add(article, on_disk):
+            drops.add("articles", article["article_id"], ONLY_CAPTIONS, article["article_id"])
         pages_to_fetch += needs_page(article, "missing")
         photos_to_fetch += len(article["photos"]) - len(on_disk)
     pending = {"pages_to_fetch": pages_to_fetch, "photos_to_fetch": photos_to_fetch}

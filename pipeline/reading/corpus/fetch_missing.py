@@ -19,8 +19,9 @@ from ..crawler.addresses import host_of
 from ..crawler.cache import ResponseCache
 from ..crawler.fetcher import Fetcher
 from ..crawler.settings import CrawlSettings
+from ..formats.catalogue import FORMATS
 from ..formats.urls import url_article
-from .audit import Audit, audit_lines
+from .audit import ONLY_CAPTIONS, Audit, audit_lines
 from .completion import Completed, Failure, complete
 from .drops import Drops
 from .ingest import SOURCE, needs_page, sampled, source_row
@@ -90,8 +91,8 @@ def _completed(
 
 
 class _CorpusWriter:
-    def __init__(self, ingested: Path, out: Path, drops: Drops) -> None:
-        self.audit, self.drops = Audit(), drops
+    def __init__(self, ingested: Path, out: Path, drops: Drops, audit: Audit) -> None:
+        self.audit, self.drops = audit, drops
         self.recovered = Counter(completed_articles=0, recovered_words=0)
         self._articles, self._photos = TableWriter(out / "articles", ARTICLES), TableWriter(out / "photos", PHOTOS)
         self._fetched: set[str] = set()
@@ -110,12 +111,13 @@ class _CorpusWriter:
                 self.drops.add(
                     "photos", photo["photo_id"], reason if readable else "its article is dropped", photo["url"]
                 )
-        if fault := self._fault(done, photos, reasons.get(article["article_id"])):
-            self.drops.add("articles", article["article_id"], fault, article["url"] or article["article_id"])
+        fault = self._fault(done, photos, reasons.get(article["article_id"]))
+        if fault or not (admitted := self.audit.add(article, photos)):
+            place = article["url"] or article["article_id"]
+            self.drops.add("articles", article["article_id"], fault or ONLY_CAPTIONS, place)
             return
-        self.audit.add(article, photos)
         self.recovered.update(completed_articles=1 if done.recovered_words else 0, recovered_words=done.recovered_words)
-        self._articles.add(article)
+        self._articles.add(admitted)
         for photo in photos:
             self._photos.add({**photo, "article_id": article["article_id"]})
         for image in done.images:
@@ -161,7 +163,8 @@ def _too_many_failures(tally: Tally, failed: str, remedy: str, cache: Path) -> N
 def crawl(ingested: Path, out: Path, settings: CrawlSettings, runtime: Runtime, cache: Path) -> None:
     """Writes the finished corpus to `out`, unless too many of its pages or too many of its photos failed."""
     source = Table(ingested / "articles", SOURCE)
-    corpus = _CorpusWriter(ingested, out, Drops(earlier=source.details["dropped"]))
+    is_as_published = FORMATS[source.details["source_format"]].is_published and settings.fetch != "all"
+    corpus = _CorpusWriter(ingested, out, Drops(earlier=source.details["dropped"]), Audit(is_as_published))
     tally = Tally(photos_on_disk=len(Table(ingested / "images", IMAGES)))
     with closing(_completed(source, settings, runtime, cache)) as results:
         for done in results:

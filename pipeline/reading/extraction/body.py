@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import requests  # noqa: F401  # it silences urllib3's warning about SOCKS, which trafilatura would set off
 import trafilatura
@@ -72,17 +72,36 @@ def _complete(chosen: list[Passage], passages: list[Passage], headline: HtmlElem
     return sorted([*chosen, *added], key=lambda passage: passage.place)
 
 
+def _between_boxes(paragraphs: list[Passage], passages: list[Passage]) -> set[Passage]:
+    """The subheads and lists that alone stand between two paragraphs in boxes that are set alike."""
+    positions = {passage: position for position, passage in enumerate(passages)}
+    found: set[Passage] = set()
+    for earlier, later in pairwise(filter(positions.__contains__, paragraphs)):
+        between = passages[positions[earlier] + 1 : positions[later]]
+        if style_of(earlier.block) == style_of(later.block) and all(map(_is_subhead_or_list, between)):
+            found.update(between)
+    return found
+
+
+def _is_subhead_or_list(passage: Passage) -> bool:
+    tags = {passage.block.tag, passage.block.getparent().tag}
+    return not tags.isdisjoint(("li", *HEADINGS)) and passage.link_share <= 0.5
+
+
 def _with_lists_and_subheads(chosen: list[Passage], passages: list[Passage]) -> list[Passage]:
     """trafilatura keeps only paragraphs where it finds no container that is named for the story."""
     paragraphs = [passage for passage in chosen if is_prose(passage) and passage.block.tag == "p"]
     if not paragraphs:
         return chosen
     containers = {passage.block.getparent() for passage in paragraphs}
+    between_boxes = _between_boxes(paragraphs, passages)
     taken = {letters(passage.text) for passage in chosen}
 
     def belongs(passage: Passage) -> bool:
         if passage.place < paragraphs[0].place or passage.link_share > 0.5 or letters(passage.text) in taken:
             return False
+        if passage in between_boxes:
+            return True
         holders = [passage.block, *passage.block.iterancestors()]
         depth = next((depth for depth, holder in enumerate(holders) if holder in containers), 0)
         if not 0 < depth <= _DEEPEST_LIST or not any(holder.tag in _SET_APART for holder in holders[:depth]):

@@ -91,18 +91,24 @@ def _text(fragment: str, is_left_out: Callable[[str, Attributes], bool]) -> str:
 
 
 def _is_code(tag: str, attributes: Attributes) -> bool:
-    return tag in _CODE_TAGS
+    """Or what Word hides, which comes along when a story is pasted into a CMS."""
+    return tag in _CODE_TAGS or "mso-hide:all" in attributes.get("style", "").replace(" ", "")
 
 
 def _is_code_or_figure(tag: str, attributes: Attributes) -> bool:
-    return tag in _CODE_TAGS or tag in ("figure", "figcaption") or "caption" in attributes.get("class", "").lower()
+    is_figure = tag in ("figure", "figcaption") or "caption" in attributes.get("class", "").lower()
+    return is_figure or _is_code(tag, attributes)
+
+
+def without_invisible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
 
 
 def html_to_text(fragment: str) -> str:
     """The paragraphs of a body, without its figures and their captions. Plain text keeps its line breaks."""
-    return _INVISIBLE.sub("", _text(fragment, _is_code_or_figure))
+    return without_invisible(_text(fragment, _is_code_or_figure))
 
 
 def caption_to_text(fragment: str) -> str:
     """A caption on one line. Exports often keep it inside its <figcaption>."""
-    return " ".join(_INVISIBLE.sub("", _text(fragment, _is_code)).split())
+    return " ".join(without_invisible(_text(fragment, _is_code)).split())

@@ -10,7 +10,7 @@ from . import breakingnews
 from .catalogue import FORMATS, Source
 from .photo_folder import photo_folders
 from .sniffing import Fit, head_of, is_story
-from .wordpress import is_export
+from .wordpress_items import is_export
 
 _NOT_A_CORPUS = re.compile(r"[.~].*|(readme|licen[sc]e|synthetic|robots|notes|requirements)\.txt", re.IGNORECASE)
 
@@ -59,7 +59,8 @@ def _source_in_folder(settings: CorpusSettings) -> Source:
     has_days = bool(breakingnews.day_files(folder))
     if asked == "auto" and all(map(is_story, files)) and next(photo_folders(folder), None):
         files = {}
-    for name in FORMATS if asked == "auto" else [asked]:
+    # Most corpora hold photos, so a folder is taken for a corpus of photos only if nothing else fits.
+    for name in sorted(FORMATS, key=lambda name: name == "photos") if asked == "auto" else [asked]:
         likely = [path for path, formats in files.items() if formats[0] == name]
         if (name == "breakingnews" and has_days) or (name == "photos" and _holds_photos(folder, entries, asked)):
             return Source(name, folder, settings)

@@ -38,26 +38,36 @@ def _is_file(name: str, folder: Path) -> bool:
 
 def _one_each(cell: str, count: int) -> list[str] | None:
     for separator in ("|", "\n"):
-        if len(parts := cell.split(separator)) == count:
-            return [part.strip() for part in parts]
+        for text in (cell, cell.removesuffix(separator)):
+            if len(parts := text.split(separator)) == count:
+                return [part.strip() for part in parts]
     return None
 
 
-def row_per_photo(row: dict[str, str], folder: Path) -> list[dict[str, str]]:
-    """Where `image` lists several photos, each gets its part of the cells that list as many values."""
+def _shared_out(row: dict[str, str], column: str, count: int) -> list[str] | None:
+    """The cell's value for each photo, or None if it does not say which is whose."""
+    cell = row[column]
+    # Given to the wrong photo, a caption or people would put a wrong name under it.
+    may_be_for_all = column not in ("caption", "people")
+    is_several = "|" in cell or "\n" in cell or (";" in cell and ";" in row["image"])
+    if not cell or (may_be_for_all and not is_several):
+        return [cell] * count
+    return _one_each(cell, count)
+
+
+def row_per_photo(row: dict[str, str], folder: Path, reads_captions: bool) -> list[dict[str, str]]:
+    """Where `image` lists several photos, each gets its part of the other cells."""
     photos = _photos_in(row["image"], folder)
     count = len(photos)
     if count == 1:
         return [row]
     columns = {"image": photos}
-    for column in ("caption", "people"):  # given to the wrong photo, these would put a wrong name under it
-        parts = _one_each(row[column], count) if row[column] else [""] * count
-        if parts is None:
+    for column in ("caption", "people", "credit", "place", "photo_date", "note"):
+        parts = _shared_out(row, column, count)
+        if parts is None and (reads_captions or column != "caption"):
             raise NewscapError(
                 f"`image` lists several photos, but `{column}` does not have {count} parts; "
                 "separate them with |, or write a row per photo"
             )
-        columns[column] = parts
-    for column in ("credit", "place", "photo_date", "note"):
-        columns[column] = _one_each(row[column], count) or [row[column]] * count
+        columns[column] = parts or [""] * count
     return [row | {column: values[index] for column, values in columns.items()} for index in range(count)]

@@ -1,8 +1,9 @@
-"""The `jsonl` format: one JSON object per line, one line per article. Its text is taken as it is."""
+"""The `jsonl` format: one JSON object per line, one line per article. Its text is plain, and never HTML."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...language.credits import split_credit
 from ..corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named
 from .json_files import Fields, json_lines
 from .photo_text import people_in
@@ -15,7 +16,7 @@ def read_jsonl(manifest: Path, purpose: Purpose = FOR_CORPUS) -> Iterator[Source
             fields = Fields(value, "the article")
             if purpose.needs_references:
                 fields.require("id")
-            split = split_named(fields.text("split"))
+            split = _split(fields, purpose)
             images = [Fields(image, "each of `images`") for image in fields.items("images")]
             yield SourceArticle(
                 id=fields.text("id"),
@@ -24,18 +25,25 @@ def read_jsonl(manifest: Path, purpose: Purpose = FOR_CORPUS) -> Iterator[Source
                 headline=one_line(fields.text("headline")),
                 body=fields.text("body"),
                 split=split,
-                photos=[_photo(image, manifest, split) for image in images],
+                photos=[_photo(image, manifest, split, purpose) for image in images],
                 date=fields.fact("date"),
             )
 
 
-def _photo(fields: Fields, manifest: Path, article_split: str | None) -> SourcePhoto:
+def _split(fields: Fields, purpose: Purpose) -> str | None:
+    return split_named(fields.text("split")) if purpose.needs_references else None
+
+
+def _photo(fields: Fields, manifest: Path, article_split: str | None, purpose: Purpose) -> SourcePhoto:
+    caption, credit = split_credit(
+        one_line(fields.text("caption")) if purpose.reads_captions else fields.fact("caption")
+    )
     return SourcePhoto(
         file=local_file(manifest.parent, fields.text("file")),
         url=fields.text("url"),
-        caption=one_line(fields.text("caption")),
-        credit=fields.text("credit"),
-        split=split_named(fields.text("split")) or article_split,
+        caption=caption,
+        credit=fields.text("credit") or credit,
+        split=_split(fields, purpose) or article_split,
         people=people_in(fields.get("people"), manifest),
         place=fields.fact("place"),
         date=fields.fact("date"),

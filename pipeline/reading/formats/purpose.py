@@ -9,6 +9,7 @@ from ...core.errors import NewscapError
 
 class Purpose(Protocol):
     needs_references: bool  # whether each article needs an id, and each photo a caption
+    reads_captions: bool  # if not, nothing in a row's caption can make it a bad row
 
     def report(self, fault: str) -> None:
         """Deals with a bad row. If this returns, the reader skips the row."""
@@ -21,6 +22,7 @@ class ForCorpus:
     """To train on or to score: the first bad row stops the reading."""
 
     needs_references = True
+    reads_captions = True
 
     def report(self, fault: str) -> None:
         raise NewscapError(fault) from None
@@ -33,6 +35,7 @@ class ForCaptioning:
     """To caption its photos: a bad row is listed in `faults`, and the other rows are still read."""
 
     needs_references = False
+    reads_captions = False
 
     def __init__(self) -> None:
         self.faults: list[str] = []
@@ -42,6 +45,12 @@ class ForCaptioning:
 
     def skipped_rows(self) -> int:
         return len(self.faults)
+
+
+class ForChecking(ForCaptioning):
+    """To check the captions that it holds."""
+
+    reads_captions = True
 
 
 FOR_CORPUS = ForCorpus()

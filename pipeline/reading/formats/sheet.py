@@ -82,14 +82,17 @@ def _photo(row: dict[str, str], manifest: Path) -> SourcePhoto:
 def _open(manifest: Path, names: Mapping[Column, str], purpose: Purpose) -> Sheet:
     """`names` are the titles that the user gave. The other columns go by their own names."""
     taken = set(map(title_key, names.values()))
-    extras = [column for column in _FACT_COLUMNS if column not in names]
+    unused = [] if purpose.reads_captions else ["caption"]
+    extras = [column for column in (*_FACT_COLUMNS, *unused) if column not in names]
     titles: dict[str, str] = {
         column: names.get(column, column)
         for column in get_args(Column)
-        if not (column in extras and title_key(column) in taken)
+        if not (column in extras and title_key(column) in taken) and (column != "split" or purpose.needs_references)
     }
     needed = ["image", "caption"] if purpose.needs_references else ["image"]
-    sheet = Sheet(manifest, titles, [*needed, *names], _ADVICE, purpose, extras)
+    sheet = Sheet(
+        manifest, titles, [*needed, *(column for column in names if column in titles)], _ADVICE, purpose, extras
+    )
     if "url" not in sheet.columns:
         sheet.require("body", titles=titles, advice=_ADVICE)
     return sheet
@@ -98,9 +101,6 @@ def _open(manifest: Path, names: Mapping[Column, str], purpose: Purpose) -> Shee
 def read_csv(manifest: Path, names: Mapping[Column, str], purpose: Purpose = FOR_CORPUS) -> Iterator[SourceArticle]:
     """An article's rows need not be adjacent, so the file is read once for the photos and again for the text."""
     sheet = _open(manifest, names, purpose)
-    # Beside `people` or `place`, a plain `date` is one more fact about the photo.
-    describes_photos = "photo_date" not in sheet.columns and not sheet.columns.isdisjoint({"people", "place"})
-    photo_date = "date" if describes_photos else "photo_date"
     stories: dict[str, _Story] = {}
     for place, article_id, row in _with_ids(sheet, purpose):
         story = stories.setdefault(article_id, _Story(place=place))
@@ -113,9 +113,9 @@ def read_csv(manifest: Path, names: Mapping[Column, str], purpose: Purpose = FOR
             elif body_digest and body_digest != story.body_digest:
                 raise NewscapError(f"article {row['article_id']!r} has another body at {story.place}")
             story.split = story.split or split_named(row["split"])
-            if row["image"] or (row["caption"] and not row["url"]):
-                row["photo_date"] = row[photo_date]
-                story.photos += [_photo(each, manifest) for each in row_per_photo(row, manifest.parent)]
+            if row["image"] or (row["caption"] and not row["url"] and purpose.reads_captions):
+                rows = row_per_photo(row, manifest.parent, purpose.reads_captions)
+                story.photos += [_photo(each, manifest) for each in rows]
 
     for place, article_id, row in _with_ids(sheet, purpose):
         story = stories[article_id]

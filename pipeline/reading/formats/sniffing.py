@@ -5,7 +5,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from pathlib import Path
 
-from .wordpress import is_export
+from .wordpress_items import is_export
 
 _SHEET_ENDINGS = (".csv", ".tsv", ".tab", ".txt")
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson")

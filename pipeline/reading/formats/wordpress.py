@@ -8,70 +8,25 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
-from lxml import etree
-
 from ...core.errors import NewscapError
+from ...core.files import digest
 from ..corpus.source import SourceArticle, SourcePhoto, local_file, tidy
 from ..extraction.fragments import caption_to_text
-from .lines import say_once, text_lines
+from .lines import say_once
 from .photo_text import plain_line, published
 from .purpose import FOR_CORPUS, Purpose
 from .wordpress_content import Shown, post_text, shown_photos
+from .wordpress_items import Item, is_export, read_items
 
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|\A\s*<\?xml [^>]*\?>")
 _UPLOAD = re.compile(r"/(?:uploads|files)/(.+)|/(\d{4}/\d\d/[^/]+)")
 _SIZE = re.compile(r"(?:-\d+x\d+|-scaled)(?=\.\w+\Z)")
 _PHOTO_ENDING = re.compile(r"\.(jpe?g|png|gif|webp|avif|heic|tiff?|bmp)\Z", re.IGNORECASE)
-
-
-class _Item(NamedTuple):
-    place: str
-    fields: dict[str, str]  # by their names without the prefix, but for `content` and `excerpt`
-    meta: dict[str, str]
 
 
 class _Attachment(NamedTuple):
     id: str
     menu_order: int
     photo: Shown
-
-
-def is_export(path: Path) -> bool:
-    """Whether the file is WXR, and no ordinary feed."""
-    with path.open("rb") as file:
-        start = file.read(16384).replace(b"\0", b"")
-    return bool(re.search(rb"""xmlns:\w+=["']https?://wordpress\.org/export/""", start))
-
-
-def _item(element: etree._Element, path: Path) -> _Item:
-    """The namespaces hold the format's version, so only their last word is compared."""
-    fields: defaultdict[str, str] = defaultdict(str)
-    for child in element.iterchildren(etree.Element):
-        name = etree.QName(child)
-        kind = "excerpt" if "excerpt" in (name.namespace or "") else "content"
-        fields.setdefault(kind if name.localname == "encoded" else name.localname, (child.text or "").strip())
-    meta = {
-        each.findtext("{*}meta_key", "").strip(): each.findtext("{*}meta_value", "").strip()
-        for each in element.iterchildren("{*}postmeta")
-    }
-    return _Item(f"{path}, line {element.sourceline}", fields, meta)
-
-
-def _items(path: Path) -> Iterator[_Item]:
-    """One at a time, as a site's export may not fit in memory."""
-    parser = etree.XMLPullParser(["end"], tag="item", resolve_entities=False, no_network=True)
-    try:
-        for line in text_lines(path):
-            # WordPress passes on control characters, and a plugin may print a blank line before the declaration.
-            parser.feed(_NOT_XML.sub("", line))
-            for _, element in parser.read_events():
-                yield _item(element, path)
-                element.clear()
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        raise NewscapError(
-            f"{path}, line {error.lineno}: the export is damaged or cut short ({error.msg[:80]}); export it again"
-        ) from None
 
 
 def _upload_name(url: str) -> str:
@@ -87,7 +42,7 @@ class _Library:
     def __init__(self, exports: list[Path], folder: Path) -> None:
         self._by_id: dict[str, _Attachment] = {}
         self._by_post: defaultdict[str, list[_Attachment]] = defaultdict(list)
-        for _, fields, _ in (item for path in exports for item in _items(path)):
+        for _, fields, _ in (item for path in exports for item in read_items(path)):
             if fields["post_type"] == "attachment" and fields["post_id"] not in self._by_id:
                 order = int(fields["menu_order"]) if fields["menu_order"].isdecimal() else 0
                 photo = Shown(fields["attachment_url"] or fields["guid"], fields["excerpt"])
@@ -139,7 +94,7 @@ def _address(link: str, url: str) -> str:
         return ""
 
 
-def _photos(post: _Item, library: _Library) -> list[SourcePhoto]:
+def _photos(post: Item, library: _Library) -> list[SourcePhoto]:
     """The featured image comes first. A photo that is shown twice keeps the caption that the post's text gives it."""
     featured = library.photos(re.findall(r"^[1-9]\d*", post.meta.get("_thumbnail_id", "")))
     in_text = list(shown_photos(post.fields["content"], partial(library.gallery, post.fields["post_id"])))
@@ -164,7 +119,7 @@ def _why_left_out(fields: Mapping[str, str]) -> str | None:
     return "behind a password" if fields["post_password"] else None
 
 
-def _article(post: _Item, library: _Library) -> SourceArticle:
+def _article(post: Item, library: _Library) -> SourceArticle:
     fields = post.fields
     article_id = fields["post_id"] or post.place
     if reason := _why_left_out(fields):
@@ -184,15 +139,18 @@ def read_wordpress(source: Path, purpose: Purpose = FOR_CORPUS) -> Iterator[Sour
     exports = [source]
     if source.is_dir():
         names = (path for path in sorted(folder.iterdir()) if not path.name.startswith("."))
-        exports = [path for path in names if path.suffix.lower() == ".xml" and is_export(path)]
+        exports = [path for path in names if path.suffix.lower() in (".xml", ".wxr") and is_export(path)]
     library = _Library(exports, folder)
-    places: dict[str, str] = {}
-    for post in (item for path in exports for item in _items(path) if item.fields["post_type"] != "attachment"):
+    earlier: dict[str, tuple[str, str]] = {}  # each id's place, and a digest of its item
+    for post in (item for path in exports for item in read_items(path) if item.fields["post_type"] != "attachment"):
+        # WordPress lists menus twice, and a split export repeats them and other items in each file.
+        content = digest(post.fields, post.meta) if post.fields["post_type"] == "post" else "not a post"
         article = _article(post, library)
-        if article.id in places:
+        if article.id not in earlier:
+            earlier[article.id] = (post.place, content)
+            if purpose.needs_references or not article.unusable:
+                yield article
+        elif earlier[article.id][1] != content:
             raise NewscapError(
-                f"{post.place}: post {article.id} is also at {places[article.id]}; keep one export in a folder"
+                f"{post.place}: post {article.id} is also at {earlier[article.id][0]}; keep one export in a folder"
             )
-        places[article.id] = post.place
-        if purpose.needs_references or not article.unusable:
-            yield article

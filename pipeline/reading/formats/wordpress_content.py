@@ -15,6 +15,7 @@ _CAPTION = re.compile(
     r"(?P<content>(?:[^\[]++|\[(?!/?(?P=name)\b))*+)\[/(?P=name)\]"
 )
 _GALLERY = re.compile(r"(?<!\[)\[gallery(?P<attributes>\s[^\]]*+)?\]")
+_CAPTION_BOX = "figcaption, .wp-caption-text, .wp-caption-dd, .gallery-caption"
 _EMBED = re.compile(r"^[ \t]*https?://[^\s<>]+[ \t\r]*$", re.MULTILINE)  # WordPress shows a player in its place
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s'"]+))""")
 
@@ -51,8 +52,8 @@ def _caption_of(image: Tag) -> str:
     """A gallery's own caption is about all of its photos, and so is no one photo's."""
     for frame in image.parents:
         if frame.name == "figure" or "wp-caption" in frame.get_attribute_list("class"):
-            caption = frame.select_one("figcaption, .wp-caption-text, .wp-caption-dd, .gallery-caption")
-            return str(caption) if caption and len(frame.find_all("img", limit=2)) == 1 else ""
+            is_alone = len(frame.find_all("img", limit=2)) == 1
+            return str(frame.select_one(_CAPTION_BOX) or "") if is_alone else ""
     return ""
 
 
@@ -60,7 +61,11 @@ def shown_photos(content: str, gallery: Gallery) -> Iterator[Shown]:
     """In the post's order."""
     content = _CAPTION.sub(_caption_as_figure, content)
     content = _GALLERY.sub(lambda code: "".join(map(_figure, gallery(_attributes(code)))), content)
-    for image in BeautifulSoup(f"<div>{content}</div>", "lxml").select("img[src]:not(.wp-smiley, .emoji)"):
+    soup = BeautifulSoup(f"<div>{content}</div>", "lxml")
+    # The block editor may copy a photo into its own caption, and a plugin may put a placeholder before it.
+    for image in soup.select(f"img:is(.wp-smiley, .emoji, [src^='data:']), :is({_CAPTION_BOX}) img"):
+        image.extract()
+    for image in soup.select("img[src]"):
         yield Shown(str(image["src"]).strip(), _caption_of(image))
 
 
