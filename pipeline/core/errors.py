@@ -1,8 +1,12 @@
-"""The one error that users see without a traceback."""
+"""The errors that users see without a traceback."""
 
 
 class NewscapError(ValueError):
     """A fault in the user's input, settings or machine. The message says what to do about it."""
+
+
+class StopBatch(NewscapError):
+    """A fault that every other photo would meet too, such as a refused key."""
 
 
 def first_line(error: BaseException) -> str:
