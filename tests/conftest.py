@@ -32,6 +32,16 @@ def pytest_sessionstart():
         pytest.exit("Fetch the tests' resources first: python -m tests.resources", returncode=1)
 
 
+@pytest.fixture(autouse=True)
+def users_own_folders(tmp_path_factory, monkeypatch):
+    """No test may read the config of whoever runs it, or write into their history of captions."""
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("NEWSCAP_HISTORY", str(folder / "history"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / "config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder / "data"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture go to one of pytest-xdist's workers."""
