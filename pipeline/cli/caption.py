@@ -103,7 +103,7 @@ def caption(
 
     known = {"people": people, "place": place, "date": date, "credit": credit, "note": note}
     flags, style = given_facts(known), read_style(style)
-    if credit and "{credit}" not in style:
+    if credit and style not in ("wire", "british") and "{credit}" not in style:
         show("--credit is not printed in this style: add --style wire.", aside=True)
     write_back, own_sites = WriteBack(inside=write, beside=sidecar), own_sites or []
     write_back.check()

@@ -13,6 +13,28 @@ from ..core.errors import NewscapError
 if TYPE_CHECKING:
     from ..desk.captioner import Captioner
 
+READY = "ready"  # the name of the default model
+
+Model = Annotated[
+    str | None,
+    typer.Option(
+        help="An exported system's folder, a model's folder, hf:OWNER/NAME, or a model of --endpoint. "
+        "By default, the ready captioner, whose models are downloaded once."
+    ),
+]
+StyleName = Annotated[
+    str | None,
+    typer.Option("--style", help="plain (the default), wire, british, a template such as '{scene}.', or its file."),
+]
+Language = Annotated[
+    str | None, typer.Option(help="The captions' language, for a large model. By default, that of the story.")
+]
+Rosters = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--roster", metavar="FILE", help="A sheet or Photo Mechanic's code replacements, to turn h23 into a name."
+    ),
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A decoding setting, as in a system's entry: beam=3."),
@@ -43,16 +65,19 @@ def load_captioner(
     return Captioner.load(model, settings=values, device=device.lower(), endpoint=endpoint)
 
 
-def read_style(style: str) -> str:
+def read_style(style: str, folder: Path = Path()) -> str:
     """A style's name or a template, which may be in a file. It is checked before the model's seconds of loading."""
     from ..language.wording.style import STYLES, Style
 
-    if style.lower() not in STYLES and "{" not in style and os.path.isfile(style):  # noqa: PTH113 (Path raises on a long text)
+    if style.strip().lower() in STYLES:
+        return style.strip().lower()
+    file = folder / os.path.expanduser(style)  # noqa: PTH111 (Path raises on an unknown ~user)
+    if "{" not in style and os.path.isfile(file):  # noqa: PTH113 (Path raises on a long text)
         try:
-            template = Path(style).read_text(encoding="utf-8-sig")
+            style = file.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError:
-            raise NewscapError(f"{style}: save the template as UTF-8 text") from None
-        if not template.strip():
-            raise NewscapError(f"{style} is empty: write a template in it, such as {{scene}}[ {{where}}].")
-        style = template
-    return Style.parse(style).template
+            raise NewscapError(f"{file}: save the template as UTF-8 text") from None
+        if not style.strip():
+            raise NewscapError(f"{file} is empty: write a template in it, such as {{scene}}[ {{where}}].")
+    Style.parse(style)
+    return " ".join(style.split())
