@@ -37,7 +37,7 @@ def _load(precision: str, is_plain: bool) -> Captioner:
     model = loaded.model
     assert isinstance(model, Ready)
     if is_plain:
-        model.describer = Describer(model.describer.network, model.describer.processor)
+        model.describer = Describer(model.describer.network, model.describer.template)
     return Captioner(loaded)
 
 

@@ -17,7 +17,7 @@ from PIL import Image
 from benchmarks.generated import Writer, photo
 from benchmarks.measuring import arguments, device_named, finish, require, timed
 from pipeline.core.files import write_json
-from pipeline.core.hub_models import model_folder
+from pipeline.core.hub_files import model_folder
 from pipeline.core.settings import Runtime
 from pipeline.learning.decoding.search import Search
 from pipeline.learning.family.model import Run
@@ -55,7 +55,8 @@ class _Plain:
     """As the libraries' own examples do it: from pixels, with every place's logits."""
 
     def __init__(self, name: str, rank: int, device: str) -> None:
-        network, self._processor = load_vlm(name, model_folder(name), torch.float32, SIDE)
+        network, template = load_vlm(name, model_folder(name), torch.float32, SIDE)
+        self._processor = template.processor
         decoder = set(network.get_decoder().modules())
         layers = [key for key, each in network.named_modules() if each in decoder and isinstance(each, torch.nn.Linear)]
         self.network = get_peft_model(network, LoraConfig(r=rank, target_modules=layers)).to(device)

@@ -27,7 +27,7 @@ def folders(tmp_path_factory):
 
 def test_shared_prefixes_and_batching_change_no_answer(folders):
     fast = load_describer(folders["smolvlm"], CPU, "32-true")
-    plain = Describer(fast.network, fast.processor)
+    plain = Describer(fast.network, fast.template)
     fast._stops = plain._stops = list(range(1, 400, 12))  # so that rows end at different steps
     questions = [["What is this?", "Describe the photo in one short sentence."][: 1 + n % 2] for n in range(7)]
     answers = fast.answers(PHOTOS, questions)
@@ -67,13 +67,13 @@ def test_given_people_are_named_whatever_a_model_babbles(folders, architecture):
 
 
 def test_a_model_of_the_wrong_kind_or_with_weights_missing_is_refused(folders, tmp_path):
-    with pytest.raises(NewscapError, match="cannot be loaded as an image-text-to-text model"):
+    with pytest.raises(NewscapError, match="does not hold an image-text-to-text model"):
         load_describer(folders["siglip"], CPU, "auto")
     with pytest.raises(NewscapError, match="hf:OWNER/NAME"):
         load_describer("OWNER/NAME", CPU, "auto")
     weights = tiny_siglip(tmp_path) + "/model.safetensors"
     save_file({key: value.clone() for key, value in load_file(weights).items() if key != "logit_bias"}, weights)
-    with pytest.raises(NewscapError, match="lacks weights"):
+    with pytest.raises(NewscapError, match="lacks the weights"):
         load_matcher(str(tmp_path), CPU, "auto")
 
 

@@ -18,7 +18,9 @@ from pipeline.core.story import Facts, Photo, Story
 from pipeline.learning.decoding.search import Hypothesis, Search
 from pipeline.learning.family.cases import NewCases
 from pipeline.learning.family.examples import TrainingExamples
-from pipeline.learning.shared.house_style import finished_texts, repeats_itself, whole_sentences, without_credit
+from pipeline.learning.shared.endings import finished_texts, whole_sentences
+from pipeline.learning.shared.invented_credits import without_credit
+from pipeline.learning.shared.repeats import repeats_itself
 from pipeline.learning.training.train_model import train_model
 from pipeline.learning.training.weights import TrainedWeights
 from pipeline.models import load_model, parse_model
@@ -67,7 +69,8 @@ def examples(model, stories, captions=None, facts=None):
 @torch.no_grad()
 def test_stored_features_give_the_logits_that_the_library_gives_for_pixels(model):
     (example,) = examples(model, [STORY])
-    network, processor = load_vlm("", model._base.weights, torch.float32, SIDE)
+    network, template = load_vlm("", model._base.weights, torch.float32, SIDE)
+    processor = template.processor
     content = [{"type": "image"}, {"type": "text", "text": "Title: A fair"}]
     text = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
     picture = as_square(Image.open(io.BytesIO(jpeg(0))), model._base)

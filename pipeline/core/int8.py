@@ -1,4 +1,9 @@
-"""Linear layers that multiply 8-bit integers: a quarter of the memory, and up to three times the speed on a CPU."""
+"""Linear layers that multiply 8-bit integers: a quarter of the memory, and up to three times the speed on a CPU.
+
+Why not torchao? On SmolVLM-500M's shapes, its dynamic int8 (0.18, not compiled) took 1.4 to 3 times as long as this for
+100 tokens or more, and was slower than float32 for one token. Beside a huge feature, its error was 3 times as large.
+Stored models that were trained with `int8: true` also need this very rounding.
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -10,6 +15,8 @@ from torch import nn
 _LARGEST = 127
 _ZERO = 128  # inputs are stored unsigned, around this
 _BLOCK = 32  # features that are mixed together before rounding
+_ROWS_AT_ONCE = 64  # of a weight matrix that is being rounded, so that they stay in the processor's cache
+_TOKENS_BEFORE_PACKING = 2000  # more than one photo and its caption take
 _AS_FLOATS: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")  # no bias, rounding or activation
 # Other architectures may read a layer's weights themselves, which an Int8Linear does not offer.
 _ARCHITECTURES = ("idefics3", "smolvlm", "siglip")
@@ -55,16 +62,30 @@ class _Matrix:
     """Rounded weights [outputs, inputs]. Each token is rounded alone, so its batch does not change how."""
 
     def __init__(self, weights: torch.Tensor) -> None:
-        weights, scale = _scaled(weights.detach().float().contiguous(), _largest_weight())
-        self._packed = torch.ops.onednn.qlinear_prepack(weights.round_().to(torch.int8), None)
-        self._scale, self._zeros = scale[:, 0], torch.zeros(len(scale), dtype=torch.int64)
+        self._integers, self._scale = torch.empty(weights.shape, dtype=torch.int8), torch.empty(len(weights))
+        for start in range(0, len(weights), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            rows, scale = _scaled(weights.detach()[part].float().contiguous(), _largest_weight())
+            self._integers[part], self._scale[part] = rows.round_().to(torch.int32), scale[:, 0]
+        self._zeros = torch.zeros(len(weights), dtype=torch.int64)
+        self._tokens = 0
+
+    def _product(self, integers: torch.Tensor) -> torch.Tensor:
+        """Packing a model's weights for oneDNN takes seconds, so it waits for a longer job. The result is the same."""
+        self._tokens += len(integers)
+        if not self._integers.is_mkldnn:
+            if self._tokens <= _TOKENS_BEFORE_PACKING and torch.cpu._is_vnni_supported():  # else _int_mm is slow
+                signed = integers.sub_(_ZERO).view(torch.int8)
+                return torch._int_mm(signed, self._integers.T).float().mul_(self._scale)
+            self._integers = torch.ops.onednn.qlinear_prepack(self._integers, None)
+        return torch.ops.onednn.qlinear_pointwise(
+            integers, 1.0, _ZERO, self._integers, self._scale, self._zeros, *_AS_FLOATS
+        )
 
     def times(self, inputs: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
         rows, scale = _scaled(inputs.reshape(-1, inputs.shape[-1]), _LARGEST)
         integers = rows.add_(_ZERO + 0.5).to(torch.int32).to(torch.uint8)  # by way of int32, which is vectorised
-        outputs = torch.ops.onednn.qlinear_pointwise(
-            integers, 1.0, _ZERO, self._packed, self._scale, self._zeros, *_AS_FLOATS
-        )
+        outputs = self._product(integers)
         if bias is None:
             outputs.mul_(scale)
         else:

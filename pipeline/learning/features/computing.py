@@ -14,7 +14,7 @@ from ...core.conversion import Conversion, convert_tables
 from ...core.devices import choose_device, keep_freed_memory
 from ...core.errors import NewscapError
 from ...core.files import copy
-from ...core.hub_models import model_folder
+from ...core.hub_files import model_folder
 from ...core.parallel import in_worker
 from ...core.records import IMAGES
 from ...core.settings import Runtime
@@ -24,7 +24,7 @@ from ...reading.backbones.resnet_weights import fetch_weights, is_own_file
 from ...reading.backbones.settings import FeatureSettings
 from .store import DTYPE, OWN_WEIGHTS, feature_spec
 
-_HUGGING_FACE_BACKBONES = {"encoder": (".encoder", "Encoder"), "vlm": (".tower", "Tower")}
+_HUGGING_FACE_BACKBONES = {"encoder": ("encoder", "Encoder"), "vlm": ("tower", "Tower")}
 
 
 class AnyBackbone(Protocol):
@@ -44,7 +44,7 @@ def load_backbone(settings: FeatureSettings, device: str) -> AnyBackbone:
         return Backbone(settings, fetch_weights(settings)[0], choose_device(device))
     # By name, so that a model's plan does not count a backbone that it never uses. Its features stand for its own.
     module, name = _HUGGING_FACE_BACKBONES[settings.backbone]
-    kind = getattr(importlib.import_module(module, __package__), name)
+    kind = getattr(importlib.import_module(f"...reading.backbones.{module}", __package__), name)
     return kind(settings, model_folder(settings.weights, settings.revision), choose_device(device))
 
 

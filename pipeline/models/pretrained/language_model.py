@@ -1,4 +1,4 @@
-"""A Hugging Face encoder-decoder: fetching it, its tokens, and driving it from our own search."""
+"""A Hugging Face encoder-decoder: its tokens, and driving it from our own search."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -8,46 +8,24 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ...core.errors import NewscapError, first_line
 from ...core.files import new_folder
+from ...core.hub_models import HubModel
 from ...core.quiet import quiet_transformers
-from ...core.resources import hub_folder
 from ...language.text.normalise import fold_accents
 
 _DROPOUTS = ("dropout_rate", "dropout", "attention_dropout", "activation_dropout")
-_FILES = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]
-
-
-def fetch_language_model(name: str) -> Path:
-    """A folder's path, or hf:OWNER/NAME."""
-    if not name.startswith("hf:"):
-        return Path(name)
-    folder = hub_folder(name.removeprefix("hf:"), _FILES)
-    if not any(folder.glob("model*.safetensors")):  # older models have only this, which is loaded restricted
-        folder = hub_folder(name.removeprefix("hf:"), [*_FILES, "pytorch_model*.bin"], refresh=True)
-    return folder
 
 
 class LanguageModel:
     @quiet_transformers()
     def __init__(self, folder: Path, dropout: float | None = None) -> None:
-        import transformers  # takes seconds, and checking settings does not need it
-
-        local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
-        try:
-            config = transformers.AutoConfig.from_pretrained(folder, **local)
-            if dropout is not None:
-                config.update({key: dropout for key in _DROPOUTS if hasattr(config, key)})
-            if getattr(config, "dense_act_fn", None) == "gelu_new":
-                config.dense_act_fn = "gelu_pytorch_tanh"  # the same function, in one kernel
-            self.network: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                folder, config=config, dtype=torch.float32, **local
-            )
-            self.tokeniser: Any = transformers.AutoTokenizer.from_pretrained(folder, **local)
-        except Exception as error:  # its loaders share no error type
-            raise NewscapError(
-                f"{folder} does not hold a text encoder-decoder such as T5 or BART: {first_line(error)}"
-            ) from None
+        model = HubModel(str(folder), "a text encoder-decoder such as T5 or BART")
+        config = model.config
+        if dropout is not None:
+            config.update({key: dropout for key in _DROPOUTS if hasattr(config, key)})
+        if getattr(config, "dense_act_fn", None) == "gelu_new":
+            config.dense_act_fn = "gelu_pytorch_tanh"  # the same function, in one kernel
+        self.network, self.tokeniser = model.network("AutoModelForSeq2SeqLM"), model.tokeniser()
         self.end: int = self.tokeniser.eos_token_id
         self._special = frozenset(self.tokeniser.all_special_ids)
         # BART opens every text with a token of its own, and T5 with none.

@@ -11,6 +11,7 @@ from torch import nn
 
 from ...core.errors import NewscapError
 from ...core.files import copy
+from ...core.hub_files import model_folder
 from ...core.tables import chunks
 from ...language.text.annotate import AnnotatedArticle
 from ...language.text.casing import ArticleCase
@@ -21,21 +22,16 @@ from ...learning.family.folder import WEIGHTS_FILE
 from ...learning.family.model import Run
 from ...learning.features.feature_sets import feature_width
 from ...learning.inputs.reference import REFERENCE_TEXT
+from ...learning.shared.caption_length import measure_length, saved_length, target_tokens, training_sample
 from ...learning.shared.gist import read_gist, sentence_numbers
 from ...learning.shared.grounding import grounded_captions
-from ...learning.shared.house_style import (
-    measure_length,
-    saved_length,
-    target_tokens,
-    training_sample,
-    without_credit,
-    without_repeats,
-)
+from ...learning.shared.invented_credits import without_credit
 from ...learning.shared.phrase_model import PHRASE_MODEL, Lesson, PhraseModel, fit_phrase_model
+from ...learning.shared.repeats import without_repeats
 from ...learning.shared.steering import PATIENCE, phrase_reward
 from ...learning.training.arrays import NamedBatch, ids, stack
 from ...learning.training.learner import Learner
-from .language_model import LanguageModel, LanguageStepper, fetch_language_model
+from .language_model import LanguageModel, LanguageStepper
 from .photo_prefix import PhotoPrefix, PrefixedNetwork
 from .settings import PretrainedSettings, PretrainedSystem
 
@@ -70,7 +66,7 @@ class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
     @classmethod
     def gather(cls, settings: PretrainedSettings, data: Path, folder: Path) -> None:
         start = Path(settings.start_from, LANGUAGE_MODEL) if settings.start_from else None
-        copy(start or fetch_language_model(settings.language_model), folder / LANGUAGE_MODEL)
+        copy(start or model_folder(settings.language_model), folder / LANGUAGE_MODEL)
 
     @property
     def stored(self) -> nn.Module:

@@ -7,8 +7,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from ...core.errors import NewscapError
-from .loading import load
+from ...core.chat_template import KIND, READER, ChatTemplate
+from ...core.hub_models import HubModel
 
 _MOST_TOKENS = 32  # of an answer; only its first clause is kept
 _PHOTOS_AT_ONCE = 6  # the decoder's cache takes about 40 MB for each
@@ -18,8 +18,8 @@ _SMOL = ("idefics3", "smolvlm")
 class Describer:
     """Works with any architecture. The photo is encoded again for each question."""
 
-    def __init__(self, network: Any, processor: Any) -> None:
-        self.network, self.processor, self._tokeniser = network, processor, processor.tokenizer
+    def __init__(self, network: Any, template: ChatTemplate) -> None:
+        self.network, self.template, self._tokeniser = network, template, template.tokeniser
         self._is_smol = network.config.model_type in _SMOL
         stops = network.generation_config.eos_token_id
         marks = [self._tokeniser.encode(mark, add_special_tokens=False) for mark in (".", '."')]
@@ -30,21 +30,13 @@ class Describer:
         """For each photo, the answer to each of its questions."""
         return [[self._answer(photo, each) for each in asked] for photo, asked in zip(photos, questions, strict=True)]
 
-    def _prompt(self, question: str) -> str:
-        turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]}
-        return self.processor.apply_chat_template([turn], add_generation_prompt=True)
-
     def _inputs(self, photo: Image.Image, question: str) -> Any:
         options = {}
         if self._is_smol:  # one tile, where the default of up to 17 would take as many times as long
-            side = self.processor.image_processor.max_image_size["longest_edge"]
+            side = self.template.processor.image_processor.max_image_size["longest_edge"]
             photo = photo.resize((side, side), Image.Resampling.LANCZOS)
             options = {"do_image_splitting": False, "size": {"longest_edge": side}}
-        prompt = self._prompt(question)
-        has_opening = bool(self._tokeniser.bos_token) and prompt.startswith(self._tokeniser.bos_token)
-        inputs = self.processor(
-            text=[prompt], images=[[photo]], add_special_tokens=not has_opening, return_tensors="pt", **options
-        )
+        inputs = self.template.inputs(self.template.text(question), photo, **options)
         return inputs.to(self.network.device, dtype=self.network.dtype)
 
     @torch.inference_mode()
@@ -69,7 +61,7 @@ class SharedPrefixDescriber(Describer):
 
     def _after_photo(self, question: str) -> list[int]:
         """The prompt's tokens that follow the photo's."""
-        ending = self._prompt(question).partition(str(self.processor.image_token))[2]
+        ending = self.template.text(question).partition(str(self.template.processor.image_token))[2]
         return self._tokeniser.encode(ending, add_special_tokens=False)
 
     def _prefix(self, photo: Image.Image, question: str) -> Tensor:
@@ -120,7 +112,6 @@ class SharedPrefixDescriber(Describer):
 
 
 def load_describer(name: str, device: torch.device, precision: str) -> Describer:
-    network, processor = load(name, "AutoModelForImageTextToText", "an image-text-to-text model", device, precision)
-    if not getattr(processor, "chat_template", None):
-        raise NewscapError(f"{name} has no chat template, so it cannot be asked a question: name an instruct model")
-    return (SharedPrefixDescriber if network.config.model_type in _SMOL else Describer)(network, processor)
+    model = HubModel(name, KIND)
+    network, template = model.quick_network(READER, device, precision), ChatTemplate(model)
+    return (SharedPrefixDescriber if network.config.model_type in _SMOL else Describer)(network, template)

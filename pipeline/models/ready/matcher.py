@@ -1,6 +1,7 @@
 """How well a text fits a photo, by SigLIP. It is never shown a person's name, so it can match no face to one."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -8,21 +9,27 @@ from PIL import Image
 from torch import Tensor
 
 from ...core.errors import NewscapError
+from ...core.hub_models import HubModel
 from ...core.tables import chunks
-from .loading import load
 
 _TEXTS_AT_ONCE = 8
 _REMEMBERED_TEXTS = 4096
 
 
 class Matcher:
-    def __init__(self, network: Any, processor: Any) -> None:
-        self._network, self._processor = network, processor
+    def __init__(self, network: Any, model: HubModel) -> None:
+        self._network, self._model, self._photos = network, model, model.image_processor()
         self._texts: dict[str, Tensor] = {}  # a story's terms are the same for all its photos
+
+    @cached_property
+    def _tokeniser(self) -> Any:
+        """AutoTokenizer would rebuild SigLIP 2's from its parts, which takes seconds."""
+        is_whole = (self._model.folder / "tokenizer.json").exists()
+        return self._model.tokeniser("TokenizersBackend" if is_whole else "AutoTokenizer")
 
     @torch.inference_mode()
     def see(self, photo: Image.Image) -> Tensor:
-        inputs = self._processor.image_processor(images=[photo], return_tensors="pt")
+        inputs = self._photos(images=[photo], return_tensors="pt")
         features = self._network.get_image_features(**inputs.to(self._network.device, dtype=self._network.dtype))
         return torch.nn.functional.normalize(features.pooler_output[0], dim=0)
 
@@ -39,7 +46,7 @@ class Matcher:
     def _read(self, texts: list[str]) -> Tensor:
         """In lower case and padded to full length, as it was trained: shorter padding gives other vectors."""
         length = self._network.config.text_config.max_position_embeddings
-        tokens = self._processor.tokenizer(
+        tokens = self._tokeniser(
             [text.lower() for text in texts], padding="max_length", max_length=length, truncation=True
         ).input_ids
         features = self._network.get_text_features(input_ids=torch.tensor(tokens, device=self._network.device))
@@ -47,7 +54,8 @@ class Matcher:
 
 
 def load_matcher(name: str, device: torch.device, precision: str) -> Matcher:
-    network, processor = load(name, "AutoModel", "a SigLIP model", device, precision)
+    model = HubModel(name, "a SigLIP model")
+    network = model.quick_network("AutoModel", device, precision)
     if not hasattr(network, "logit_bias"):
         raise NewscapError(f"matcher: {name} is not a SigLIP model")
-    return Matcher(network, processor)
+    return Matcher(network, model)

@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ...core.errors import NewscapError
+from ...core.hub_files import model_folder
 from ...core.resources import cache_folder
 from ...core.settings import Runtime
 from ...learning.family.cases import Case
@@ -47,11 +48,10 @@ class Ready(Model[ReadySettings, ReadySystem, Assignment]):
         # These import torch, which a model behind a server is spared.
         from ...core.devices import choose_device
         from .describer import load_describer
-        from .loading import fetch
         from .matcher import load_matcher
 
         device = choose_device(runtime.device)
-        fetch(settings.describer)  # so that a mistyped name costs no other download
+        model_folder(settings.describer)  # so that a mistyped name costs no other download
         self.matcher = load_matcher(settings.matcher, device, settings.precision)
         self.describer = load_describer(settings.describer, device, settings.precision)
 

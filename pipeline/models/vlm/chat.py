@@ -1,32 +1,24 @@
 """A model's chat format as tokens: one photo and one text from the user, and the caption as the answer."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from PIL import Image
 from torch import Tensor
 
+from ...core.chat_template import ChatTemplate
+
 _MARK = "MARKEDPLACE"  # stands where a text will go, to find what the template puts around it
 
 
 class Chat:
-    def __init__(self, processor: Any, side: int, vocabulary: int) -> None:
+    def __init__(self, template: ChatTemplate, side: int, vocabulary: int) -> None:
         """Photos are squares of `side` pixels, so the tokens that stand for one are always the same."""
-        self._tokeniser = processor.tokenizer
-        question = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": _MARK}]}
-        answer = {"role": "assistant", "content": [{"type": "text", "text": _MARK}]}
-        asked = processor.apply_chat_template([question], add_generation_prompt=True)
-        before, _, after = asked.partition(_MARK)
-        _, before_answer, after_answer = processor.apply_chat_template([question, answer]).split(_MARK)
+        self._tokeniser = template.tokeniser
+        before, _, after = template.text(_MARK).partition(_MARK)
+        _, before_answer, after_answer = template.text(_MARK, _MARK).split(_MARK)
 
-        bos = self._tokeniser.bos_token
-        opening = processor(
-            text=[before],
-            images=[[Image.new("RGB", (side, side), "grey")]],
-            add_special_tokens=not (bos and before.startswith(bos)),
-            return_tensors="pt",
-        )
+        opening = template.inputs(before, Image.new("RGB", (side, side), "grey"))
         self.opening: list[int] = opening.pop("input_ids")[0].tolist()
         self.closing: list[int] = self._tokeniser.encode(after, add_special_tokens=False)
         self._answer_starts_with_space = before_answer.endswith(" ") and not after.endswith(" ")

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...language.text.normalise import uncased
 from ...learning.decoding.search import Bonus, Hypothesis, Reward
-from ...learning.shared.house_style import whole_sentences
+from ...learning.shared.endings import whole_sentences
 from ...learning.shared.steering import is_malformed
 
 PATIENCE = 2  # a short caption ends early, so the search waits for this many times `beam` of them

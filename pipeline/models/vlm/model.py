@@ -1,6 +1,8 @@
 """The vision-language model as a family: its prompt, its training and its search."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,13 +12,12 @@ import torch
 
 from ...core.devices import choose_device
 from ...core.errors import NewscapError
-from ...core.hub_models import model_folder
+from ...core.hub_files import model_folder
 from ...core.settings import Runtime
 from ...core.story import Facts
 from ...core.tables import chunks
 from ...language.text.annotate import AnnotatedArticle, Passage
 from ...language.text.casing import ArticleCase
-from ...language.wording.style import date_in_words
 from ...learning.decoding.search import Guard, Search
 from ...learning.family.cases import Case
 from ...learning.family.examples import TrainingExamples
@@ -26,10 +27,13 @@ from ...learning.features.feature_sets import backbone_settings
 from ...learning.inputs.photo_facts import FACTS
 from ...learning.inputs.photo_fit import Fit, PhotoFit
 from ...learning.inputs.reference import REFERENCE_TEXT
-from ...learning.shared import house_style
+from ...learning.shared.caption_length import measure_length, saved_length, target_tokens, training_sample
+from ...learning.shared.endings import finished_texts
 from ...learning.shared.gist import read_gist, sentence_numbers
 from ...learning.shared.grounding import grounded_captions
+from ...learning.shared.invented_credits import without_credit
 from ...learning.shared.phrase_model import PHRASE_MODEL, Lesson, PhraseModel, fit_phrase_model
+from ...learning.shared.repeats import without_repeats
 from ...learning.training.arrays import NamedBatch
 from ...learning.training.learner import Learner
 from ...learning.training.weights import TrainedWeights
@@ -55,9 +59,17 @@ class Example(NamedTuple):
     fit: Fit | None = None  # of a text to the photo, where the model has a pretrained retriever
 
 
+def _date_in_words(date: str) -> str:
+    """2024-05-03 becomes "May 3, 2024". Models were trained on this spelling, so it follows no desk's style."""
+    with suppress(ValueError):
+        taken = datetime.fromisoformat(date)
+        return f"{taken:%B} {taken.day}, {taken.year}"
+    return date
+
+
 def _fact_lines(facts: Facts) -> list[str]:
     """Without the credit, which is no part of a caption's sentence. Grounding allows a date only as it stands here."""
-    date = date_in_words(facts.date)
+    date = _date_in_words(facts.date)
     known = {"Shown": ", ".join(facts.people), "Place": facts.place, "Date": date, "Note": facts.note}
     return [f"{label}: {value}" for label, value in known.items() if value]
 
@@ -77,11 +89,11 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
         self._base = backbone_settings(folder / settings.features[0])
         dtype = torch.bfloat16 if settings.precision == "bf16-mixed" else torch.float32
         weights = model_folder(self._base.weights, self._base.revision)
-        base, processor = load_vlm(self._base.weights, weights, dtype, self._base.crop)
-        self.chat = Chat(processor, self._base.crop, base.get_output_embeddings().out_features)
+        base, template = load_vlm(self._base.weights, weights, dtype, self._base.crop)
+        self.chat = Chat(template, self._base.crop, base.get_output_embeddings().out_features)
         self.network = Network(base)
         let_beams_share_prompts(self.network)
-        self.caption_tokens = settings.caption_tokens or house_style.saved_length(folder)
+        self.caption_tokens = settings.caption_tokens or saved_length(folder)
         if settings.tuned:
             self.network.add_adapter(settings.lora_rank, settings.dropout)
         if settings.gradient_checkpointing:
@@ -92,9 +104,9 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
         return settings.tuned
 
     def fit(self, run: Run) -> None:
-        sample = house_style.training_sample(TrainingExamples(self, run.data, run.runtime.cache_mb).cases)
+        sample = training_sample(TrainingExamples(self, run.data, run.runtime.cache_mb).cases)
         if not self.settings.caption_tokens:
-            self.caption_tokens = house_style.measure_length(sample, self.chat.encode_answer, self.folder)
+            self.caption_tokens = measure_length(sample, self.chat.encode_answer, self.folder)
 
         def lessons() -> Iterator[Lesson]:
             for case in sample:
@@ -137,7 +149,7 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
             *chat.closing,
         ]
         reference = casing.calm(case[REFERENCE_TEXT])
-        caption = house_style.target_tokens(reference, chat.encode_answer, self.caption_tokens, chat.end)
+        caption = target_tokens(reference, chat.encode_answer, self.caption_tokens, chat.end)
         sources = article.copy()
         sources["sentences"] = [*article["sentences"], *(Passage(text=line, entities=[]) for line in facts)]
         fit = case[PhotoFit(settings.retriever)] if settings.retriever else None
@@ -188,20 +200,20 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
             prompts = self.tensors([each.prompt for each in chosen], chosen)
             stepper = VlmStepper(self.network, {key: tensor.to(device) for key, tensor in prompts.items()})
             if system.no_repeats:
-                guard = house_style.without_repeats(guard, chat.decode)
+                guard = without_repeats(guard, chat.decode)
             ranked = search.ranked(stepper, len(chosen), device, guard, bonus)
             ranked = [[each for each in outputs if self._text(each.tokens)] for outputs in ranked]
             if has_choice and (system.photo_weight or system.phrase_weight):
                 pairs = zip(ranked, chosen, strict=True)
                 ranked = [rescored(outputs, self._text, limit, self._merit(each, system)) for outputs, each in pairs]
-            return [house_style.finished_texts(outputs, self._text, limit) for outputs in ranked]
+            return [finished_texts(outputs, self._text, limit) for outputs in ranked]
 
         if system.grounded:
             return grounded_captions(write, chat.decode, [each.sources for each in examples], self.name_check)
         return [captions[0] if captions else "" for captions in write(list(range(len(examples))), None)]
 
     def _text(self, tokens: list[int]) -> str:
-        return house_style.without_credit(self.chat.decode(tokens))
+        return without_credit(self.chat.decode(tokens))
 
     def _merit(self, example: Example, system: VlmSystem) -> Merit:
         def merit(texts: list[str]) -> np.ndarray:

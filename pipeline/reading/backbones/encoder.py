@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from torch import Tensor, nn
 
 from ...core.errors import NewscapError
-from ...core.hub_models import LOCAL, load_weights, loading
+from ...core.hub_models import HubModel
 from ...core.tables import chunks
 from .settings import FeatureSettings
 from .speed import speed_up
@@ -20,13 +20,11 @@ _TEXT_BATCH = 32
 
 class Encoder:
     def __init__(self, settings: FeatureSettings, folder: Path, device: torch.device) -> None:
-        import transformers  # takes seconds
-
-        self._settings, self._folder, self.device = settings, folder, device
-        with loading(settings.weights, "an image encoder such as SigLIP, CLIP, DINOv2 or ViT"):
-            self._processor: Any = transformers.AutoImageProcessor.from_pretrained(folder, **LOCAL)
-            # A ViT that was trained to classify has no pooler, and none is used here.
-            self._network = load_weights(transformers.AutoModel, folder, torch.float32, unused="pooler.").to(device)
+        self._settings, self.device = settings, device
+        self._model = HubModel(str(folder), "an image encoder such as SigLIP, CLIP, DINOv2 or ViT")
+        self._processor = self._model.image_processor()
+        # A ViT that was trained to classify has no pooler, and none is used here.
+        self._network = self._model.network("AutoModel", unused="pooler.").to(device)
         speed_up(self._network, settings, device)
         self.reads_text = hasattr(self._network, "get_text_features")
 
@@ -62,12 +60,9 @@ class Encoder:
 
     @cached_property
     def _tokeniser(self) -> Any:
-        import transformers
-
         if not self.reads_text:
             raise NewscapError(f"{self._settings.weights} cannot read text: use a SigLIP or CLIP model")
-        with loading(self._settings.weights, "a tokeniser"):
-            return transformers.AutoTokenizer.from_pretrained(self._folder, **LOCAL)
+        return self._model.tokeniser()
 
     @torch.inference_mode()
     def embed_texts(self, texts: list[str]) -> Tensor:

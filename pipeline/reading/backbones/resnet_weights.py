@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ...core.errors import NewscapError
 from ...core.files import file_digest
-from ...core.hub_models import check_model_name
-from ...core.resources import download, hub_file
+from ...core.hub_files import check_model_name, hub_file
+from ...core.resources import download
 from .settings import FeatureSettings
 
 PLACES_URL = "http://places2.csail.mit.edu/models_places365/{backbone}_places365.pth.tar"

@@ -9,8 +9,9 @@ import torch
 from PIL import Image, ImageOps
 from torch import Tensor
 
+from ...core.chat_template import KIND, READER, ChatTemplate
 from ...core.errors import NewscapError
-from ...core.hub_models import LOCAL, load_weights, loading
+from ...core.hub_models import HubModel
 from .settings import FeatureSettings
 from .speed import speed_up
 
@@ -29,21 +30,19 @@ def _fit_to_side(processor: Any, side: int) -> None:
     processor.image_seq_len = (side // pixels_per_token) ** 2
 
 
-def load_vlm(name: str, folder: Path, dtype: torch.dtype | str, side: int) -> tuple[Any, Any]:
-    """The network, and its processor for square photos of `side` pixels."""
-    import transformers  # takes seconds
-
-    with loading(name, "an image-text-to-text model"):
-        network = load_weights(transformers.AutoModelForImageTextToText, folder, dtype)
-        processor = transformers.AutoProcessor.from_pretrained(folder, **LOCAL)
+def load_vlm(name: str, folder: Path, dtype: torch.dtype | str, side: int) -> tuple[Any, ChatTemplate]:
+    """The network, and its template for square photos of `side` pixels."""
+    model = HubModel(str(folder), KIND)
+    network, template = model.network(READER, dtype), ChatTemplate(model)
+    processor = template.processor
     takes_features = "mm_encoder_outputs" in inspect.signature(network.forward).parameters
-    if network.config.is_encoder_decoder or not takes_features or not processor.chat_template:
+    if network.config.is_encoder_decoder or not takes_features:
         raise NewscapError(f"{name} is not a chat model that reads a photo as tokens, as SmolVLM, LLaVA and Qwen-VL do")
     if hasattr(processor.image_processor, "do_image_splitting"):
         processor.image_processor.do_image_splitting = False  # tiles would cost up to 17 times as much
     if hasattr(processor.image_processor, "max_image_size"):
         _fit_to_side(processor, side)
-    return network, processor
+    return network, template
 
 
 def as_square(picture: Image.Image, settings: FeatureSettings) -> Image.Image:
@@ -65,7 +64,8 @@ def as_tower_output(stored: Tensor, width: int) -> dict[str, object]:
 class Tower:
     def __init__(self, settings: FeatureSettings, folder: Path, device: torch.device) -> None:
         self._settings, self.device = settings, device
-        network, self._processor = load_vlm(settings.weights, folder, "auto", settings.crop)
+        network, template = load_vlm(settings.weights, folder, "auto", settings.crop)
+        self._processor = template.processor
         # The language model is most of the memory, and is not run here.
         network.get_decoder().layers = torch.nn.ModuleList()
         network.set_output_embeddings(None)
