@@ -1,0 +1,83 @@
+"""Parsing a story or a caption. The pipeline is apart from that of `text`, whose sentences stored models rely on."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from ..text.normalise import WORD
+from ..text.spacy_model import require_model
+from .lexicon import SHORT_TITLES
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc, Span
+
+_MODEL = "en_core_web_md"
+_BATCH = 32  # paragraphs
+_STOPS = (".", "!", "?", "…")
+_CLOSERS = ('"', "”", "’", "'", ")", "]")
+_LANGUAGE_SAMPLE = 2000  # characters
+_PLAINLY_ENGLISH = frozenset(["the", "and", "with", "from", "that", "his", "her", "their", "who", "at"])
+_LANGUAGE_MARGIN = 20  # in log probability. Below it, the text is too short to tell
+_busy = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    text: str
+    span: "Span"  # its document is the paragraph
+    index: int  # in the body; -1 for the headline
+
+
+def _mark_sentences(doc: "Doc") -> "Doc":
+    """The parser decides only after an abbreviation. Left alone, it also cuts at dashes and within names."""
+    for token in doc[1:]:
+        before = doc[token.i - 1]
+        stop = doc[before.i - 1] if before.text in _CLOSERS and before.i else before
+        is_title = stop.text.rstrip(".").lower() in SHORT_TITLES and stop.is_title
+        is_initial = len(stop.text) == 2 and stop.text[0].isupper()
+        if not (stop.text.endswith(_STOPS) and before.whitespace_) or token.is_lower or is_title or is_initial:
+            token.is_sent_start = False
+        elif stop.text in _STOPS and not token.like_num:
+            token.is_sent_start = True
+    return doc
+
+
+@cache
+def _english() -> "Language":
+    import spacy  # takes seconds
+    from spacy.language import Language
+
+    name = f"{__name__}.sentences".replace(".", "_")
+    Language.component(name, func=_mark_sentences)
+    nlp = spacy.load(require_model(_MODEL), exclude=["senter"])
+    nlp.add_pipe(name, before="parser")
+    for title in SHORT_TITLES:
+        nlp.tokenizer.add_special_case(f"{title.title()}.", [{"ORTH": f"{title.title()}."}])
+    return nlp
+
+
+def parse_all(texts: Iterable[str]) -> list["Doc"]:
+    with _busy:
+        return list(_english().pipe(texts, batch_size=_BATCH))
+
+
+@lru_cache(maxsize=256)
+def parse(text: str) -> "Doc":
+    return parse_all([text])[0]
+
+
+@lru_cache(maxsize=256)
+def language_of(text: str) -> str:
+    """An ISO 639 code. It is "en" unless the text is clearly in another language."""
+    words = WORD.findall(text[:_LANGUAGE_SAMPLE])
+    ordinary = [word for word in words if not word[0].isupper()]  # names mislead the detector
+    if sum(word.lower() in _PLAINLY_ENGLISH for word in words) * 12 >= len(words) or not ordinary:
+        return "en"
+    import py3langid  # takes a second to load, which plain English is spared
+
+    scores = dict(py3langid.rank(" ".join(ordinary)))
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] - scores["en"] > _LANGUAGE_MARGIN else "en"
