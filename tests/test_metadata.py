@@ -1,36 +1,35 @@
-"""Facts out of photo files, and captions into them, with ExifTool as the witness."""
+"""Facts out of photo files, which ExifTool itself has tagged."""
 
 import io
+import os
 import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, PngImagePlugin
 
-from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts
-from pipeline.desk.embedding.writing import Wording, restore_caption, write_caption
-from pipeline.desk.intake import PhotoWithKnownFacts, read_facts
-from pipeline.reading.metadata import history
-from pipeline.reading.metadata.exiftool import Tags
-from pipeline.reading.metadata.faces import ORDER_TURNED, ORDER_UNKNOWN
+from pipeline.desk.intake import PhotoWithKnownFacts, read_facts, read_upload
+from pipeline.reading.metadata.faces import ORDER_HAS_GAP, ORDER_TURNED, ORDER_UNKNOWN
 from pipeline.reading.metadata.file_facts import MADE_BY_AI, metadata_from
-from tests.photo_files import all_tags, exiftool, needs_exiftool, tagged
+from pipeline.reading.metadata.tags import Tags
+from pipeline.reading.metadata.training_bans import forbids_training
+from tests.corpora import noise
+from tests.photo_files import needs_exiftool, raw_file, retagged, sidecar, tagged, with_segments, xmp
+from tests.projects import ROOT
 
 pytestmark = needs_exiftool
 
-WORDING = Wording('Lech Wałęsa & Zoë say "<hi>" in 東京, for $5 @ 50% \\n -x.', "Zoë waves.")
 CAMERA = [
     *("-XMP:Description=zoe at the bridge", "-XMP:Description-de=Zoë an der Brücke", "-XMP:PersonInImage=Zoë Ng"),
     *("-XMP:City=Malmö", "-XMP:Country=Sweden", "-XMP:Creator=Bo Wu", "-XMP:Credit=Elm Post"),
     *("-EXIF:DateTimeOriginal=2024:05:01 23:30:00", "-EXIF:Model=X1", "-EXIF:ImageDescription=zoe at the bridge"),
 ]
 FACTS = {"people": ("Zoë Ng",), "place": "Malmö, Sweden", "date": "2024-05-01", "credit": "Bo Wu/Elm Post"}
-
-
-def write(photo, wording=WORDING, inside=True, beside=False):
-    return write_caption(photo, wording, inside=inside, beside=beside)
 
 
 def test_facts_come_from_a_path_bytes_or_a_file_and_given_ones_win(tmp_path):
@@ -50,20 +49,9 @@ def test_without_exiftool_the_given_facts_stand_with_a_warning(tmp_path, monkeyp
     assert facts.place == "Bern" and "were not read: ExifTool is not installed" in facts.warnings[0]
 
 
-@pytest.mark.parametrize("charset", ["Latin", "UTF8"])
-def test_unmarked_iim_text_is_read_and_survives_a_write(tmp_path, charset):
-    name = "Éléonore Désirée Bérénice Noël"  # it outgrows IIM's 32 bytes in UTF-8
-    values = [f"-IPTC:By-line={name}", "-IPTC:City=Malmö", "-IPTC:Keywords=é", "-IPTC:Keywords=b"]
-    photo = tagged(tmp_path / "a.jpg", "-m", "-charset", f"iptc={charset}", *values)
-    assert read_facts(photo, Facts()).credit == name
-    write(photo)
-    tags = all_tags(photo)
-    assert (tags["IPTC:By-line"], tags["IPTC:City"], tags["IPTC:Keywords"]) == (name, "Malmö", ["é", "b"])
-
-
 REGIONS = [
     "-RegionInfo={RegionList=[{Name=Right,Type=Face,Area={X=.8,Y=.2}},{Name=Rex,Type=Pet,Area={X=.5,Y=.5}},"
-    "{Type=Face,Area={X=.9,Y=.9}},{Name=Left,Type=Face,Area={X=.2,Y=.1}}]}",
+    "{Type=Focus,Area={X=.9,Y=.9}},{Name=Left,Type=Face,Area={X=.2,Y=.1}}]}",
     "-RegionInfoMP={Regions=[{PersonDisplayName=Right,Rectangle=.7|, .1|, .1|, .1},"
     "{PersonDisplayName=Left,Rectangle=.1|, .1|, .1|, .1}]}",
     "-ImageRegion=[{XMP-iptcExt:PersonInImage=[Right],RegionBoundary={RbX=.7,RbY=.1,RbW=.1,RbH=.1}},"
@@ -84,8 +72,8 @@ def test_faces_are_ordered_in_the_picture_as_it_is_seen(orientation):
     stored.putdata([1, 0, 0, 2])
     stored.getexif()[0x0112] = orientation
     seen = ImageOps.exif_transpose(stored)
-    expected = tuple(str(max(seen.getpixel((x, y)) for y in (0, 1))) for x in (0, 1))
-    regions = [{"Name": "1", "Area": {"X": 0.2, "Y": 0.2}}, {"Name": "2", "Area": {"X": 0.8, "Y": 0.8}}]
+    expected = tuple(("Al", "Bo")[max(seen.getpixel((x, y)) for y in (0, 1)) - 1] for x in (0, 1))
+    regions = [{"Name": "Al", "Area": {"X": 0.2, "Y": 0.2}}, {"Name": "Bo", "Area": {"X": 0.8, "Y": 0.8}}]
     tags = Tags({"XMP-mwg-rs:RegionInfo": {"RegionList": regions}, "IFD0:Orientation": orientation})
     assert (metadata_from(tags).facts.people, metadata_from(tags).facts.warnings) == (expected, (ORDER_TURNED,))
 
@@ -101,90 +89,6 @@ def test_doubts_are_passed_on_and_a_cameras_defaults_are_no_facts():
     assert (facts.warnings, facts.from_metadata) == ((ORDER_UNKNOWN, MADE_BY_AI), {"people"})
 
 
-@pytest.mark.parametrize("ending", ["jpg", "png", "tif", "webp"])
-def test_a_write_changes_the_caption_alone_and_can_be_undone(tmp_path, ending):
-    photo = tagged(tmp_path / f"a.{ending}", *CAMERA)
-    photo.chmod(0o640)
-    before, pixels = all_tags(photo), Image.open(photo).tobytes()
-    write(photo)
-    after = all_tags(photo)
-    expected = dict.fromkeys(["XMP-dc:Description", "IFD0:ImageDescription"], WORDING.caption)
-    expected |= {"XMP-iptcCore:AltTextAccessibility": "Zoë waves.", "XMP-photoshop:CaptionWriter": "newscap (AI)"}
-    if ending != "webp":  # which has no place for IIM
-        expected |= {"IPTC:Caption-Abstract": WORDING.caption, "IPTC:Writer-Editor": "newscap (AI)"}
-    assert {name: after.get(name) for name in [*before, *expected]} == before | expected
-    assert (Image.open(photo).tobytes(), photo.stat().st_mode & 0o777) == (pixels, 0o640)
-    assert read_facts(photo, Facts()).note == "zoe at the bridge"  # and not the model's own words
-
-    assert restore_caption(photo) == "zoe at the bridge"
-    restored = all_tags(photo)
-    assert {name: restored.get(name) for name in [*expected, *before]} == dict.fromkeys(expected) | before
-    assert list(tmp_path.iterdir()) == [photo]
-
-
-def test_writes_are_undone_in_turn_and_the_original_outlasts_them(tmp_path, monkeypatch):
-    monkeypatch.setattr(history, "MOST_STEPS", 2)
-    photo = tagged(tmp_path / "a.jpg", "-IPTC:Caption-Abstract=Original")
-    for caption in ("One", "Two", "Three"):
-        write(photo, Wording(caption, ""))
-    assert read_facts(photo, Facts()).note == "Original"
-    assert [restore_caption(photo), restore_caption(photo)] == ["Two", "Original"]
-    with pytest.raises(NewscapError, match="no caption that newscap wrote"):
-        restore_caption(photo)
-
-
-def test_a_sidecar_leaves_the_photo_alone_and_is_never_left_stale(tmp_path):
-    photo = tagged(tmp_path / "a.jpg", *CAMERA)
-    content, sidecar = photo.read_bytes(), tmp_path / "a.xmp"
-    assert write(photo, inside=False, beside=True) == [sidecar] and photo.read_bytes() == content
-    exiftool("-overwrite_original", "-PersonInImage=Ruth Okafor", sidecar)
-    facts = read_facts(photo, Facts())
-    assert (facts.people, facts.place, facts.note) == (("Ruth Okafor",), "Malmö, Sweden", "zoe at the bridge")
-    assert write(photo, Wording("New", "")) == [photo, sidecar]
-    assert all_tags(sidecar)["XMP-dc:Description"] == "New"
-
-    other = tagged(tmp_path / "a.png")
-    facts = read_facts(other, Facts())
-    assert not facts.people and "two photos have that name" in facts.warnings[0]
-    assert write(other, inside=False, beside=True) == [tmp_path / "a.png.xmp"]
-
-
-def test_what_would_lose_something_is_refused(tmp_path):
-    photo = tagged(tmp_path / "a.jpg")
-    write(photo)
-    exiftool("-overwrite_original", "-XMP:Description=An editor's", photo)
-    with pytest.raises(NewscapError, match="another program has changed"):
-        restore_caption(photo)
-    with pytest.raises(NewscapError, match="2,000 bytes"):
-        write(photo, Wording("é" * 1001, ""))
-    with pytest.raises(NewscapError, match="cannot be put into a BMP file"):
-        write(tagged(tmp_path / "b.bmp"))
-    photo.chmod(0o444)
-    with pytest.raises(NewscapError, match="left as it was: it is read-only"):
-        write(photo)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="no limits on a process's files")
-@pytest.mark.parametrize("fate", ["SIG_IGN", "SIG_DFL"], ids=["no room", "killed"])
-def test_a_write_that_is_cut_short_leaves_the_photo_whole(tmp_path, fate):
-    """Past a limit on its files' size, a process gets an error as from a full disk, or is killed in mid-write."""
-    photo = tagged(tmp_path / "a.jpg")
-    content = photo.read_bytes()
-    script = f"""
-import pathlib, resource, signal, sys
-from pipeline.desk.embedding.writing import Wording, write_caption
-signal.signal(signal.SIGXFSZ, signal.{fate})
-resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
-write_caption(pathlib.Path(sys.argv[1]), Wording("New", ""), inside=True, beside=False)
-"""
-    result = subprocess.run([sys.executable, "-c", script, photo], capture_output=True, text=True)
-    assert result.returncode == -signal.SIGXFSZ if fate == "SIG_DFL" else "left as it was" in result.stderr
-    assert photo.read_bytes() == content
-    write(photo)
-    assert list(tmp_path.iterdir()) == [photo]
-
-
 @pytest.mark.parametrize(
     ("item", "people"), [("Ann Lee, Tom Ray", ("Ann Lee", "Tom Ray")), ("Lee, Ann", ("Lee, Ann",))]
 )
@@ -193,8 +97,161 @@ def test_full_names_in_one_item_are_several_people_in_no_order(tmp_path, item, p
     assert (facts.people, ORDER_UNKNOWN in facts.warnings) == (people, len(people) > 1)
 
 
-def test_restoring_reports_the_sidecars_caption(tmp_path):
-    photo = tagged(tmp_path / "a.jpg")
-    write(photo, Wording("The first.", ""), inside=False, beside=True)
-    write(photo)
-    assert restore_caption(photo) == "The first."
+@pytest.mark.parametrize("name", ["", "Unknown", "unknown person", "Face 2", "?", "Unbekannt", "ffffffffffffffff"])
+@pytest.mark.parametrize("named", [("Ann Lee",), ("Ann Lee", "Bo Wu")])
+def test_a_face_with_no_name_is_no_person_and_breaks_the_order(name, named):
+    faces = zip([name, *named], (0.5, 0.1, 0.9), strict=False)
+    regions = [{"Name": each, "Type": "Face", "Area": {"X": x, "Y": 0.5}} for each, x in faces]
+    facts = metadata_from(Tags({"XMP-mwg-rs:RegionInfo": {"RegionList": regions}})).facts
+    assert (facts.people, facts.is_order_known, facts.warnings) == (named, False, (ORDER_HAS_GAP,))
+
+
+def test_one_name_belongs_to_the_one_face_that_there_is():
+    faces = {"RegionList": [{"Type": "Face", "Area": {"X": 0.5, "Y": 0.5}}]}
+    facts = metadata_from(Tags({"XMP-mwg-rs:RegionInfo": faces, "XMP-iptcExt:PersonInImage": "Ann Lee"})).facts
+    assert (facts.people, facts.is_order_known) == (("Ann Lee",), True)
+
+
+DEFAULTS = (
+    "KODAK Digital Still Camera|SAMSUNG CAMERA PICTURES|SAMSUNG CSC|SONY DSC|Digital StillCamera|Exif_JPEG_PICTURE|dav"
+    "|<Samsung D70 / Samsung D75>|DCIM\\100GOPRO\\GOPR0001.JPG|IMG_0042.JPG|DSC01234|Created with GIMP|default|-"
+    "|Processed with VSCO with a6 preset|LEAD Technologies Inc. V1.01|Acme Snap 9|Untitled-1|Minolta DSC"
+)
+OWN_WORDS = "ferry|ferry_launch|h23 a7|Sony boss|Made with love|Unknown man|Canon Smith|Ann Lee tests a digital camera"
+
+
+@pytest.mark.parametrize("text", [*DEFAULTS.split("|"), *OWN_WORDS.split("|")])
+def test_a_cameras_default_is_told_from_a_persons_words(text):
+    tags = Tags({"IFD0:ImageDescription": text, "IFD0:Make": "ACME", "IFD0:Model": "Snap 9"})
+    assert metadata_from(tags).facts.note == (text if text in OWN_WORDS.split("|") else "")
+
+
+@pytest.mark.parametrize(
+    ("creator", "line", "credit"),
+    [
+        ("Bo Wu/Elm Images", "Elm Images", "Bo Wu/Elm Images"),
+        ("Bo Wu / ELM", "Elm via Oak Images", "Bo Wu/Elm via Oak Images"),
+        ("Bo Wu for The Elm Post", "The Elm Post", "Bo Wu for The Elm Post"),
+        ("Bo Wu", "Bo Wu/Elm Post", "Bo Wu/Elm Post"),
+        ("Elm Post/Bo Wu", "Elm Post", "Bo Wu/Elm Post"),
+        ("Al", "Alder Images", "Al/Alder Images"),
+        ("Uncredited", "Elm Post", "Elm Post"),
+        ("N/A", "-", ""),
+        ("Bo Wu", "(Credit too long, see caption)", "Bo Wu"),
+    ],
+)
+def test_a_credit_names_each_maker_once(creator, line, credit):
+    assert metadata_from(Tags({"XMP-dc:Creator": creator, "IPTC:Credit": line})).facts.credit == credit
+
+
+def test_a_credit_that_is_too_long_for_its_field_comes_from_the_caption():
+    caption = "A ferry docks. (Bo Wu/Elm Valley Evening Post via AP)"
+    tags = Tags({"IPTC:Credit": "(Credit too long, see caption)", "IPTC:Caption-Abstract": caption})
+    assert metadata_from(tags).facts.credit == "Bo Wu/Elm Valley Evening Post via AP"
+
+
+def test_a_poor_copy_in_iim_gives_way_to_xmp_and_a_later_edit_does_not(tmp_path):
+    name, spot = "Maximiliane Oberhauser-Quintanilla", "Łódź Fabryczna"
+    both = [f"-XMP:Creator={name}", f"-IPTC:By-line={name}", f"-XMP:Location={spot}", f"-IPTC:Sub-location={spot}"]
+    photo = tagged(tmp_path / "a.jpg", *both, "-XMP:City=Elm Park", "-IPTC:City=Elm Park", "-IPTCDigest=new")
+    retagged(photo, "-IPTC:City=Elm", "-IPTC:Province-State=--", "-IPTC:Country-PrimaryLocationName=n/a")
+    facts = read_facts(photo, Facts())
+    assert (facts.credit, facts.place, facts.warnings) == (name, f"{spot}, Elm", ())
+
+
+@pytest.mark.parametrize(("charset", "is_doubted"), [("UTF8", False), ("Latin", True)])
+def test_iim_text_in_an_unnamed_older_encoding_is_doubted(tmp_path, charset, is_doubted):
+    facts = read_facts(tagged(tmp_path / "a.jpg", "-charset", f"iptc={charset}", "-IPTC:City=Malmö"), Facts())
+    assert (facts.place, "check the letters of its place" in str(facts.warnings)) == ("Malmö", is_doubted)
+
+
+@pytest.mark.parametrize(
+    ("tag", "stored", "date"),
+    [
+        ("IPTC:DateCreated", "1987:06:00", "1987-06"),
+        ("IPTC:DateCreated", "1987:00:05", "1987"),
+        ("IPTC:DateCreated", "2024:13:45", ""),
+        ("ExifIFD:DateTimeOriginal", "1980:01:01 00:03:10", ""),
+    ],
+)
+def test_only_a_real_date_is_a_fact(tag, stored, date):
+    assert metadata_from(Tags({tag: stored})).facts.date == date
+
+
+def test_instructions_are_read_from_every_copy_and_outlast_the_note(tmp_path):
+    photo = tagged(tmp_path / "a.jpg", "-IPTC:SpecialInstructions=EMBARGO", "-XMP:Description=Tam waves. DO NOT NAME")
+    sidecar(tmp_path / "a.xmp", "-XMP:Instructions=Minor: do not identify", "-XMP:City=Bern")
+    assert read_facts(photo, Facts()).instructions == "Minor: do not identify. EMBARGO"
+    for given in (Facts(cleared=frozenset({"note", "place"})), Facts(note="A boy waves", place="Elm")):
+        facts = read_facts(photo, given)
+        assert (facts.note, facts.place) == (given.note, given.place)
+        assert facts.instructions == "Minor: do not identify. EMBARGO. DO NOT NAME"
+    retagged(tmp_path / "a.xmp", "-XMP:Description=A boy waves")
+    assert read_facts(photo, Facts()).instructions.endswith("DO NOT NAME")
+
+
+def test_a_raws_sidecar_gives_its_jpeg_no_facts_but_its_orders(tmp_path):
+    raw, jpeg = raw_file(tmp_path / "a.NEF"), tagged(tmp_path / "a.jpg")
+    sidecar(tmp_path / "a.xmp", "-XMP:Description=Tam waves. DO NOT NAME", "-XMP:City=Bern")
+    assert read_facts(raw, Facts()).place == "Bern"
+    assert read_facts(jpeg, Facts()) == Facts(instructions="DO NOT NAME")
+    retagged(tmp_path / "a.xmp", "-XMP:SidecarForExtension=NEF")
+    raw.unlink()
+    assert read_facts(jpeg, Facts()) == Facts()
+
+
+def test_an_upload_shows_its_alt_text_and_whether_it_has_gps(tmp_path):
+    photo = tagged(tmp_path / "a.jpg", "-AltTextAccessibility=A quay.", "-GPSLatitude=5")
+    found = read_upload(photo.read_bytes(), xmp("<photoshop:City>Bern</photoshop:City>"))
+    assert (found.alt_text, found.has_gps, found.facts.place) == ("A quay.", True, "Bern")
+
+
+BAN = xmp("<plus:DataMining>http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED-AIMLTRAINING</plus:DataMining>")
+
+
+@pytest.mark.parametrize("packet", [BAN, BAN.replace(b"PROHIBITED-AIMLTRAINING", b"ALLOWED")], ids=["ban", "allowed"])
+def test_a_ban_on_training_is_found_wherever_it_lies_without_exiftool(tmp_path, monkeypatch, packet):
+    monkeypatch.setenv("PATH", "")
+    text = PngImagePlugin.PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", packet, zip=True)
+    noise(0).save(tmp_path / "packed.png", pnginfo=text)
+    noise(0).save(tmp_path / "b.webp", xmp=packet)
+    with_segments(tagged(tmp_path / "c.jpg"), b"XMP\0" + packet)
+    (tmp_path / "shared.xmp").write_text(packet.decode(), encoding="utf-16")
+    tagged(tmp_path / "shared.jpg"), tagged(tmp_path / "shared.png"), raw_file(tmp_path / "shared.NEF")
+    answers = [forbids_training(photo) for photo in tmp_path.iterdir() if photo.suffix != ".xmp"]
+    answers += [forbids_training((tmp_path / "c.jpg").read_bytes()), read_upload(b"\xff\xd8", packet).forbids_training]
+    assert answers == [packet == BAN] * 8
+
+
+def test_threads_share_one_exiftool_and_a_dead_one_is_replaced(tmp_path):
+    names = ["a\nb.jpg", " #c .jpg", "東京.jpg", "-execute.jpg"] if os.name == "posix" else ["東京.jpg"]
+    photos = [tagged(tmp_path / name, f"-XMP:City={number}th") for number, name in enumerate(names)]
+    with ThreadPoolExecutor(4) as pool:
+        places = list(pool.map(lambda photo: read_facts(photo, Facts()).place, photos * 3))
+    assert places == [f"{number}th" for number in range(len(names))] * 3
+    (process,) = (child for child in psutil.Process().children() if _is_exiftool(child))
+    process.terminate()
+    process.wait()
+    assert read_facts(photos[0], Facts()).place == "0th"
+
+
+def _is_exiftool(process):
+    return process.status() != psutil.STATUS_ZOMBIE and "-stay_open" in process.cmdline()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no SIGKILL")
+def test_exiftool_and_its_copy_of_a_photo_do_not_outlive_a_kill(tmp_path):
+    script = f"""
+import os
+from pipeline.reading.metadata.exiftool_process import exiftool
+with exiftool() as tool:
+    tool.photo.write_bytes(b"private")
+    tool.run(["-ver"])
+    os.kill(os.getpid(), {signal.SIGKILL})
+"""
+    result = subprocess.run([sys.executable, "-c", script], cwd=ROOT, env={**os.environ, "TMPDIR": str(tmp_path)})
+    deadline = time.monotonic() + 20
+    while list(tmp_path.iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert (result.returncode, list(tmp_path.iterdir())) == (-signal.SIGKILL, [])

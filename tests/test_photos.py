@@ -11,8 +11,10 @@ import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
 from pipeline.reading.photos import scaling as photos
+from pipeline.reading.photos.folders import list_photos
 from pipeline.reading.photos.scaling import UnusablePhotoError, store_photo
 from tests.corpora import noise
+from tests.photo_files import needs_exiftool, raw_file, tagged
 from tests.projects import ROOT
 
 RED, GREY, WHITE = (200, 30, 30), (128, 128, 128), (255, 255, 255)
@@ -204,3 +206,40 @@ import pipeline.reading.corpus.fetch_missing, pipeline.reading.extraction.articl
 assert state() == before
 """
     subprocess.run([sys.executable, "-c", check], check=True, cwd=ROOT)
+
+
+def test_a_profile_of_over_a_megabyte_is_applied():
+    content = saved(flat("RGB", RED), "PNG", icc_profile=RED_FOR_BLUE + bytes(2_000_000))
+    assert stored(io.BytesIO(content)).getpixel((5, 5)) == pytest.approx(RED[::-1], abs=5)
+
+
+@needs_exiftool
+def test_a_raw_is_seen_through_its_largest_preview_and_turned(tmp_path):
+    picture = Image.new("RGB", (64, 32), "white")
+    picture.paste("black", (0, 0, 32, 32))
+    raw = raw_file(tmp_path / "a.NEF", picture, orientation=6)
+    for result in (stored(raw), stored(io.BytesIO(raw.read_bytes()))):
+        assert result.size == (32, 64) and result.getpixel((16, 8))[0] < 20 and result.getpixel((16, 56))[0] > 235
+    (tmp_path / "b.CR3").write_bytes(b"\0\0\0\x18ftypcrx " + bytes(12))
+    with pytest.raises(UnusablePhotoError, match="RAW file that is damaged or holds no preview"):
+        store_photo(tmp_path / "b.CR3", 256)
+
+
+def test_a_raw_without_exiftool_is_not_called_corrupt(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(UnusablePhotoError, match="cannot be read without ExifTool"):
+        store_photo(raw_file(tmp_path / "a.dng"), 256)
+
+
+@needs_exiftool
+def test_a_folder_gives_each_shot_once_and_says_what_else_it_held(tmp_path):
+    for name in ("10.CR3", "10.JPG", "10.xmp", "2.dng", "clip.MOV", "story.txt", ".DS_Store", "._2.jpg", "Thumbs.db"):
+        (tmp_path / name).touch()
+    (tmp_path / "later").mkdir()
+    tagged(tmp_path / "3.jpg", "-DateTimeOriginal=2024:01:01 10:00:00")
+    tagged(tmp_path / "other.jpg", "-DateTimeOriginal=2024:01:01 11:00:00").rename(tmp_path / "3.NEF")
+    listing = list_photos(tmp_path)
+    assert [photo.name for photo in listing.photos] == ["2.dng", "3.NEF", "3.jpg", "10.JPG"]
+    assert listing.raws == {tmp_path / "10.JPG": tmp_path / "10.CR3"}
+    passed_over = {path.name: what for path, what in listing.passed_over}
+    assert passed_over == {"clip.MOV": "a video", "later": "a folder", "story.txt": "not a photo"}

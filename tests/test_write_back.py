@@ -26,7 +26,7 @@ def newscap(tmp_path, monkeypatch):
 def test_a_folder_is_captioned_written_and_restored(newscap, tmp_path):
     locked, photo = tagged(tmp_path / "day/1.jpg"), tagged(tmp_path / "day/2.jpg", "-XMP:Description=zoe, bridge")
     locked.chmod(0o444)
-    result = newscap("caption day story.docx --model models/rules --write")
+    result = newscap("caption day story.docx --model models/rules --write --overwrite")
     assert "1 failed, and 1 photos" in str(result.exception) and "it is read-only" in result.stderr
     assert f"day/2.jpg\t{all_tags(photo)['IPTC:Caption-Abstract']}\n" in result.stdout
     assert newscap("restore day/2.jpg").stdout == "day/2.jpg\tzoe, bridge\n"

@@ -3,24 +3,25 @@
 import io
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from PIL import Image
-from PIL.JpegImagePlugin import JpegImageFile
 
 from ..core.errors import NewscapError
 from ..core.story import Facts, Story
+from ..language.notes import part_note
 from ..reading.metadata.exiftool import NOT_INSTALLED, is_installed, tags_of
 from ..reading.metadata.faces import ORDER_WARNINGS
-from ..reading.metadata.file_facts import FACT_NAMES, metadata_from, read_metadata
-from ..reading.metadata.file_people import with_people_apart
-from ..reading.metadata.sidecars import find_sidecar
-from ..reading.photos.photo_files import open_photo
+from ..reading.metadata.file_facts import FACT_NAMES, Metadata, metadata_from, metadata_on_disk
+from ..reading.metadata.file_fields import joined_instructions
+from ..reading.metadata.jpeg_segments import APP1, APP13, JPEG_START, segments
+from ..reading.metadata.sidecars import find_sidecar, has_raw_name, possible_sidecars, raws_beside
+from ..reading.metadata.training_bans import forbids_training
 from ..reading.photos.scaling import FORMATS, UnusablePhotoError, store_photo
 from ..reading.stories.story_files import checked, story_in_bytes, story_in_file, story_in_text
+from .embedding.history import replaced_note
 
 PhotoSource = str | os.PathLike[str] | bytes | BinaryIO | Image.Image
 
@@ -63,19 +64,47 @@ def read_photo(photo: PhotoSource, side: int, fast_jpeg: bool) -> bytes:
 
 def _is_bare_jpeg(file: BinaryIO) -> bool:
     """Exif and XMP lie in a JPEG's APP1 segments, and IPTC in APP13. Without them, ExifTool need not be started."""
-    with suppress(OSError):
-        picture = open_photo(file)
-        return isinstance(picture, JpegImageFile) and not {"APP1", "APP13"} & set(picture.app)
-    return False
+    return file.read(len(JPEG_START)) == JPEG_START and not any(each.kind in (APP1, APP13) for each in segments(file))
+
+
+def read_upload(content: bytes, sidecar: bytes | None = None) -> Metadata:
+    """What a photo's bytes say, with its sidecar's. If they cannot be read, its facts carry a warning."""
+    try:
+        return _in_bytes(content, sidecar)
+    except (NewscapError, OSError) as error:
+        return Metadata(_unread(error), forbids_training=forbids_training(content, sidecar))
+
+
+def _unread(error: Exception) -> Facts:
+    return Facts(warnings=(f"The facts in the photo's file were not read: {error}.",))
+
+
+def _in_bytes(content: bytes, sidecar: bytes | None) -> Metadata:
+    """The private history is not asked, as these bytes may come from anyone who can reach the page."""
+    if not is_installed():
+        raise NewscapError(NOT_INSTALLED)
+    if not sidecar and _is_bare_jpeg(io.BytesIO(content)):
+        return Metadata(Facts())
+    return metadata_from(tags_of(content), tags_of(sidecar) if sidecar else None)
 
 
 def _facts_on_disk(path: Path) -> Facts:
     if not path.is_file():
         return Facts()  # `read_photo` says what is wrong
     with path.open("rb") as file:
-        if _is_bare_jpeg(file) and not find_sidecar(path):
+        if _is_bare_jpeg(file) and not possible_sidecars(path):
             return Facts()
-    return next(read_metadata([path])).facts
+    found = metadata_on_disk(path)
+    facts = found.facts
+    if not facts.note and (note := next(filter(None, map(replaced_note, found.draft_writes)), "")):
+        facts = replace(facts, note=note, from_metadata=facts.from_metadata | {"note"})
+    return facts
+
+
+def _orders_for_raw(photo: Path) -> list[str]:
+    """The sidecar of a JPEG's RAW gives the JPEG no facts. But it is the same shot, so "do not name" holds for both."""
+    raws = [] if has_raw_name(photo) else [raw for raw in raws_beside(photo) if find_sidecar(raw)]
+    return [text for facts in map(_facts_on_disk, raws) for text in (facts.instructions, part_note(facts.note)[1])]
 
 
 def _facts_in_file(photo: PhotoSource) -> Facts:
@@ -85,9 +114,10 @@ def _facts_in_file(photo: PhotoSource) -> Facts:
         opened_from = getattr(photo, "filename", "")
         return _facts_in_file(opened_from) if opened_from else Facts()
     if isinstance(photo, str | os.PathLike):
-        return _facts_on_disk(Path(photo))
+        facts = _facts_on_disk(Path(photo))
+        return replace(facts, instructions=joined_instructions(facts.instructions, *_orders_for_raw(Path(photo))))
     if isinstance(photo, bytes):
-        return Facts() if _is_bare_jpeg(io.BytesIO(photo)) else metadata_from(tags_of(photo)).facts
+        return _in_bytes(photo, None).facts
     if not photo.seekable():
         raise NewscapError("a stream can be read only once")
     photo.seek(0)
@@ -97,19 +127,23 @@ def _facts_in_file(photo: PhotoSource) -> Facts:
 
 
 def read_facts(photo: PhotoSource, given: Facts) -> Facts:
-    """What the photo's file and its sidecar say, each fact replaced by the given one if there is one."""
+    """What the photo's file and its sidecar say, but for each fact that is given or was cleared."""
     if isinstance(photo, PhotoWithKnownFacts):
         return given
     try:
-        found = with_people_apart(_facts_in_file(photo))
+        found = _facts_in_file(photo)
     except (NewscapError, OSError) as error:
-        found = Facts(warnings=(f"The facts in the photo's file were not read: {error}.",))
-    taken = {name: getattr(found, name) for name in FACT_NAMES if getattr(found, name) and not getattr(given, name)}
+        found = _unread(error)
+    wanted = [name for name in FACT_NAMES if not getattr(given, name) and name not in given.cleared]
+    taken = {name: getattr(found, name) for name in wanted if getattr(found, name)}
     warnings = [warning for warning in found.warnings if "people" in taken or warning not in ORDER_WARNINGS]
+    # Other words for what is happening do not lift the photographer's "DO NOT NAME".
+    held_back = part_note(found.note)[1] if found.note and "note" not in taken else ""
     return replace(
         given,
         **taken,
         is_order_known=(found if "people" in taken else given).is_order_known,
+        instructions=joined_instructions(given.instructions, found.instructions, held_back),
         from_metadata=given.from_metadata | set(taken),
         warnings=(*given.warnings, *warnings),
     )

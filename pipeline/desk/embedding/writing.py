@@ -1,192 +1,200 @@
-"""Putting a caption and its alt text into a photo or its sidecar, and taking them out again.
+"""Putting a caption and its alt text into a photo or its sidecar, in the place of nothing that a person wrote."""
 
-The standard's properties AI System Used and Digital Source Type describe how the *picture* was made. Setting them
-for a caption would label a true photograph as generated, so the use of AI goes into Description Writer.
-"""
-
-import os
-import shutil
-import unicodedata
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...core.errors import NewscapError
-from ...core.files import new_file
-from ...reading.metadata.exiftool import Tags, tags_of, with_tags
-from ...reading.metadata.file_facts import description
-from ...reading.metadata.history import HISTORY, Step, history_values, read_history
+from ...reading.metadata.authorship import LAST_WRITE, Author, alt_text_author, caption_author, human_caption
+from ...reading.metadata.embedded_history import EMBEDDED_HISTORY
+from ...reading.metadata.exiftool import tags_of
 from ...reading.metadata.sidecars import sidecar_for
-
-MAX_CAPTION_BYTES = 2000  # IIM's limit
-WRITER = "newscap (AI)"
-REVIEWED_WRITER = "newscap (AI), reviewed"  # IIM allows 32 bytes
-
-_WITH_IIM = ("JPEG", "TIFF", "PNG")
-_XMP_ONLY = ("WEBP", "Extended WEBP", "GIF", "AVIF", "HEIC", "HEIF", "XMP")
-_IN_LANGUAGES = ("XMP-dc:Description", "XMP-iptcCore:AltTextAccessibility")
-_OTHER_COPIES = ("IFD0:ImageDescription", "XMP-tiff:ImageDescription")
-_UTF8_MARK = "\x1b%G"
-_EMPTY_SIDECAR = (
-    b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
-    b"</rdf:RDF></x:xmpmeta>"
+from ...reading.metadata.tags import Tags
+from ...reading.photos.raw import is_raw
+from .caption_tags import Wording, alt_text_values, caption_values
+from .editing import (
+    EMPTY_SIDECAR,
+    NeedsSidecarError,
+    check_editable,
+    edited,
+    file_type,
+    in_iim_encoding,
+    with_standard_xmp_header,
 )
+from .history import Step, Values, keep, moved_out_of_photo, replaced_note
+from .replacing import check_writable, replace_file, turn_to_write
+
+__all__ = ["FIELDS", "Outcome", "Preview", "Wording", "preview_write", "write_caption"]
+
+FIELDS = ("caption", "alt-text")
+
+_AUTHOR_OF = {"caption": caption_author, "alt-text": alt_text_author}
+_VALUES_OF = {"caption": caption_values, "alt-text": alt_text_values}
+_REASONS = {Author.PERSON: "a person wrote it", Author.UNSURE: "a person may have edited or approved it"}
 
 
-class Wording(NamedTuple):
-    """What is to be written."""
-
-    caption: str
-    alt_text: str
-    is_reviewed: bool = False  # a person edited or approved it
+def _left_lines(left: dict[str, str]) -> list[str]:
+    return [f"Left the {name.replace('-', ' ')}, as {why}. --overwrite replaces it." for name, why in left.items()]
 
 
-def _line(text: str) -> str:
-    """XML cannot hold control characters."""
-    spaced = "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
-    return unicodedata.normalize("NFC", " ".join(spaced.split()))
+@dataclass
+class Outcome:
+    """What a write did."""
+
+    written: list[Path] = field(default_factory=list)
+    left: dict[str, str] = field(default_factory=dict)  # each field that stays as it was, and why
+
+    def lines(self) -> list[str]:
+        return [*(f"Written to {path}" for path in self.written), *_left_lines(self.left)]
+
+    def __iter__(self) -> Iterator[Path]:  # only until cli/caption.py prints `lines`
+        return iter(self.written)
 
 
-def _new_values(tags: Tags, wording: Wording) -> dict[str, list[str]]:
-    """Every copy of the caption that the file has is replaced, so that no program shows an old one."""
-    kind = tags.text("File:FileType").removesuffix(" (lossless)")
-    if kind not in (*_WITH_IIM, *_XMP_ONLY):
-        raise NewscapError(f"a caption cannot be put into {f'a {kind}' if kind else 'such a'} file")
-    writer = REVIEWED_WRITER if wording.is_reviewed else WRITER
-    values = {"XMP-dc:Description": [wording.caption], "XMP-photoshop:CaptionWriter": [writer]}
-    if wording.alt_text:
-        values["XMP-iptcCore:AltTextAccessibility"] = [wording.alt_text]
-    if kind in _WITH_IIM:
-        values |= {"IPTC:Caption-Abstract": [wording.caption], "IPTC:Writer-Editor": [writer]}
-    for name in tags.values:
-        if (name in _OTHER_COPIES and tags.text(name)) or name.startswith("XMP-dc:Description-en"):
-            values[name] = [wording.caption]
-    return values
+@dataclass
+class Preview:
+    """What a write would do, whatever the model's words."""
+
+    fills: dict[str, Literal["empty", "draft", "person"]] = field(default_factory=dict)  # what each field holds now
+    left: dict[str, str] = field(default_factory=dict)
+    has_embedded_history: bool = False  # which any write takes out
+
+    @property
+    def would_change(self) -> bool:
+        return bool(self.fills) or self.has_embedded_history
+
+    @property
+    def is_done(self) -> bool:
+        """Whether a write could do no more than put new drafts in the place of newscap's own."""
+        return set(self.fills.values()) <= {"draft"} and not self.has_embedded_history
+
+    def lines(self) -> list[str]:
+        return _left_lines(self.left)
 
 
-def _changed(content: bytes, tags: Tags, values: Mapping[str, list[str]]) -> bytes:
-    """The file with those values, once they have been read back from it."""
-    # Without "x-default", ExifTool would delete the translations.
-    changes = {f"{name}-x-default" if name in _IN_LANGUAGES else name: texts for name, texts in values.items()}
-    options = []
-    expected = dict(values)
-    if values.get("IPTC:Caption-Abstract") and tags.text("IPTC:CodedCharacterSet") != _UTF8_MARK:
-        # One mark covers all IIM text, so the older text is put into UTF-8 too.
-        older = [name for name in tags.values if name.startswith("IPTC:") and not tags.is_utf8(name)]
-        recoded = {name: tags.texts(name) for name in older if name not in values and "Preview" not in name}
-        changes |= {**recoded, "IPTC:CodedCharacterSet": ["UTF8"]}
-        expected |= recoded
-        if recoded:
-            options.append("-ignoreMinorErrors")  # or ExifTool would cut a name that has grown past IIM's limit
-    if tags.text("Photoshop:IPTCDigest") and tags.text("Photoshop:IPTCDigest") == tags.text("File:CurrentIPTCDigest"):
-        changes["Photoshop:IPTCDigest"] = ["new"]  # it tells Adobe's programs that XMP and IIM agree
-    result = with_tags(content, changes, options)
-    written = tags_of(result)
-    for name, texts in expected.items():
-        if written.text(name) != Tags({name: texts}).text(name):
-            raise NewscapError(f"ExifTool could not write {name}")
-    return result
+class OpenFile(NamedTuple):
+    """A photo or a sidecar, as it was read."""
 
-
-def with_caption(content: bytes, wording: Wording, when: str = "") -> bytes:
-    """A photo's or a sidecar's bytes, with the caption in them and the earlier one on record."""
-    wording = wording._replace(caption=_line(wording.caption), alt_text=_line(wording.alt_text))
-    if not wording.caption:
-        raise NewscapError("the caption is empty")
-    if max(len(wording.caption.encode()), len(wording.alt_text.encode())) > MAX_CAPTION_BYTES:
-        raise NewscapError(f"the caption or its alt text is over the {MAX_CAPTION_BYTES:,} bytes that IPTC allows")
-    tags = tags_of(content)
-    values = _new_values(tags, wording)
-    earlier = {name: tags.texts(name) for name in values}
-    if earlier == values:
-        return content
-    step = Step(
-        when=when or _now(),
-        caption=wording.caption,
-        is_reviewed=wording.is_reviewed,
-        earlier_caption=description(tags),
-        earlier_tags=earlier,
-    )
-    return _changed(content, tags, {**values, HISTORY: history_values([*read_history(tags), step])})
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+    path: Path
+    content: bytes | None  # None for a sidecar that is yet to be made
+    tags: Tags
 
 
 @contextmanager
-def _about(path: Path) -> Iterator[None]:
+def about(path: Path) -> Iterator[None]:
+    """Names the file in any error."""
     try:
         yield
     except (NewscapError, OSError) as error:
-        raise NewscapError(f"{path} is left as it was: {getattr(error, 'strerror', None) or error}") from None
+        advice = ": use --sidecar" if isinstance(error, NeedsSidecarError) else ""
+        raise NewscapError(f"{path} is left as it was: {getattr(error, 'strerror', None) or error}{advice}") from None
 
 
-def _replace(path: Path, content: bytes) -> None:
-    """All at once or not at all, with the file's owner and permissions, and through any link."""
-    path = path.resolve()
-    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise NewscapError("it is read-only")
-    with new_file(path) as draft:
-        draft.write_bytes(content)
-        if path.exists():
-            shutil.copystat(path, draft)
-            os.utime(draft)  # backups and catalogues notice a change by its time
-            with suppress(OSError, AttributeError):  # only an administrator may, and Windows has no owners
-                os.chown(draft, path.stat().st_uid, path.stat().st_gid)
+def open_file(path: Path) -> OpenFile:
+    with about(path):
+        content = path.read_bytes()
+        return OpenFile(path, content, tags_of(with_standard_xmp_header(content)))
 
 
-def write_caption(photo: Path, wording: Wording, *, inside: bool, beside: bool) -> list[Path]:
-    """Write into the photo, its sidecar or both, and return the files that were written."""
-    sidecar, when = sidecar_for(photo), _now()
-    with _about(sidecar):
-        # A sidecar's caption hides the photo's, so it must not be left behind.
-        hides_photo = inside and sidecar.is_file() and bool(description(tags_of(sidecar.read_bytes())))
-    targets = [path for path, is_wanted in ((photo, inside), (sidecar, beside or hides_photo)) if is_wanted]
-    contents = {}
-    for path in targets:
-        with _about(path):
-            content = _EMPTY_SIDECAR if path == sidecar and not path.exists() else path.read_bytes()
-            contents[path] = with_caption(content, wording, when)
-    for path, content in contents.items():
-        with _about(path):
-            _replace(path, content)
-    return targets
+def open_sidecar(photo: Path) -> OpenFile:
+    """The photo's own, which need not exist. An empty file, as some programs leave, is an empty sidecar."""
+    with about(photo):
+        path = sidecar_for(photo)
+    if not path.exists() or not path.stat().st_size:
+        return OpenFile(path, b"" if path.exists() else None, Tags({"File:FileType": "XMP"}))
+    return open_file(path)
 
 
-def _is_ours(name: str) -> bool:
-    """The record comes from a file, so it must not be able to name any other tag or option."""
-    writers = ("XMP-photoshop:CaptionWriter", "IPTC:Writer-Editor", "IPTC:Caption-Abstract")
-    language = name.removeprefix("XMP-dc:Description-")
-    is_translation = language.startswith("en") and all(part.isalnum() for part in language.split("-"))
-    return name in (*_IN_LANGUAGES, *_OTHER_COPIES, *writers) or (is_translation and language != name)
+def _targets(photo: Path, inside: bool, beside: bool) -> tuple[list[OpenFile], list[Tags]]:
+    """The files to write, and the tags of both files, since a person's words count in either."""
+    with about(photo):
+        if is_raw(photo):
+            inside, beside = False, True
+        own_tags = Tags({}) if inside else tags_of(photo)
+    targets, sidecar = [open_file(photo)] if inside else [], open_sidecar(photo)
+    both = [targets[0].tags if inside else own_tags, sidecar.tags]
+    # A sidecar's text hides the photo's, so it must not be left behind.
+    if beside or any(author_of(sidecar.tags) is not Author.NOBODY for author_of in _AUTHOR_OF.values()):
+        targets.append(sidecar)
+    return targets, both
 
 
-def restore_caption(photo: Path) -> str:
-    """Undo the last write to the photo or its sidecar, and return the caption that is back in place."""
-    sidecar = sidecar_for(photo)
-    files = {}
-    for path in [photo, sidecar] if sidecar.is_file() else [photo]:
-        with _about(path):
-            content = path.read_bytes()
-            tags = tags_of(content)
-            if steps := read_history(tags):
-                files[path] = content, tags, steps
-    if not files:
-        raise NewscapError(f"{photo} has no caption that newscap wrote")
-    last = max((steps[-1] for _, _, steps in files.values()), key=lambda step: step.when)
-    contents = {}
-    for path, (content, tags, steps) in files.items():
-        if steps[-1].when == last.when:
-            with _about(path):
-                if description(tags) not in (steps[-1].caption, ""):
-                    raise NewscapError("another program has changed its caption since newscap wrote one")
-                earlier = {name: texts for name, texts in steps[-1].earlier_tags.items() if _is_ours(name)}
-                contents[path] = _changed(content, tags, {**earlier, HISTORY: history_values(steps[:-1])})
-    for path, content in contents.items():
-        with _about(path):
-            _replace(path, content)
-    # The sidecar's caption is the one that counts, and the photo's shows where the sidecar has none.
-    return next(filter(None, (files[path][2][-1].earlier_caption for path in reversed(contents))), "")
+def _plan(targets: list[OpenFile], both: list[Tags], overwrite: bool, fields: Sequence[str]) -> Preview:
+    plan = Preview(has_embedded_history=any(EMBEDDED_HISTORY in file.tags.values for file in targets))
+    for name in fields:
+        author_of = _AUTHOR_OF[name]
+        reason = next((_REASONS[author] for author in map(author_of, both) if author in _REASONS), "")
+        now = {author_of(file.tags) for file in targets}
+        if reason and not overwrite:
+            plan.left[name] = reason
+        else:
+            plan.fills[name] = "draft" if now == {Author.MODEL} else "person" if now & set(_REASONS) else "empty"
+    for file in targets if plan.would_change else []:
+        with about(file.path):
+            if file.path.suffix.lower() == ".xmp" and file_type(file.tags) != "XMP":
+                raise NewscapError("it is not XMP")
+            check_editable(file.content or b"", file.tags)
+            check_writable(file.path)
+    return plan
+
+
+def preview_write(
+    photo: Path, *, inside: bool, beside: bool, overwrite: bool = False, fields: Sequence[str] = FIELDS
+) -> Preview:
+    """Raises what the write would, such as for a photo that is signed or read-only."""
+    return _plan(*_targets(photo, inside, beside), overwrite, fields)
+
+
+def _with_wording(file: OpenFile, wording: Wording, fields: Sequence[str], when: str) -> bytes | None:
+    """The file's new bytes, with what they replace on record; or None if it holds just that already."""
+    tags, path = file.tags, file.path.absolute()
+    values = in_iim_encoding(
+        tags, {tag: text for name in fields for tag, text in _VALUES_OF[name](tags, wording).items()}
+    )
+    changes = moved_out_of_photo(tags, path)
+    if any(tags.every_text(name) != Tags(values).every_text(name) for name in values):
+        before: Values = {name: changes.get(name, tags.stored(name)) for name in (*values, LAST_WRITE)}
+        note = human_caption(tags) or replaced_note(tags.text(LAST_WRITE))
+        dropped = {name: tags.every_text(name) for name in tags.duplicates}
+        number = keep(Step(when=when, file=str(path), before=before, after=values, note=note, dropped=dropped))
+        changes |= {**values, LAST_WRITE: [number]}
+    return edited(file.content or EMPTY_SIDECAR, tags, changes) if changes else None
+
+
+def save_all(contents: list[tuple[OpenFile, bytes]], photo: Path) -> list[Path]:
+    """The last step, once every file's new bytes are ready."""
+    for file, content in contents:
+        with about(file.path):
+            replace_file(file.path, content, was=file.content, photo=photo)
+    return [file.path for file, _ in contents]
+
+
+def write_caption(
+    photo: Path,
+    wording: Wording,
+    *,
+    inside: bool,
+    beside: bool,
+    overwrite: bool = False,
+    fields: Sequence[str] = FIELDS,
+) -> Outcome:
+    """Write into the photo, its sidecar or both. A RAW file is never changed, so its sidecar is written instead."""
+    with turn_to_write(photo):
+        targets, both = _targets(photo, inside, beside)
+        plan, when = _plan(targets, both, overwrite, fields), datetime.now(UTC).isoformat(timespec="microseconds")
+        contents = []
+        for file in targets:
+            with about(file.path):
+                if content := _with_wording(file, wording, list(plan.fills), when):
+                    contents.append((file, content))
+        return Outcome(save_all(contents, photo), plan.left)
+
+
+def with_caption(content: bytes, wording: Wording) -> bytes:
+    """Kept only until the page has moved to `for_download`."""
+    tags = tags_of(content)
+    check_editable(content, tags)
+    return edited(content, tags, in_iim_encoding(tags, caption_values(tags, wording) | alt_text_values(tags, wording)))

@@ -5,54 +5,64 @@ from contextlib import suppress
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from .exiftool import Tags, as_list
+from ..photos.listed_facts import split_people
+from .placeholders import is_no_name
+from .tags import Tags, as_list, readable, structures
 
 ORDER_UNKNOWN = "The photo's file does not say who stands where: check the order of the names."
 ORDER_TURNED = "The photo is stored turned, and programs differ on where faces then lie: check the order of the names."
-ORDER_WARNINGS = (ORDER_UNKNOWN, ORDER_TURNED)
+ORDER_HAS_GAP = "The photo's file also marks a face with no name: check who is who, and the order of the names."
+ORDER_WARNINGS = (ORDER_UNKNOWN, ORDER_TURNED, ORDER_HAS_GAP)
+
+PERSON_SHOWN, PERSON_IN_DETAIL = "XMP-iptcExt:PersonInImage", "XMP-iptcExt:PersonInImageWDetails"
 
 
 class Face(NamedTuple):
-    """A named region's centre, in the picture as it is stored."""
+    """A region's centre, in the picture as it is stored."""
 
-    name: str
+    name: str  # empty if no one has named it
     x: float
     y: float
 
 
-def _structures(value: Any) -> list[Mapping[str, Any]]:
-    return [each for each in as_list(value) if isinstance(each, Mapping)]
-
-
 def _inside(value: Any, key: str) -> list[Mapping[str, Any]]:
-    return [inner for outer in _structures(value) for inner in _structures(outer.get(key))]
+    return [inner for outer in structures(value) for inner in structures(outer.get(key))]
 
 
-def _working_group_faces(tags: Tags) -> Iterator[Face]:
+def _working_group_faces(value: Any) -> Iterator[Face]:
     """As Lightroom, digiKam and Apple write them. A region may also be a pet or the point of focus."""
-    for region in _inside(tags.values.get("XMP-mwg-rs:RegionInfo"), "RegionList"):
-        if region.get("Type", "Face") == "Face":
+    for region in _inside(value, "RegionList"):
+        if region.get("Type", "Face" if region.get("Name") else "") == "Face":
             with suppress(KeyError, TypeError, ValueError):
-                yield Face(str(region["Name"]), float(region["Area"]["X"]), float(region["Area"]["Y"]))
+                yield Face(readable(region.get("Name", "")), float(region["Area"]["X"]), float(region["Area"]["Y"]))
 
 
-def _microsoft_faces(tags: Tags) -> Iterator[Face]:
-    for region in _inside(tags.values.get("XMP-MP:RegionInfoMP"), "Regions"):
+def _microsoft_faces(value: Any) -> Iterator[Face]:
+    for region in _inside(value, "Regions"):
         with suppress(KeyError, ValueError):
             left, top, width, height = map(float, str(region["Rectangle"]).split(","))
-            yield Face(str(region["PersonDisplayName"]), left + width / 2, top + height / 2)
+            yield Face(readable(region.get("PersonDisplayName", "")), left + width / 2, top + height / 2)
 
 
-def _iptc_faces(tags: Tags) -> Iterator[Face]:
-    """An IPTC region's own name may be that of a crop, so only its Person Shown counts."""
-    for region in _structures(tags.values.get("XMP-iptcExt:ImageRegion")):
-        names = as_list(region.get("PersonInImage") or region.get("XMP-iptcExt:PersonInImage"))
+def _iptc_faces(value: Any) -> Iterator[Face]:
+    """An IPTC region's own name may be that of a crop, so only its Person Shown counts, or its type "human"."""
+    for region in structures(value):
+        names = as_list(region.get("PersonInImage") or region.get(PERSON_SHOWN))
+        if not names and "imageregiontype/human" in str(region.get("RCtype")):
+            names = [""]
         with suppress(KeyError, TypeError, ValueError):
             (name,), boundary = names, region["RegionBoundary"]
-            points = _structures(boundary.get("RbVertices")) or [boundary]
+            points = structures(boundary.get("RbVertices")) or [boundary]
             x = fmean(float(point["RbX"]) for point in points) + float(boundary.get("RbW", 0)) / 2
             y = fmean(float(point["RbY"]) for point in points) + float(boundary.get("RbH", 0)) / 2
-            yield Face(str(name), x, y)
+            yield Face(readable(name), x, y)
+
+
+FACE_READERS = {
+    "XMP-mwg-rs:RegionInfo": _working_group_faces,
+    "XMP-iptcExt:ImageRegion": _iptc_faces,
+    "XMP-MP:RegionInfoMP": _microsoft_faces,
+}
 
 
 def _from_left(face: Face, orientation: str) -> float:
@@ -63,21 +73,27 @@ def _from_left(face: Face, orientation: str) -> float:
 
 def _distinct(names: list[str]) -> list[str]:
     spellings: dict[str, str] = {}
-    for name in (" ".join(name.split()) for name in names):
+    for name in names:
         spellings.setdefault(name.casefold(), name)
-    return [name for name in spellings.values() if name]
+    return [name for name in spellings.values() if not is_no_name(name)]
+
+
+def _apart(items: list[str]) -> list[str]:
+    """Some programs let several names be typed into one item, which is then read as a sheet's cell is."""
+    return [name for item in items for name in split_people(item)[0] or [item]]
 
 
 def people_shown(tags: Tags, orientation: str) -> tuple[list[str], list[str]]:
     """The names, and any warning about their order. Person Shown is by the standard a list in no order."""
-    faces = max((list(read(tags)) for read in (_working_group_faces, _iptc_faces, _microsoft_faces)), key=len)
-    placed = _distinct([face.name for face in sorted(faces, key=lambda face: _from_left(face, orientation))])
-    detailed = _structures(tags.values.get("XMP-iptcExt:PersonInImageWDetails"))
-    listed = [*tags.texts("XMP-iptcExt:PersonInImage"), *(str(person.get("PersonName", "")) for person in detailed)]
-    # Some programs let several names be typed into one item.
-    names = _distinct([*placed, *(name for item in listed for name in item.split(";"))])
-    if len(names) < 2:
-        return names, []
-    if len(placed) < len(names):
+    by_standard = [list(read(tags.values.get(name))) for name, read in FACE_READERS.items()]
+    faces = max(by_standard, key=lambda faces: (len(_distinct([face.name for face in faces])), len(faces)))
+    placed = [face.name for face in sorted(faces, key=lambda face: _from_left(face, orientation))]
+    detailed = [readable(person.get("PersonName", "")) for person in structures(tags.values.get(PERSON_IN_DETAIL))]
+    everyone = _apart([*placed, *filter(None, [*tags.texts(PERSON_SHOWN), *detailed])])
+    names = _distinct(everyone)
+    if len(names) > max(1, len(_distinct(placed))):
         return names, [ORDER_UNKNOWN]
-    return names, [] if orientation in ("", "1") else [ORDER_TURNED]
+    # One name that no region bears belongs to the one face that there is.
+    if names and any(map(is_no_name, everyone)) and (len(faces) != 1 or len(everyone) > 2 or _distinct(placed)):
+        return names, [ORDER_HAS_GAP]
+    return names, [ORDER_TURNED] if len(names) > 1 and orientation not in ("", "1") else []

@@ -1,33 +1,24 @@
 """From a photo's tags, and its sidecar's, to what a desk knows of it."""
 
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.errors import NewscapError
 from ...core.story import Facts
-from .exiftool import Tags, as_list, tags_of_files
+from ...language.notes import part_note
+from . import file_fields
+from .authorship import LAST_WRITE, Author, alt_text_author, alt_texts, caption_author, captions, human_caption
+from .exiftool import tags_of
 from .faces import people_shown
-from .history import last_human_caption, read_history
-from .sidecars import find_sidecar, namesakes
+from .sidecars import find_sidecar, shared_sidecar
+from .tags import Tags
+from .training_bans import forbids_training
+from .twin_fields import HEADLINE
 
 FACT_NAMES = ("people", "place", "date", "credit", "note")
 MADE_BY_AI = "The photo's file says that the picture was made or altered by generative AI."
-
-_FILES_AT_ONCE = 100
-_CAMERA_DEFAULT = re.compile(
-    r"([A-Z]+ )*DIGITAL CAMERA|SONY DSC|<[\w ,/.]+>|DCIM[\\/].*|(?i:default|untitled|picture|screenshot)|\w+_\w+"
-)
-_LOCATION_PARTS = ("Sublocation", "City", "ProvinceState", "CountryName")
-# Each property's name in XMP, and then in the older IPTC IIM.
-_OLDER_LOCATION = (
-    ("XMP-iptcCore:Location", "IPTC:Sub-location"),
-    ("XMP-photoshop:City", "IPTC:City"),
-    ("XMP-photoshop:State", "IPTC:Province-State"),
-    ("XMP-photoshop:Country", "IPTC:Country-PrimaryLocationName"),
-)
 
 
 @dataclass(frozen=True)
@@ -38,66 +29,18 @@ class Metadata:
     headline: str = ""
     keywords: tuple[str, ...] = ()
     forbids_training: bool = False  # by the standard's Data Mining property
+    caption: str = ""  # the description, whoever wrote it
+    alt_text: str = ""
+    is_alt_text_draft: bool = False  # a model wrote it, and no person has edited it
+    has_gps: bool = False
+    draft_writes: tuple[str, ...] = ()  # the writes that left a model's caption, as the private history knows them
 
 
-def _line(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.replace("\0", " ").split()))
-
-
-def _in_order(tags: Tags, xmp: str, iim: str) -> tuple[str, str]:
-    """XMP counts first, unless Photoshop's checksum shows that a program has since changed IIM alone."""
-    recorded, current = tags.text("Photoshop:IPTCDigest"), tags.text("File:CurrentIPTCDigest")
-    return (iim, xmp) if recorded and current and recorded != current else (xmp, iim)
-
-
-def description(tags: Tags) -> str:
-    """The caption that the file has now. What a camera puts in every file is none."""
-    names = _in_order(tags, "XMP-dc:Description", "IPTC:Caption-Abstract")
-    in_a_language = [name for name in tags.values if name.startswith("XMP-dc:Description-en")]
-    texts = (_line(tags.text(name)) for name in (*names, *in_a_language, "IFD0:ImageDescription"))
-    return next((text for text in texts if text and not _CAMERA_DEFAULT.fullmatch(text)), "")
-
-
-def _location(tags: Tags, name: str) -> list[str]:
-    for location in as_list(tags.values.get(name)):
-        if isinstance(location, Mapping):
-            return [str(location[part]) for part in ("LocationName", *_LOCATION_PARTS) if location.get(part)]
-    return []
-
-
-def _place(tags: Tags) -> str:
-    """The place that is shown, failing which the place where the camera stood."""
-    older = [part for names in _OLDER_LOCATION if (part := tags.text(*_in_order(tags, *names)))]
-    parts = _location(tags, "XMP-iptcExt:LocationShown") or older or _location(tags, "XMP-iptcExt:LocationCreated")
-    return ", ".join(dict.fromkeys(map(_line, parts)))
-
-
-def _date(tags: Tags) -> str:
-    """The day on the camera's own clock, as 2024-05-31; XMP may give only a month or a year."""
-    names = _in_order(tags, "XMP-photoshop:DateCreated", "IPTC:DateCreated")
-    for name in (*names, "ExifIFD:DateTimeOriginal", "XMP-exif:DateTimeOriginal"):
-        if found := re.match(r"([12]\d{3})(?:[:-](\d\d)(?:[:-](\d\d))?)?(?!\d)", tags.text(name)):
-            return "-".join(part for part in found.groups() if part and part != "00")
-    return ""
-
-
-def _credit(tags: Tags) -> str:
-    """As "Creator/Credit line", which is how agencies print them."""
-    names = (*_in_order(tags, "XMP-dc:Creator", "IPTC:By-line"), "IFD0:Artist")
-    creators = next((tags.texts(name) for name in names if tags.text(name)), [])
-    line = _line(tags.text(*_in_order(tags, "XMP-photoshop:Credit", "IPTC:Credit")))
-    others = [creator for creator in map(_line, creators) if creator.casefold() not in line.casefold()]
-    return "/".join(part for part in (", ".join(others), line) if part)
-
-
-def _one_file(tags: Tags, orientation: str) -> tuple[Metadata, list[str]]:
-    """What it says, and the warnings that concern its people."""
-    people, order_warnings = people_shown(tags, orientation)
-    note = last_human_caption(description(tags), read_history(tags))
-    facts = Facts(tuple(map(_line, people)), _place(tags), _date(tags), _credit(tags), note)
-    headline = _line(tags.text(*_in_order(tags, "XMP-photoshop:Headline", "IPTC:Headline")))
-    keywords = tuple(map(_line, tags.texts("XMP-dc:Subject") or tags.texts("IPTC:Keywords")))
-    return Metadata(facts, headline, keywords, "PROHIBITED" in tags.text("XMP-plus:DataMining")), order_warnings
+def _facts(tags: Tags, orientation: str) -> Facts:
+    """Of one file, with the warnings that concern its people."""
+    people, doubts = people_shown(tags, orientation)
+    place, date, credit = file_fields.place(tags), file_fields.date(tags), file_fields.credit(tags)
+    return Facts(tuple(people), place, date, credit, human_caption(tags), warnings=tuple(doubts))
 
 
 def _warnings(tags: Tags, whose: str) -> Iterator[str]:
@@ -105,41 +48,80 @@ def _warnings(tags: Tags, whose: str) -> Iterator[str]:
         yield MADE_BY_AI
     complaint = tags.text("ExifTool:Error", "ExifTool:Warning")
     is_about_facts = re.search(r"XMP|IPTC (data|record)|[Ff]ormat error|file type|empty", complaint)
-    if is_about_facts and not complaint.startswith(("[minor]", "IPTCDigest")):
+    if is_about_facts and not complaint.startswith(("[minor]", "IPTCDigest", "Non-standard header")):
         yield f"Some facts may be missing, as {whose} metadata is damaged ({complaint[:100]})."
+
+
+def _encoding_warnings(photo: Tags, facts: Mapping[str, object]) -> Iterator[str]:
+    older = [name for name in photo.values if name.startswith(("IPTC:", "IFD0:")) and not photo.is_utf8(name)]
+    guessed = [text for name in older for text in photo.texts(name) if not text.isascii()]
+    doubted = [name for name, value in facts.items() if any(text in str(value) for text in guessed)]
+    if doubted:
+        yield f"The photo's file does not name its text's encoding: check the letters of its {' and '.join(doubted)}."
+
+
+def _instructions(files: list[Tags], note: str) -> str:
+    """Special Instructions, and any "do not name" in a description that another copy now hides."""
+    hidden = [
+        text for tags in files if caption_author(tags) is Author.PERSON for text in captions(tags) if text != note
+    ]
+    special = [text for tags in files for text in file_fields.instructions(tags)]
+    return file_fields.joined_instructions(*special, *(part_note(text)[1] for text in hidden))
+
+
+def _has_gps(tags: Tags) -> bool:
+    return any("GPSLatitude" in name or "'GPSLatitude'" in str(value) for name, value in tags.values.items())
+
+
+def _first(texts: Iterable[str]) -> str:
+    return next(filter(None, texts), "")
 
 
 def metadata_from(photo: Tags, sidecar: Tags | None = None) -> Metadata:
     """Each fact comes from the sidecar if that has it, and else from the photo."""
+    files = [sidecar or Tags({}), photo]
     orientation = photo.text("IFD0:Orientation", "XMP-tiff:Orientation")
-    inside, order_inside = _one_file(photo, orientation)
-    beside, order_beside = _one_file(sidecar or Tags({}), orientation)
-    values = {name: getattr(beside.facts, name) or getattr(inside.facts, name) for name in FACT_NAMES}
-    order_doubts = order_beside if beside.facts.people else order_inside
-    warnings = [*order_doubts, *_warnings(photo, "the photo's")]
-    warnings += _warnings(sidecar or Tags({}), "the sidecar's")
-    known = frozenset(name for name, value in values.items() if value)
+    beside, inside = (_facts(tags, orientation) for tags in files)
+    values = {name: getattr(beside, name) or getattr(inside, name) for name in FACT_NAMES}
+    order_doubts = (beside if beside.people else inside).warnings
+    warnings = [*order_doubts, *_warnings(photo, "the photo's"), *_warnings(files[0], "the sidecar's")]
+    facts = Facts(
+        **values,
+        from_metadata=frozenset(name for name, value in values.items() if value),
+        warnings=tuple(dict.fromkeys([*warnings, *_encoding_warnings(photo, values)])),
+        is_order_known=not order_doubts,
+        instructions=_instructions(files, values["note"]),
+    )
+    keywords = (tags.texts(name) for tags in files for name in ("XMP-dc:Subject", "IPTC:Keywords"))
+    with_alt_text = next(filter(alt_texts, files), photo)
+    drafted = [tags for tags in files if caption_author(tags) in (Author.MODEL, Author.UNSURE)]
     return Metadata(
-        Facts(**values, from_metadata=known, warnings=tuple(dict.fromkeys(warnings)), is_order_known=not order_doubts),
-        beside.headline or inside.headline,
-        beside.keywords or inside.keywords,
-        beside.forbids_training or inside.forbids_training,
+        facts,
+        headline=_first(tags.text(HEADLINE.source(tags)) for tags in files),
+        keywords=tuple(next(filter(None, keywords), [])),
+        forbids_training=any("PROHIBITED" in text for tags in files for text in tags.every_text("XMP-plus:DataMining")),
+        caption=_first(text for tags in files for text in captions(tags)),
+        alt_text=_first(alt_texts(with_alt_text)),
+        is_alt_text_draft=alt_text_author(with_alt_text) is Author.MODEL,
+        has_gps=any(map(_has_gps, files)),
+        draft_writes=tuple(tags.text(LAST_WRITE) for tags in drafted),
     )
 
 
-def read_metadata(photos: Sequence[Path]) -> Iterator[Metadata]:
-    """Of each photo on disk, with its sidecar if it has one."""
-    for start in range(0, len(photos), _FILES_AT_ONCE):
-        sidecars = [(photo, find_sidecar(photo)) for photo in photos[start : start + _FILES_AT_ONCE]]
-        files = list(dict.fromkeys(file for pair in sidecars for file in pair if file))
-        tags = dict(zip(files, tags_of_files(files), strict=True))
-        for photo, sidecar in sidecars:
-            is_shared = sidecar is not None and sidecar.stem != photo.name and bool(namesakes(photo))
-            try:
-                found = metadata_from(tags[photo], tags[sidecar] if sidecar and not is_shared else None)
-            except NewscapError as error:
-                raise NewscapError(f"{photo}: {error}") from None
-            if sidecar and is_shared:
-                doubt = f"{sidecar.name} was not read, as two photos have that name: call it {photo.name}.xmp."
-                found = replace(found, facts=replace(found.facts, warnings=(*found.facts.warnings, doubt)))
-            yield found
+def metadata_on_disk(photo: Path) -> Metadata:
+    """Of a photo, with its sidecar if it has one."""
+    sidecar = find_sidecar(photo)
+    try:
+        found = metadata_from(tags_of(photo), tags_of(sidecar) if sidecar else None)
+    except NewscapError as error:
+        raise NewscapError(f"{photo}: {error}") from None
+    warnings = found.facts.warnings
+    if not sidecar and (shared := shared_sidecar(photo)):
+        warnings += (f"{shared.name} was not read, as two photos have that name: call it {photo.name}.xmp.",)
+    is_banned = found.forbids_training or forbids_training(photo)
+    return replace(found, facts=replace(found.facts, warnings=warnings), forbids_training=is_banned)
+
+
+def read_metadata(photos: Iterable[Path]) -> Iterator[Metadata]:
+    """Of each photo on disk."""
+    return map(metadata_on_disk, photos)

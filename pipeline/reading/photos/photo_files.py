@@ -5,6 +5,7 @@ Pillow's own switches for such files hold for the whole process, so none of them
 
 import io
 import re
+import zlib
 from contextlib import suppress
 from random import Random
 from typing import BinaryIO
@@ -20,6 +21,8 @@ from PIL.PngImagePlugin import ChunkStream, PngImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
+from .raw import is_raw, raw_preview
+
 READERS: dict[str, type[ImageFile]] = {
     "JPEG": JpegImageFile,
     "PNG": PngImageFile,
@@ -33,6 +36,7 @@ READERS: dict[str, type[ImageFile]] = {
 
 _PNG_START, _JPEG_START, _JPEG_END = b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"\xff\xd9"
 _PNG_TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
+_MOST_PROFILE_BYTES = 64 * 2**20
 # A JPEG is stored in blocks of up to 16 pixels a side, and each tints one more pixel around it.
 _CORNER_WIDTH, _CORNER_HEIGHT = 3 * 16 + 2, 16 + 2
 _MOST_LOST_SHARE = 0.1  # of a picture so small that its corner matters
@@ -41,37 +45,50 @@ _FINEST_SCAN = rb"\xff\xda\x00\x08\x01%b..\x3f[\x00\x10]"
 
 
 def open_photo(file: BinaryIO) -> ImageFile:
-    """Reads the header alone. The content tells the format, as a file's name may be wrong."""
+    """Reads the header alone, or a RAW's preview. The content tells the format, as a file's name may be wrong."""
+    if is_raw(file):
+        file.seek(0)
+        return raw_preview(file.read())
     for reader in READERS.values():
         file.seek(0)
         with suppress(Exception):  # each reader has its own errors for a file that is not of its kind
             return reader(file)
+    file.seek(0)
+    if file.read(len(_PNG_START)) == _PNG_START:
+        with suppress(Exception):
+            return _plain_png(_PNG_START + file.read())
     raise OSError("not a photo")
 
 
-def mended(content: bytes) -> bytes:
-    """The same picture in a file that Pillow reads. Raises OSError if part of the picture is lost."""
+def mended(content: bytes) -> ImageFile:
+    """The picture of a file that Pillow opens but cannot load. Raises OSError if part of the picture is lost."""
     if content.startswith(_PNG_START):
-        return _png_without_text(content)
+        return _plain_png(content)
     content = content.removesuffix(b"\xff")  # half of a marker
     if content.startswith(_JPEG_START) and _lacks_only_last_corner(content):
-        return content + _JPEG_END
+        return JpegImageFile(io.BytesIO(content + _JPEG_END))
     raise OSError("damaged")
 
 
-def _png_without_text(content: bytes) -> bytes:
-    """Pillow refuses a megabyte of text, and an editor's history in XMP can be longer."""
+def _plain_png(content: bytes) -> PngImageFile:
+    """Pillow refuses a megabyte of text or of colour profile, and an editor's history or a printer's can be longer."""
     stream = io.BytesIO(content)
-    kept = [stream.read(len(_PNG_START))]
+    kept, profile = [stream.read(len(_PNG_START))], b""
     chunks = ChunkStream(stream)
     while stream.tell() + 8 <= len(content):
         kind, start, length = chunks.read()
         stream.seek(start + length + 4)  # a chunk has 8 bytes before its data, and a checksum of 4 after it
-        if kind not in _PNG_TEXT_CHUNKS:
+        if kind == b"iCCP":
+            packed = content[start : start + length].partition(b"\0")[2][1:]  # after its name and its method
+            with suppress(zlib.error):
+                profile = zlib.decompressobj().decompress(packed, _MOST_PROFILE_BYTES)
+        elif kind not in _PNG_TEXT_CHUNKS:
             kept.append(content[start - 8 : stream.tell()])
         if kind == b"IEND":
             break
-    return b"".join(kept)
+    picture = PngImageFile(io.BytesIO(b"".join(kept)))
+    picture.info["icc_profile"] = profile
+    return picture
 
 
 def _lacks_only_last_corner(content: bytes) -> bool:

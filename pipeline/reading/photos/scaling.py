@@ -10,7 +10,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageChops, ImageCms, ImageOps
 
 from ...core.errors import NewscapError
+from ..metadata.exiftool import is_installed
 from .photo_files import READERS, mended, open_photo
+from .raw import is_raw, raw_preview
 
 FORMATS = tuple(READERS)
 MAX_PIXELS = 175_000_000
@@ -52,14 +54,28 @@ def _read(file: Path | BinaryIO | Image.Image, side: int, fast_jpeg: bool) -> Im
     if isinstance(file, Path):
         if not file.is_file():
             raise UnusablePhotoError("photo file is missing")
+        if is_raw(file):
+            return _as_shown(_decoded(_preview(file), side, fast_jpeg), side)
         with file.open("rb") as opened:
             return _read(opened, side, fast_jpeg)
     if not file.seekable():
         file = io.BytesIO(file.read())
+    if is_raw(file):
+        file.seek(0)
+        return _as_shown(_decoded(_preview(file.read()), side, fast_jpeg), side)
     with suppress(OSError):
-        return _as_shown(_decoded(file, side, fast_jpeg), side)
+        return _as_shown(_decoded(open_photo(file), side, fast_jpeg), side)
     file.seek(0)
-    return _as_shown(_decoded(io.BytesIO(mended(file.read())), side, fast_jpeg), side)
+    return _as_shown(_decoded(mended(file.read()), side, fast_jpeg), side)
+
+
+def _preview(raw: Path | bytes) -> Image.Image:
+    if not is_installed():
+        raise UnusablePhotoError("photo is a RAW file, which cannot be read without ExifTool")
+    try:
+        return raw_preview(raw)
+    except OSError:
+        raise UnusablePhotoError("photo is a RAW file that is damaged or holds no preview") from None
 
 
 def _check_size(picture: Image.Image) -> None:
@@ -69,8 +85,7 @@ def _check_size(picture: Image.Image) -> None:
         raise UnusablePhotoError(f"photo is over {MAX_ASPECT} times as long as it is wide")
 
 
-def _decoded(file: BinaryIO, side: int, fast_jpeg: bool) -> Image.Image:
-    picture = open_photo(file)
+def _decoded(picture: Image.Image, side: int, fast_jpeg: bool) -> Image.Image:
     _check_size(picture)
     if fast_jpeg:
         picture.draft(None, (side, side))  # a JPEG decodes at down to an eighth of its size
