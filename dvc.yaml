@@ -1,73 +1,78 @@
-# Settings are in params.yaml; docs/pipeline.md describes each stage.
-# DVC does not follow imports, so each stage names the folders of its code. A test checks them.
+# Settings are in params.yaml; docs/research/run-the-pipeline.md describes each stage.
+# DVC does not follow imports, and would rerun a stage for a changed comment. So no costly stage names its code here.
+# `validate` writes each one's fingerprint: digests of what its code does, and of the files of yours that it reads.
 vars:
-  - outside: {} # params.yaml may leave this section out
+  - stages/own_files.yaml
 
 stages:
+  # This stage exists only while a setting names a file of yours, such as weights, which may change at any time.
+  own_files:
+    foreach: ${own_file_checks}
+    do:
+      cmd: python -m stages.own_files
+      always_changed: true
+      outs:
+        - stages/own_files.json: {cache: false}
+
   validate:
     cmd: python -m stages.validate
     deps: [stages, pipeline]
     params:
       - params.yaml:
-    outs: [data/valid, data/outside_names]
+    outs: [data/fingerprints]
 
   demo:
     foreach: ${demo}
     do:
       cmd: python -m stages.demo ${key}
-      deps: [data/valid, stages/demo.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/reading]
+      deps: ["data/fingerprints/demo/${key}.json"]
       params: ["demo.${key}"]
       outs: ["data/demo/${key}"]
 
   ingest:
     cmd: python -m stages.ingest
-    deps: [data/valid, "${corpus.path}",
-           stages/ingest.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/reading,
-           pipeline/language/credits.py, pipeline/language/wire_notes.py]
+    deps: [data/fingerprints/ingest.json, "${corpus.path}"]
     params: [corpus]
     outs: [data/ingest]
 
   crawl:
     cmd: python -m stages.crawl
-    deps: [data/ingest, "${corpus.path}",
-           stages/crawl.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/reading,
-           pipeline/language/credits.py, pipeline/language/wire_notes.py]
+    deps: [data/fingerprints/crawl.json, data/ingest, "${corpus.path}"]
     params: [corpus.path, crawl]
     outs: [data/corpus]
 
   split:
     cmd: python -m stages.split
-    deps: [data/corpus, stages/split.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/reading]
+    deps: [data/fingerprints/split.json, data/corpus]
     params: [split]
     outs: [data/split]
 
   preprocess:
     cmd: python -m stages.preprocess
-    deps: [data/corpus/articles, data/corpus/photos,
-           stages/preprocess.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/learning/pieces]
+    deps: [data/fingerprints/preprocess.json, data/corpus/articles, data/corpus/photos]
     params: [preprocess]
     outs: [data/preprocess]
 
   bpe:
     cmd: python -m stages.bpe
-    deps: [data/preprocess, data/split, stages/bpe.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/learning/pieces]
+    deps: [data/fingerprints/bpe.json, data/preprocess, data/split]
     params: [bpe]
     outs: [data/bpe]
 
   annotate:
     cmd: python -m stages.annotate
-    deps: [data/corpus/articles, data/corpus/photos, stages/annotate.py, stages/common.py, pipeline/core, pipeline/language/text]
+    deps: [data/fingerprints/annotate.json, data/corpus/articles, data/corpus/photos]
     params: [annotate]
     outs: [data/annotate]
 
   casing:
     cmd: python -m stages.casing
-    deps: [data/annotate, data/split, stages/casing.py, stages/common.py, pipeline/core, pipeline/language/text]
+    deps: [data/fingerprints/casing.json, data/annotate, data/split]
     outs: [data/casing]
 
   vocab:
     cmd: python -m stages.vocab
-    deps: [data/annotate, data/split, stages/vocab.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/learning/vocab]
+    deps: [data/fingerprints/vocab.json, data/annotate, data/split]
     params: [vocab]
     outs: [data/vocab]
 
@@ -75,7 +80,7 @@ stages:
     foreach: ${features}
     do:
       cmd: python -m stages.features ${key}
-      deps: [data/corpus/images, stages/features.py, stages/common.py, pipeline/core, pipeline/reading/backbones, pipeline/learning/features]
+      deps: ["data/fingerprints/features/${key}.json", data/corpus/images]
       params: ["features.${key}"]
       outs: ["data/features/${key}"]
 
@@ -83,9 +88,7 @@ stages:
     foreach: ${retrieve}
     do:
       cmd: python -m stages.retrieve ${key}
-      deps: [data/split, data/annotate, data/vocab, "data/${item.photos}",
-             stages/retrieve.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/language/names, pipeline/learning/vocab,
-             pipeline/reading/backbones, pipeline/learning/features, pipeline/learning/family, pipeline/learning/training, pipeline/learning/retrieval]
+      deps: ["data/fingerprints/retrieve/${key}.json", data/split, data/annotate, data/vocab, "data/${item.photos}"]
       params: [seed, "retrieve.${key}"]
       outs: ["data/retrieve/${key}"]
 
@@ -101,7 +104,7 @@ stages:
     foreach: ${models}
     do:
       cmd: python -m stages.train ${key}
-      deps: ["plans/${key}.json", stages/train.py, stages/common.py]
+      deps: ["data/fingerprints/train/${key}.json", "plans/${key}.json"]
       params: ["models.${key}"]
       outs: ["models/${key}"]
 
@@ -110,9 +113,8 @@ stages:
     foreach: ${systems}
     do:
       cmd: python -m stages.evaluate ${key}
-      deps: ["models/${item.model}", "plans/${item.model}.json", data/corpus/corpus.json, data/corpus/images,
-             stages/evaluate.py, stages/common.py, pipeline/core, pipeline/language/text, pipeline/language/names, pipeline/learning/family,
-             pipeline/scoring, pipeline/reading/backbones/encoder.py, pipeline/reading/backbones/settings.py, pipeline/reading/backbones/speed.py]
+      deps: ["data/fingerprints/evaluate/${key}.json", "models/${item.model}", "plans/${item.model}.json",
+             data/corpus/corpus.json, data/corpus/images]
       params: [evaluate, "systems.${key}"]
       outs: ["results/${key}"]
 
@@ -120,17 +122,17 @@ stages:
     foreach: ${outside}
     do:
       cmd: python -m stages.outside ${key}
-      deps: ["${item.file}", data/corpus, data/split, data/annotate, data/casing,
-             stages/outside.py, stages/common.py, pipeline]
+      deps: ["data/fingerprints/outside/${key}.json", "${item.file}", data/corpus,
+             data/split, data/annotate, data/casing]
       params: [evaluate, "outside.${key}"]
       outs: ["results/${key}"]
 
   report:
     cmd: python -m stages.report
-    deps: [results, data/outside_names, data/corpus, data/annotate, stages/report.py, stages/common.py, pipeline]
+    deps: [results, data/corpus, data/annotate, stages, pipeline]
     # All that can change a score, so that `newscap compare` can tell from dvc.lock whether a run was finished.
     params: [seed, demo, corpus, crawl, split, preprocess, bpe, annotate, vocab, features, retrieve, models, systems,
-             evaluate, report]
+             outside, evaluate, report]
     outs:
       - reports/index.html # it holds photos, so DVC keeps it and git does not
       - reports/scores.json: {cache: false}

@@ -1,12 +1,14 @@
 """Find sentences and entities."""
 
 from pipeline.language.text.annotate import AnnotateSettings, annotate
-from stages.common import DATA, Params, resumable_output, run
+from stages.common import Params, resumable_output, run
+from stages.folders import DATA
 
 
 def main(params: Params) -> None:
     settings, runtime = params.section("annotate", AnnotateSettings), params.runtime
-    with resumable_output(DATA / "annotate", settings, DATA / "corpus" / "articles", DATA / "corpus" / "photos") as out:
+    inputs = (DATA / "corpus" / "articles", DATA / "corpus" / "photos")
+    with resumable_output(DATA / "annotate", params.fingerprint("annotate"), settings, *inputs) as out:
         annotate(DATA / "corpus", out, settings, runtime.workers, runtime.cluster())
 
 

@@ -1,4 +1,4 @@
-"""What every stage shares: params.yaml, the folders, and errors without tracebacks."""
+"""What every stage shares: params.yaml, resuming, and errors without tracebacks."""
 
 import errno
 import os
@@ -12,28 +12,29 @@ from pydantic import TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from pipeline.core.errors import NewscapError
-from pipeline.core.files import new_folder
+from pipeline.core.files import digest, new_folder
+from pipeline.core.migrations import migrate_params
 from pipeline.core.parts import keeping_parts
 from pipeline.core.settings import Runtime, Section, Seed, suggestion
-from pipeline.core.tables import folder_digest
-
-PARAMS = Path("params.yaml")
-DATA, PLANS, MODELS, RESULTS = Path("data"), Path("plans"), Path("models"), Path("results")
+from pipeline.core.tables import Row, folder_digest
+from stages.fingerprints import check_fingerprint, fingerprint
+from stages.folders import PARAMS, resumable_state
 
 SectionT = TypeVar("SectionT", bound=Section)
 
 
-def resumable_state() -> Path:
-    """Outside the outputs, which DVC deletes before a run; and shared with queued experiments."""
-    return Path(os.environ.get("DVC_ROOT", ".")) / ".cache"
-
-
 @contextmanager
-def resumable_output(out: Path, settings: object, *inputs: Path) -> Iterator[Path]:
-    """As `new_folder`. A killed run's finished parts serve the next one with the same settings, inputs and code."""
-    identity = [repr(settings), *map(folder_digest, inputs)]
+def resumable_output(out: Path, fingerprint: Row, settings: object, *inputs: Path) -> Iterator[Path]:
+    """As `new_folder`. A killed run's finished parts serve the next one with the same code, settings and inputs."""
+    identity = [fingerprint, repr(settings), *map(folder_digest, inputs)]
     with keeping_parts(resumable_state() / "parts", out.name, identity), new_folder(out) as draft:
         yield draft
+
+
+def checkpoints_folder(fingerprint: Row) -> Path:
+    """A checkpoint is named for its settings, tables and code. Its folder is named for the user's files, if any."""
+    folder = resumable_state() / "checkpoints"
+    return folder / digest(fingerprint["files"])[:16] if fingerprint["files"] else folder
 
 
 class Params:
@@ -46,6 +47,10 @@ class Params:
             raise NewscapError(f"{path} is not valid YAML: {error}") from None
         if not isinstance(self.values, dict):
             raise NewscapError(f"{path} holds no settings: copy one of presets/ over it")
+        migrate_params(self.values)
+
+    def fingerprint(self, stage: str, name: str | None = None) -> Row:
+        return fingerprint(self.values, stage, name)
 
     def _value(self, name: str) -> Any:
         if name not in self.values:
@@ -75,14 +80,6 @@ class Params:
             raise NewscapError(f"seed: should be a whole number from 0 to {2**32 - 1}") from None
 
     @property
-    def outside(self) -> dict[str, Any]:
-        """The systems that ran elsewhere. The section may be left out."""
-        entries = self.values.get("outside", {})
-        if not isinstance(entries, dict):
-            raise NewscapError("outside: expected named entries, or {} for none")
-        return entries
-
-    @property
     def runtime(self) -> Runtime:
         return Runtime.parse(self.values.get("runtime") or {}, "runtime")
 
@@ -92,7 +89,9 @@ def run(stage: Callable[..., None]) -> None:
     try:
         if len(sys.argv) != stage.__code__.co_argcount:
             raise NewscapError("run this stage as its `cmd` in dvc.yaml does")
-        stage(Params(), *sys.argv[1:])
+        params = Params()
+        check_fingerprint(params.values, Path(stage.__code__.co_filename).stem, *sys.argv[1:])
+        stage(params, *sys.argv[1:])
     except (NewscapError, OSError) as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:

@@ -10,7 +10,8 @@ from pipeline.reading.corpus.settings import CorpusSettings
 from pipeline.reading.corpus.source import SYNTHETIC_MARK
 from pipeline.reading.crawler.settings import CrawlSettings
 from pipeline.reading.demo.archive import SITE_FOLDER, serve
-from stages.common import DATA, Params, resumable_state, run
+from stages.common import Params, run
+from stages.folders import DATA, resumable_state
 
 
 def main(params: Params) -> None:

@@ -2,7 +2,8 @@
 
 from pipeline.core.files import new_folder
 from pipeline.reading.demo.newsroom import DemoSettings, write_newsroom
-from stages.common import DATA, Params, run
+from stages.common import Params, run
+from stages.folders import DATA
 
 
 def main(params: Params, name: str) -> None:

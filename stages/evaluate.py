@@ -10,7 +10,8 @@ from pipeline.learning.family.examples import predict
 from pipeline.learning.family.folder import MODEL, MODEL_FILE, training_record
 from pipeline.models import load_model
 from pipeline.scoring.evaluate import Captioned, EvaluateSettings, Evaluation
-from stages.common import DATA, MODELS, RESULTS, Params, resumable_output, resumable_state, run
+from stages.common import Params, resumable_output, run
+from stages.folders import DATA, MODELS, PLANS, RESULTS, resumable_state
 
 
 def caption(params: Params, name: str, evaluation: Evaluation) -> tuple[list[Captioned], dict[str, Any]]:
@@ -40,7 +41,10 @@ def main(params: Params, name: str) -> None:
     entry = params.entry("systems", name)
     settings = params.section("evaluate", EvaluateSettings)
     evaluation = Evaluation(DATA, settings, params.runtime, resumable_state() / "judged")
-    with evaluation, resumable_output(RESULTS / name, entry, MODELS / entry["model"], DATA / "annotate") as out:
+    inputs = (MODELS / entry["model"], DATA / "annotate")
+    plan = PLANS / f"{entry['model']}.json"  # it stands for the family's code, even where its training is frozen
+    rests_on = params.fingerprint("evaluate", name) | {"plan": plan.exists() and file_digest(plan)}
+    with evaluation, resumable_output(RESULTS / name, rests_on, entry, *inputs) as out:
         repeats, about = caption(params, name, evaluation)
         gc.collect()  # the captioner's gigabytes are given up before the judges' models load
         evaluation.score(repeats, out, about)

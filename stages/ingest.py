@@ -2,12 +2,13 @@
 
 from pipeline.reading.corpus.ingest import ingest
 from pipeline.reading.corpus.settings import CorpusSettings
-from stages.common import DATA, Params, resumable_output, run
+from stages.common import Params, resumable_output, run
+from stages.folders import DATA
 
 
 def main(params: Params) -> None:
     settings = params.section("corpus", CorpusSettings)
-    with resumable_output(DATA / "ingest", settings) as out:
+    with resumable_output(DATA / "ingest", params.fingerprint("ingest"), settings) as out:
         ingest(settings, out, params.runtime.workers)
 
 

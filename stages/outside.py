@@ -3,7 +3,8 @@
 from pipeline.core.files import new_folder
 from pipeline.scoring.evaluate import EvaluateSettings, Evaluation
 from pipeline.scoring.outside import OutsideSettings, score_outside
-from stages.common import DATA, RESULTS, Params, resumable_state, run
+from stages.common import Params, run
+from stages.folders import DATA, RESULTS, resumable_state
 
 
 def main(params: Params, name: str) -> None:

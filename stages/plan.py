@@ -3,7 +3,8 @@
 from pipeline.core.files import new_folder
 from pipeline.learning.family.plan import PLAN, plan_model
 from pipeline.models import parse_model
-from stages.common import DATA, PLANS, Params, run
+from stages.common import Params, run
+from stages.folders import DATA, PLANS
 
 
 def main(params: Params) -> None:

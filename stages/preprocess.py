@@ -1,14 +1,14 @@
 """Clean and truncate the text."""
 
 from pipeline.learning.pieces.preprocess import PreprocessSettings, preprocess
-from stages.common import DATA, Params, resumable_output, run
+from stages.common import Params, resumable_output, run
+from stages.folders import DATA
 
 
 def main(params: Params) -> None:
     settings = params.section("preprocess", PreprocessSettings)
-    with resumable_output(
-        DATA / "preprocess", settings, DATA / "corpus" / "articles", DATA / "corpus" / "photos"
-    ) as out:
+    inputs = (DATA / "corpus" / "articles", DATA / "corpus" / "photos")
+    with resumable_output(DATA / "preprocess", params.fingerprint("preprocess"), settings, *inputs) as out:
         preprocess(DATA / "corpus", out, settings, params.runtime.workers)
 
 

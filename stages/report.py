@@ -7,13 +7,15 @@ from pipeline.results.gathering import ReportSettings, gather, prune, write_scor
 from pipeline.results.index import write_index
 from pipeline.results.score_tables import write_curves, write_tables
 from pipeline.results.terminal import format_table
-from stages.common import DATA, RESULTS, Params, run
+from stages.common import Params, run
+from stages.folders import DATA, RESULTS
 
 REPORTS = Path("reports")
 
 
 def main(params: Params) -> None:
-    systems, settings = [*params.entries("systems"), *params.outside], params.section("report", ReportSettings)
+    systems = [*params.entries("systems"), *params.entries("outside")]
+    settings = params.section("report", ReportSettings)
     prune(RESULTS, systems)
     report = gather(DATA / "corpus", RESULTS, systems, settings)
     write_scores(report, Path("metrics.json"), REPORTS / "scores.json")

@@ -3,7 +3,8 @@
 from pipeline.core.devices import keep_freed_memory
 from pipeline.learning.retrieval.methods import parse_retriever
 from pipeline.learning.retrieval.retrieve import retrieve
-from stages.common import DATA, Params, resumable_state, run
+from stages.common import Params, checkpoints_folder, run
+from stages.folders import DATA
 
 
 def main(params: Params, name: str) -> None:
@@ -12,7 +13,7 @@ def main(params: Params, name: str) -> None:
         parse_retriever(params.entry("retrieve", name), f"retrieve.{name}"),
         data=DATA,
         out=DATA / "retrieve" / name,
-        checkpoints=resumable_state() / "checkpoints",
+        checkpoints=checkpoints_folder(params.fingerprint("retrieve", name)),
         seed=params.seed,
         runtime=params.runtime,
     )

@@ -2,7 +2,8 @@
 
 from pipeline.core.files import new_folder
 from pipeline.reading.corpus.split import SplitSettings, split_corpus
-from stages.common import DATA, Params, run
+from stages.common import Params, run
+from stages.folders import DATA
 
 
 def main(params: Params) -> None:

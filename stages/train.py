@@ -4,7 +4,8 @@ from pipeline.core.errors import NewscapError
 from pipeline.learning.family.plan import is_current, plan_model
 from pipeline.learning.training.train_model import train_model
 from pipeline.models import parse_model
-from stages.common import DATA, MODELS, PLANS, Params, resumable_state, run
+from stages.common import Params, checkpoints_folder, run
+from stages.folders import DATA, MODELS, PLANS
 
 
 def main(params: Params, name: str) -> None:
@@ -18,7 +19,7 @@ def main(params: Params, name: str) -> None:
         settings,
         data=DATA,
         out=MODELS / name,
-        checkpoints=resumable_state() / "checkpoints",
+        checkpoints=checkpoints_folder(params.fingerprint("train", name)),
         seed=params.seed,
         runtime=params.runtime,
     )

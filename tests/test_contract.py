@@ -18,7 +18,7 @@ from pipeline.core.settings import Runtime
 from pipeline.core.tables import Table
 from pipeline.desk.opening import open_entry
 from pipeline.learning.family.examples import TrainingExamples, predict
-from pipeline.learning.family.plan import PLAN, family_files, is_current, plan_model
+from pipeline.learning.family.plan import PLAN, family_entry, family_files, is_current, plan_model
 from pipeline.learning.inputs.reference import REFERENCE_TEXT
 from pipeline.learning.inputs.text_pieces import PIECES
 from pipeline.learning.training import trainer
@@ -114,7 +114,7 @@ def test_a_file_of_one_family_is_in_no_others_plan(file, users):
     families = {"rules", "transformer", "pretrained", "icecap", "biten", "lstm_bpe", "vlm"}
     for name in families:
         importlib.import_module(f"pipeline.models.{name}")
-    assert {name for name in families if ENGINE / file in imported_files(*family_files(name))} == users
+    assert {name for name in families if ENGINE / file in imported_files(*family_files(family_entry(name)))} == users
 
 
 def test_evaluation_goes_on_past_a_failed_photo_and_shows_no_reference(looker, icecap, tmp_path):

@@ -1,14 +1,14 @@
-"""DVC reruns a stage only for what it is told of, so whatever a stage uses must be in dvc.yaml or in a model's plan."""
+"""DVC reruns a stage only for what it is told of, so all that it uses must be in dvc.yaml, a fingerprint or a plan."""
 
-import ast
 import json
+import pkgutil
 from pathlib import Path
 
 import grimp
 
-from pipeline.core.code import imported_files
+from pipeline.core.code import ENGINE, imported_files
 from pipeline.learning.family.plan import PLAN, family_files
-from pipeline.models import parse_model
+from stages.fingerprints import SECTIONS_OF, fingerprint_file
 from tests.projects import ROOT
 
 
@@ -25,6 +25,15 @@ def source_file(module):
     return path / "__init__.py" if (ROOT / path).is_dir() else path.with_suffix(".py")
 
 
+def costly_code():
+    """Where the code of each stage with a fingerprint starts, and that of each family."""
+    starts = {f"stages.{stage}": [ROOT / "stages" / f"{stage}.py"] for stage in SECTIONS_OF}
+    for family in pkgutil.iter_modules([str(ENGINE / "models")]):
+        module = f"pipeline.models.{family.name}"
+        starts[module] = family_files(ROOT / source_file(module))
+    return starts
+
+
 def model_of(run, workspace):
     """The name of the model that the stage trains or evaluates, if it does."""
     stage, _, entry = run.stage.name.partition("@")
@@ -33,20 +42,24 @@ def model_of(run, workspace):
     return entry if stage == "train" else None
 
 
-def test_each_stage_declares_the_code_that_it_imports(workspace):
-    graph = grimp.build_graph("pipeline", "stages", cache_dir=None)  # a second opinion on what imports what
+def test_a_fingerprint_covers_the_code_that_its_stage_imports():
+    graph = grimp.build_graph("pipeline", "stages", exclude_type_checking_imports=True, cache_dir=None)
+    for module, start in costly_code().items():  # grimp is a second opinion on what imports what
+        imported = {ROOT / source_file(name) for name in graph.find_upstream_modules(module)}
+        assert imported <= imported_files(*start), module
+
+
+def test_no_costly_stage_rests_on_the_checker_the_desk_or_the_report():
+    cheap = ["language/claims", "language/brief", "language/style", "desk", "results", "cli", "__init__.py"]
+    for module, start in costly_code().items():
+        if module != "pipeline.models.ready":  # it has no weights, and writes by the desk's rules
+            assert [path for path in imported_files(*start) if covered(path, [ENGINE / each for each in cheap])] == []
+
+
+def test_each_stage_depends_on_its_fingerprint_or_on_all_the_code(workspace):
     for run in workspace.runs:
-        modules, allowed = {run.stage.cmd.split()[2]}, declared(run.stage)
-        if name := model_of(run, workspace):
-            _, settings = parse_model(workspace.params["models"][name], name)
-            modules.add(f"pipeline.models.{settings.family}")
-            planned = imported_files(*family_files(settings.family))
-            allowed += [path.relative_to(ROOT) for path in planned]
-        for start in list(modules):
-            modules |= graph.find_upstream_modules(start)
-        files = [source_file(name) for name in modules]
-        code = [path for path in files if len(ast.parse((ROOT / path).read_bytes()).body) > 1]
-        assert [path for path in code if not covered(path, allowed)] == [], run.stage.name
+        own = fingerprint_file(*run.stage.name.split("@"))
+        assert own.as_posix() in declared(run.stage) or {"stages", "pipeline"} <= set(declared(run.stage))
 
 
 def test_each_stage_declares_the_data_that_it_reads(workspace):
@@ -59,6 +72,7 @@ def test_each_stage_declares_the_data_that_it_reads(workspace):
                 tables |= json.loads(retriever.read_bytes())["inputs"]  # it is in the plan, with their digests
             allowed += ["data/corpus/corpus.json", *(f"data/{table}" for table in tables)]
         read = [path.relative_to(workspace.folder) for path in run.files if path.is_relative_to(workspace.folder)]
+        read = [path for path in read if not path.name.startswith("__editable__")]  # pip's entry in sys.path
         assert Path("params.yaml") in read
         assert [path for path in read if not covered(path, allowed)] == [], run.stage.name
 

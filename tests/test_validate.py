@@ -46,7 +46,7 @@ def test_shipped_settings_are_valid(path, tmp_path, monkeypatch):
             "transfomer",
             "models.multimodal.family: there is no family transfomer; did you mean transformer?",
         ),
-        ("models.multimodal.photos", ["split"], "models.multimodal: variant multimodal needs photos"),
+        ("models.multimodal.photos", [], "models.multimodal: variant multimodal needs photos"),
         (
             "models.multimodal.photos",
             ["features/imagnet"],
@@ -58,7 +58,6 @@ def test_shipped_settings_are_valid(path, tmp_path, monkeypatch):
         ("systems.biten_avg_attins.sentences", "random", "systems.biten_avg_attins.sentences: random needs"),
         ("retrieve.vse.photos", "grid", "retrieve.vse.photos: there is no grid"),
         ("vocab.vectors", "glove.txt", "vocab.vectors: there is no file glove.txt"),
-        ("models.multimodal.text", "annotate", "models.multimodal.text: should be 'bpe'"),
         ("systems.multimodal.beam", 0, "systems.multimodal.beam: should be greater than or equal to 1"),
         ("systems.lead.beam", 5, "systems.lead.beam: no such setting"),
         ("systems.lead.model", "rule", "systems.lead.model: there is no rule; did you mean rules?"),

@@ -12,19 +12,15 @@ from typing import Any
 
 import psutil
 
-from .files import digest, file_digest, new_file
+from .files import digest, new_file
 
 _kept: ContextVar[Path | None] = ContextVar("kept parts", default=None)
 
 
-def _engine_digest() -> str:
-    return digest([file_digest(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))])
-
-
 @contextmanager
 def keeping_parts(root: Path, name: str, *identity: Any) -> Iterator[None]:
-    """Within it, `parts` outlive the process. `identity` must stand for all the job's settings and inputs."""
-    folder = root / f"{name}-{digest(identity, _engine_digest())[:16]}"
+    """Within it, `parts` outlive the process. `identity` must stand for all the job's settings, inputs and code."""
+    folder = root / f"{name}-{digest(identity)[:16]}"
     mark = folder / f"{os.getpid()}.user"  # experiments that run side by side may share the folder
     mark.mkdir(parents=True, exist_ok=True)
     token = _kept.set(folder)

@@ -10,6 +10,7 @@ from sentencepiece import SentencePieceProcessor
 
 from ...core.errors import NewscapError, first_line
 from ...core.files import Format, file_digest
+from ...core.migrations import migrate_model
 from ...core.tables import MANIFEST, Row
 
 MODEL = Format("model", 2)  # version 1 has no checksums, and does not name its code or its corpus
@@ -74,7 +75,7 @@ def _check_without_checksums(folder: Path) -> None:
 
 
 def read_description(folder: Path) -> Row:
-    """The content of model.json, once every other file is known to be whole."""
+    """The content of model.json, with today's settings, once every other file is known to be whole."""
     description = MODEL.read(folder / MODEL_FILE)
     if description["version"] == 1:
         _check_without_checksums(folder)
@@ -82,6 +83,7 @@ def read_description(folder: Path) -> Row:
         check_checksums(folder, description["files"])
     else:
         raise _damaged(folder / MODEL_FILE, "it lists no files")
+    migrate_model(description.get("settings"))
     return description
 
 

@@ -4,29 +4,38 @@ import inspect
 import sys
 from pathlib import Path
 
-from ...core.code import ENGINE, INSTALLED_NAME, code_digest
-from ...core.files import Format, digest, file_digest
+from ...core.code import ENGINE, INSTALLED_NAME, code_digest, other_files
+from ...core.files import Format, digest
+from ...core.migrations import RELEASED_CODE
 from ...core.records import CORPUS, CORPUS_SUMMARY
 from ...core.tables import Row, folder_digest
 from .model import SomeModel
 from .settings import ModelSettings
 
 PLAN = Format("plan", 1)
-_RUNNING_ANY_FAMILY = (ENGINE / "learning" / "training" / "train_model.py", ENGINE / "models" / "__init__.py")
 
 
-def family_files(name: str) -> list[Path]:
-    """The files from whose imports all that a family uses can be found. It must have been imported."""
-    return [Path(inspect.getfile(sys.modules[f"{INSTALLED_NAME}.models.{name}"])), *_RUNNING_ANY_FAMILY]
+def family_files(entry: Path, engine: Path = ENGINE) -> list[Path]:
+    """The files from which all that a family uses can be found. In its folder any file counts, such as a prompt."""
+    own = [*entry.parent.rglob("[!.]*.py"), *other_files(entry.parent)] if entry.name == "__init__.py" else [entry]
+    return [*own, engine / "learning" / "training" / "train_model.py", engine / "models" / "__init__.py"]
+
+
+def family_entry(name: str) -> Path:
+    """The file that holds its `FAMILY`. It must have been imported."""
+    return Path(inspect.getfile(sys.modules[f"{INSTALLED_NAME}.models.{name}"]))
 
 
 def family_digest(name: str) -> str:
-    """Of the code that trains and runs this family alone. In its folder any file counts, such as a prompt."""
-    entry, *shared = family_files(name)
-    in_folder = sorted(entry.parent.rglob("[!.]*")) if entry.name == "__init__.py" else []
-    files = [path for path in in_folder if path.is_file() and "__pycache__" not in path.parts]
-    code = code_digest(entry, *shared, *(path for path in files if path.suffix == ".py"))
-    return digest(code, [file_digest(path) for path in files if path.suffix != ".py"])
+    """Of the code that trains and runs this family alone."""
+    return code_digest(*family_files(family_entry(name)))
+
+
+def code_differs(description: Row) -> bool | None:
+    """Whether the model of that model.json was trained by other code than this. None if its folder cannot tell."""
+    if "code" not in description or description["code"].startswith(RELEASED_CODE):
+        return None
+    return bool(description["code"] != family_digest(description["settings"]["family"]))
 
 
 def plan_model(family: type[SomeModel], settings: ModelSettings, seed: int, data: Path) -> Row:

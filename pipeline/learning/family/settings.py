@@ -11,14 +11,11 @@ from .folder import MODEL_FILE
 from .input import Input
 from .story_inputs import ARTICLE, STORY
 
-NO_INPUT = "split"  # an older way to write that `context` or `photos` is not used
-
 
 class ModelSettings(Section):
     """An entry of `models`."""
 
     family: str
-    text: str | None = None  # each family knows its own, and checks this if it is given
     context: str | None = None  # retrieve/NAME
     photos: list[str] = Field(default_factory=list, max_length=2)  # features/NAME
     start_from: str | None = Field(default=None, min_length=1)  # another model's folder
@@ -30,11 +27,11 @@ class ModelSettings(Section):
 
     @property
     def features(self) -> tuple[str, ...]:
-        return tuple(name for name in self.photos if name != NO_INPUT)
+        return tuple(self.photos)
 
     @property
     def retriever(self) -> str | None:
-        return self.context if self.context and self.context.startswith("retrieve/") else None
+        return self.context
 
     @property
     def sees_photos(self) -> bool:
@@ -51,7 +48,7 @@ class ModelSettings(Section):
 
     @property
     def outside_folders(self) -> list[str]:
-        """Those that training reads, and DVC does not see."""
+        """Those of the user's that training reads. Their digests go into model.json."""
         return [self.start_from] if self.start_from else []
 
     def check_files(self) -> None:

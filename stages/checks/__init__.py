@@ -1,0 +1,1 @@
+"""The checks that `validate` makes of params.yaml."""
