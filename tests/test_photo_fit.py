@@ -17,12 +17,21 @@ from tests.vision_models import tiny_bert
 REFERENCES = ["A red train leaves.", "A chess board waits.", "A lone tree."]
 
 
-def test_a_person_is_wrong_if_the_reference_has_no_word_of_the_name():
-    def row(*names):
-        return {"reference": "Ann de Lee in Rome.", "names": [{"text": text, "label": label} for text, label in names]}
-
-    rows = [row(("Mrs LEE", "PERSON")), row(("Bo de Wit", "PERSON"), ("Ann", "PERSON")), row(("Oslo", "GPE")), row()]
-    assert wrong_person(rows).values == {"wrong_person": 25}
+@pytest.mark.parametrize(
+    ("name", "is_wrong"),
+    [
+        *((name, False) for name in ("Mrs LEE", "Ann", "Ann Lee", "A. de Lee", "Bo Wu", "Jo Ng")),
+        *((name, True) for name in ("Ann Smith", "Tom Lee", "T. Lee", "Bo de Wit", "George Washington")),
+    ],
+)
+def test_a_shared_first_name_or_surname_does_not_make_a_person_right(name, is_wrong):
+    known = {"Ann de Lee": "PERSON", "Wu": "PERSON", "Jo K Ng": "ORG", "Washington": "GPE"}
+    row = {
+        "reference": f"{', '.join(known)}.",
+        "reference_names": [{"text": text, "label": label} for text, label in known.items()],
+        "names": [{"text": name, "label": "PERSON"}, {"text": "Oslo", "label": "GPE"}],
+    }
+    assert wrong_person([row, row | {"names": []}]).values == {"wrong_person": 50 * is_wrong}
 
 
 @pytest.mark.parametrize(

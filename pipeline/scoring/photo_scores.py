@@ -11,19 +11,42 @@ from ..language.text.normalise import uncased
 from .scores import Scores
 
 _TIE = 1e-4
-_SHORTEST_TELLING_WORD = 3  # letters; "de" or an initial is shared by many people
+_COURTESY_TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr"})  # the tagger sometimes takes one into a name
 
 # From captions and references to a function of two indices: how well that caption fits that reference.
 Likeness = Callable[[list[str], list[str]], Callable[[int, int], float]]
 
 
+def _name_words(name: str) -> list[str]:
+    return [word for word in uncased(name).split() if word not in _COURTESY_TITLES]
+
+
+def _is_form_of(short: list[str], full: list[str]) -> bool:
+    """Whether each word of `short` is in `full`, in order, whole or as an initial: "Lee", "A. Lee", "Ann B. Lee"."""
+    rest = iter(full)
+    return all(any(word in (other, other[0]) for other in rest) for word in short)
+
+
 def wrong_person(rows: list[Row]) -> Scores:
-    """The percent of captions that name a person with no word in the reference. A surname alone is enough."""
+    """The percent of captions that name a person whom the reference does not.
+
+    One side may give less of a name than the other, but two people who share a first name or a surname are not one.
+    """
+
+    def is_in_reference(person: list[str], row: Row) -> bool:
+        if f" {' '.join(person)} " in f" {uncased(row['reference'])} ":
+            return True
+        for name in row["reference_names"]:
+            known = _name_words(name["text"])
+            # Any label will do for a longer name, as the tagger often errs. But "Washington" may well be the city.
+            is_shorter_form = name["label"] == "PERSON" and bool(known) and _is_form_of(known, person)
+            if is_shorter_form or _is_form_of(person, known):
+                return True
+        return False
 
     def names_another(row: Row) -> bool:
-        telling = {word for word in uncased(row["reference"]).split() if len(word) >= _SHORTEST_TELLING_WORD}
-        people = (name["text"] for name in row["names"] if name["label"] == "PERSON")
-        return any(telling.isdisjoint(uncased(person).split()) for person in people)
+        people = (_name_words(name["text"]) for name in row["names"] if name["label"] == "PERSON")
+        return any(person and not is_in_reference(person, row) for person in people)
 
     return Scores({"wrong_person": 100 * fmean(map(names_another, rows))})
 
