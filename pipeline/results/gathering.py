@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 from pydantic import Field
-from safetensors.numpy import load_file
 
 from ..core.files import Format, remove, write_json
 from ..core.records import CORPUS, CORPUS_SUMMARY
 from ..core.settings import Section
 from ..scoring.predictions import read_predictions
 from ..scoring.scores import PARTS_FILE, RESULTS, SCORES_FILE, Scores
-from ..scoring.statistics import by_article, intervals, paired_test
+from ..scoring.statistics import by_article, intervals, paired_test, read_parts
 
 REPORT = Format("report", 1)
 # Few, so that `dvc exp show` stays readable.
@@ -66,7 +65,7 @@ def gather(corpus: Path, results: Path, systems: list[str], settings: ReportSett
     # By val, so that the test split has no say in what is compared.
     against = settings.against or max(systems, key=lambda name: saved[name]["scores"].get("val_cider", 0))
     articles = [row["article_id"] for row in read_predictions(results / against / "test.jsonl")]
-    sums = {name: by_article(load_file(results / name / PARTS_FILE)["parts"], articles) for name in systems}
+    sums = {name: by_article(read_parts(results / name / PARTS_FILE), articles) for name in systems}
 
     def entry(name: str) -> dict[str, Any]:
         present = Scores(saved[name]["scores"]).only_present

@@ -15,12 +15,11 @@ from dvc.exceptions import DvcException, NotDvcRepoError
 from dvc.repo import Repo
 from dvc.scm import RevError
 from ruamel.yaml import YAML
-from safetensors.numpy import load_file
 
 from ..core.errors import NewscapError, first_line
 from ..core.files import digest, file_digest
 from ..scoring.scores import PARTS_FILE, RESULTS, SCORES_FILE
-from ..scoring.statistics import by_article
+from ..scoring.statistics import by_article, read_parts
 from .gathering import REPORT
 
 WORKSPACE = "workspace"  # DVC's name for the files as they are now
@@ -84,7 +83,7 @@ def _result(folder: Path) -> Result:
     return Result(
         identity=digest(file_digest(folder / SCORES_FILE), file_digest(folder / PARTS_FILE)),
         scores=saved["scores"],
-        articles=by_article(load_file(folder / PARTS_FILE)["parts"], [row["article_id"] for row in rows]),
+        articles=by_article(read_parts(folder / PARTS_FILE), [row["article_id"] for row in rows]),
         test=digest(saved["protocol"], sorted((row["photo_id"], row["reference"]) for row in rows)),
     )
 

@@ -13,7 +13,7 @@ from safetensors.numpy import save_file
 from ..core.records import CORPUS, CORPUS_SUMMARY, SPLIT, Item, shuffle_photos, split_items
 from ..core.settings import Runtime, Section
 from ..core.tables import Row, Table
-from ..language.text.annotate import CAPTION_ANNOTATIONS
+from ..language.text.annotate import ARTICLE_ANNOTATIONS, CAPTION_ANNOTATIONS
 from ..language.text.casing import read_usual_case
 from .diagnostics import breakdowns, name_diagnostics, shuffle_cost
 from .java import JavaTool
@@ -23,6 +23,7 @@ from .photo_scores import Likeness, own_photo, shared_words, wrong_person
 from .predictions import add_names, name_sets, write_predictions
 from .protocols import Protocol
 from .scores import PARTS_FILE, RESULTS, SCORES_FILE, Scores, mean_scores
+from .tell import tagger_name, tell_names
 from .text_metrics import Pairs, java_score, normalised, score_pairs
 
 JAVA_METRICS = ("meteor", "spice")
@@ -89,8 +90,7 @@ class Evaluation:
         for repeat, (val, test, shuffled_test) in enumerate(repeats, start=1):
             add_names(test, self.data / "annotate", usual_case, protocol)
             pairs.append(self._pairs(test))
-            names = (name_sets(test, side, protocol) for side in ("names", "reference_names"))
-            scores, by_photo = score_pairs(pairs[-1], *names)
+            scores, by_photo = self._text_scores(test, pairs[-1])
             scores |= coverage([row["coverage"] for row in test]) | name_diagnostics(test) | self._photo_fit(test)
             if shuffled_test is not None:
                 shuffled = self._pairs(shuffled_test)
@@ -115,11 +115,15 @@ class Evaluation:
         content = {
             "protocol": protocol,
             "split": {"scored": "test", **split_table.details},
-            "corpus": {key: corpus[key] for key in ("name", "synthetic", "articles", "photos")},
+            "corpus": {
+                key: corpus[key] for key in ("name", "source_format", "synthetic", "sample", "articles", "photos")
+            },
             "scores": scores.values,
             "absent": scores.absent,
             **breakdowns(runs, stacked, leaked, set(scores.absent)),
         }
+        if protocol == "tell":
+            content["tagger"] = tagger_name(self._spacy_model)
         if "shuffled_cider" in scores.values:
             content["shuffle_cost"] = shuffle_cost(runs[0], stacked, np.array(shuffled_parts).T)
         RESULTS.write(out / SCORES_FILE, content | about)
@@ -131,6 +135,21 @@ class Evaluation:
             | {"reference": references[item.photo_id]["caption"]["text"]}
             for item, output in zip(items, caption(items, seed), strict=True)
         ]
+
+    def _text_scores(self, rows: list[Row], pairs: Pairs) -> tuple[Scores, np.ndarray]:
+        if (protocol := self.settings.protocol) != "tell":
+            return score_pairs(pairs, name_sets(rows, "names", protocol), name_sets(rows, "reference_names", protocol))
+        trained_on = {item.photo_id for item in split_items(self.data / "split", "train")}
+        annotated = Table(self.data / "annotate" / "captions", CAPTION_ANNOTATIONS).rows()
+        training = (row["caption"]["text"] for row in annotated if row["photo_id"] in trained_on)
+        captions, references = [row["caption"] for row in rows], [[row["reference"]] for row in rows]
+        names = tell_names(captions, references, training, self._spacy_model)
+        scores, by_photo = score_pairs(pairs, names.written, names.wanted)
+        return scores | names.scores, by_photo
+
+    @property
+    def _spacy_model(self) -> str:
+        return Table(self.data / "annotate" / "articles", ARTICLE_ANNOTATIONS).details["model"]
 
     def _photo_fit(self, rows: list[Row]) -> Scores:
         likeness: Likeness = shared_words

@@ -1,6 +1,7 @@
 """How well an output's names match the reference's."""
 
-from statistics import fmean
+from collections.abc import Collection, Hashable, Sequence
+from statistics import fmean, harmonic_mean
 
 from ..language.names.finding import FoundName
 from ..language.text.normalise import words
@@ -10,17 +11,30 @@ from .scores import Scores
 NAME_METRICS = ("entity_precision", "entity_recall", "entity_f1")
 _NO_NAMES = "no reference holds a name"
 
+Names = Collection[Hashable]  # one caption's; a name counts as often as it is listed
 
-def name_scores(found: list[set[str]], wanted: list[set[str]]) -> Scores:
-    """Micro precision, recall and F1 on each caption's set of normalised names."""
-    right = sum(len(written & reference) for written, reference in zip(found, wanted, strict=True))
-    generated, expected = sum(map(len, found)), sum(map(len, wanted))
-    if not expected:
+
+def shared_count(names: Names, others: Names) -> int:
+    return sum(name in others for name in names)
+
+
+def precision_and_recall(kind: str, what: str, written: Sequence[Names], wanted: Sequence[Names]) -> Scores:
+    """Micro averages, as `KIND_precision` and `KIND_recall`."""
+
+    def share(metric: str, side: str, own: Sequence[Names], others: Sequence[Names]) -> Scores:
+        if not (total := sum(map(len, own))):
+            return Scores(absent={metric: f"no {side} holds {what}"})
+        return Scores({metric: 100 * sum(map(shared_count, own, others)) / total})
+
+    precision = share(f"{kind}_precision", "output", written, wanted)
+    return precision | share(f"{kind}_recall", "reference", wanted, written)
+
+
+def name_scores(written: Sequence[Names], wanted: Sequence[Names]) -> Scores:
+    if not any(wanted):
         return Scores(absent=dict.fromkeys(NAME_METRICS, _NO_NAMES))
-    values = {"entity_recall": 100 * right / expected, "entity_f1": 200 * right / (generated + expected)}
-    if not generated:
-        return Scores(values, {"entity_precision": "no output holds a name"})
-    return Scores({"entity_precision": 100 * right / generated, **values})
+    scores = precision_and_recall("entity", "a name", written, wanted)
+    return scores | Scores({"entity_f1": float(harmonic_mean(list(scores.values.values())))})
 
 
 def coverage_share(caption: str, names: set[str]) -> float | None:

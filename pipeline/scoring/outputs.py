@@ -8,7 +8,9 @@ from typing import Any
 
 from ..core.errors import NewscapError
 from ..reading.corpus.source import tidy
-from ..reading.formats.manifests import COMMENT_MARKS, Fields, at, json_document, json_lines, text_lines
+from ..reading.formats.json_files import Fields, json_document, json_lines
+from ..reading.formats.lines import COMMENT_MARKS, text_lines
+from ..reading.formats.purpose import at
 from ..reading.formats.rows import Sheet
 from .predictions import pair_digest
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ..core.files import Format
 
-RESULTS = Format("results", 1)  # covers the predictions beside the file too
+RESULTS = Format("results", 2)  # covers the files beside it too; version 1 has one column of parts less
 SCORES_FILE = "scores.json"
 PARTS_FILE = "parts.safetensors"  # [test photos, runs, statistics.COLUMNS]
 

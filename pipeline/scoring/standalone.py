@@ -14,13 +14,14 @@ from ..language.text.casing import usual_case
 from ..language.text.normalise import paragraphs
 from ..language.text.spacy_model import find_model
 from ..reading.corpus.source import tidy
-from ..reading.formats.manifests import at
+from ..reading.formats.purpose import at
 from .java import JavaTool
 from .name_scores import NAME_METRICS
 from .outputs import Output, reference_texts
 from .protocols import Protocol
 from .scores import Scores
 from .statistics import by_article, intervals, paired_test
+from .tell import TELL_METRICS, tell_names
 from .text_metrics import Pairs, java_score, name_form, normalised, score_pairs
 
 MAX_CAPTION_CHARACTERS = 10_000
@@ -60,22 +61,32 @@ def check_lengths(outputs: list[Output]) -> None:
             raise NewscapError(f"{output.place}: a caption or reference has over {MAX_CAPTION_CHARACTERS:,} characters")
 
 
-def _score(outputs: list[Output], protocol: Protocol) -> _Scored:
-    check_lengths(outputs)
-    pairs = normalised([each.caption for each in outputs], [each.references for each in outputs], protocol, _MINUTES)
-    names = _names(outputs)
-    sets = [
-        [{name_form(name, protocol) for name in side} for side in row] for row in names or [([], [])] * len(outputs)
-    ]
-    scores, parts = score_pairs(pairs, [written for written, _ in sets], [wanted for _, wanted in sets])
-    if names is None:
-        scores |= Scores(absent=dict.fromkeys(NAME_METRICS, f"needs `python -m spacy download {_SPACY_MODEL}`"))
+def _score(outputs: list[Output], protocol: Protocol, training: list[Output] | None = None) -> _Scored:
+    check_lengths([*outputs, *(training or [])])
+    captions, references = [each.caption for each in outputs], [each.references for each in outputs]
+    pairs = normalised(captions, references, protocol, _MINUTES)
+    if protocol == "tell" and find_model(_SPACY_MODEL):
+        trained_on = [each.caption for each in training] if training else None
+        tagged = tell_names(captions, references, trained_on, _SPACY_MODEL)
+        scores, parts = score_pairs(pairs, tagged.written, tagged.wanted)
+        scores |= tagged.scores
+    elif protocol != "tell" and (names := _names(outputs)):
+        sets = [[{name_form(name, protocol) for name in side} for side in row] for row in names]
+        scores, parts = score_pairs(pairs, [written for written, _ in sets], [wanted for _, wanted in sets])
+    else:
+        scores, parts = score_pairs(pairs, [()] * len(outputs), [()] * len(outputs))
+        lost = (*NAME_METRICS, *TELL_METRICS) if protocol == "tell" else NAME_METRICS
+        scores |= Scores(absent=dict.fromkeys(lost, f"needs `python -m spacy download {_SPACY_MODEL}`"))
     return _Scored(scores, pairs, parts[:, None])
 
 
-def score_outputs(outputs: list[Output], protocol: Any, others: list[Output] | None = None) -> dict[str, Any]:
+def score_outputs(
+    outputs: list[Output], protocol: Any, others: list[Output] | None = None, training: list[Output] | None = None
+) -> dict[str, Any]:
     if protocol not in get_args(Protocol):
         raise NewscapError(f"the protocol must be one of {', '.join(get_args(Protocol))}, not {protocol!r}")
+    if training and protocol != "tell":
+        raise NewscapError("only the protocol tell reads the training captions: add --protocol tell")
     if others and not all(output.names for output in [*outputs, *others]):
         # Both sides' names must be found in the same way, and from the same articles.
         outputs = [replace(output, names=None) for output in outputs]
@@ -84,7 +95,7 @@ def score_outputs(outputs: list[Output], protocol: Any, others: list[Output] | N
             for output, other in zip(outputs, others, strict=True)
         ]
     with JavaTool("meteor", _MINUTES) as meteor, JavaTool("spice", _MINUTES) as spice:
-        scored = _score(outputs, protocol)
+        scored = _score(outputs, protocol, training)
         scores = (
             scored.scores | java_score("meteor", meteor, [scored.pairs]) | java_score("spice", spice, [scored.pairs])
         )
@@ -103,11 +114,16 @@ def score_outputs(outputs: list[Output], protocol: Any, others: list[Output] | N
 
 
 def score(
-    captions: Sequence[str], references: Sequence[str | Sequence[str]], protocol: str = "uncased"
+    captions: Sequence[str],
+    references: Sequence[str | Sequence[str]],
+    protocol: str = "uncased",
+    *,
+    training: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Score captions against a reference, or a list of references, each.
 
     Returns what `newscap score --json` prints, but for `file`. Raises a ValueError for input that cannot be scored.
+    `training` is the training split's captions, by which the protocol `tell` knows which proper nouns are rare.
     """
     if isinstance(captions, str) or isinstance(references, str):
         raise NewscapError("give a list of captions and a list of references, not single texts")
@@ -120,4 +136,7 @@ def score(
             if not isinstance(caption, str):
                 raise NewscapError("a caption must be text")
             outputs.append(Output(tidy(caption), reference_texts(reference), place))
-    return score_outputs(outputs, protocol)
+    if isinstance(training, str) or not all(isinstance(text, str) for text in training):
+        raise NewscapError("`training` must be a list of captions")
+    trained_on = [Output(tidy(text), [], f"training caption {index}") for index, text in enumerate(training)]
+    return score_outputs(outputs, protocol, training=trained_on or None)

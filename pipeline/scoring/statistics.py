@@ -2,16 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from math import lcm
+from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import load_file
 
 # What each photo adds to the sums from which the four metrics follow.
 COLUMNS = (
     *("photos", "cider", "rouge_l", "names_right", "names_written", "names_wanted", "length", "reference_length"),
     *(f"{kind}{order}" for kind in ("guessed", "matched") for order in range(1, 5)),
+    "names_found",  # of those wanted. It differs from names_right only where repeats count
 )
 RESAMPLES = 2000
 _CHUNK = 100
+
+
+def read_parts(path: Path) -> np.ndarray:
+    """A system's saved [photos, runs, COLUMNS]. Results of version 1 lack `names_found`, and counted no repeats."""
+    parts = load_file(path)["parts"]
+    if parts.shape[-1] < len(COLUMNS):
+        return np.concatenate([parts, parts[..., [COLUMNS.index("names_right")]]], axis=-1)
+    return parts
 
 
 def metrics_of(sums: np.ndarray) -> dict[str, np.ndarray]:
@@ -19,11 +30,13 @@ def metrics_of(sums: np.ndarray) -> dict[str, np.ndarray]:
     total = dict(zip(COLUMNS, np.moveaxis(sums, -1, 0), strict=True))
     precisions = [(total[f"matched{order}"] + 1e-15) / (total[f"guessed{order}"] + 1e-9) for order in range(1, 5)]
     ratio = (total["length"] + 1e-15) / (total["reference_length"] + 1e-9)
+    precision = total["names_right"] / np.maximum(total["names_written"], 1e-9)
+    recall = total["names_found"] / np.maximum(total["names_wanted"], 1e-9)
     values = {
         "cider": total["cider"] / total["photos"],
         "bleu4": 100 * np.prod(precisions, axis=0) ** 0.25 * np.exp(np.minimum(0, 1 - 1 / ratio)),
         "rouge_l": total["rouge_l"] / total["photos"],
-        "entity_f1": 200 * total["names_right"] / np.maximum(total["names_written"] + total["names_wanted"], 1e-9),
+        "entity_f1": 200 * precision * recall / np.maximum(precision + recall, 1e-9),
     }
     return {metric: value.mean(axis=-1) for metric, value in values.items()}
 

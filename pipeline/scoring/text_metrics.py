@@ -1,5 +1,6 @@
 """Scoring one set of captions: the totals, and each photo's part in them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -10,10 +11,12 @@ from pycocoevalcap.rouge.rouge import Rouge
 from ..language.text.normalise import cased, uncased
 from ..language.text.templates import PLACEHOLDER
 from .java import JavaTool, JavaToolError
-from .name_scores import name_scores
+from .name_scores import Names, name_scores, shared_count
 from .overlap import cider_by_photo, cider_scores
 from .protocols import Protocol, normalise
 from .scores import Scores
+
+_NO_LINE_BREAKS = str.maketrans("", "", "\r\n")
 
 
 @dataclass(frozen=True)
@@ -25,17 +28,18 @@ class Pairs:
 
 
 def normalised(captions: list[str], references: list[list[str]], protocol: Protocol, java_minutes: float) -> Pairs:
-    # An unfilled placeholder counts as one wrong word: <WORK_OF_ART> must not match "of".
-    captions = [PLACEHOLDER.sub(" UNFILLEDNAME ", caption) for caption in captions]
+    # An unfilled placeholder counts as one wrong word: <WORK_OF_ART> must not match "of". `tell` leaves it one word.
+    if protocol != "tell":
+        captions = [PLACEHOLDER.sub(" UNFILLEDNAME ", caption) for caption in captions]
     texts = iter(normalise([*captions, *(text for each in references for text in each)], protocol, java_minutes))
     return Pairs([next(texts) for _ in captions], [[next(texts) for _ in each] for each in references])
 
 
 def name_form(name: str, protocol: Protocol) -> str:
-    return cased(name) if protocol in ("cased", "icecap") else uncased(name)
+    return cased(name) if protocol in ("cased", "icecap", "tell") else uncased(name)
 
 
-def score_pairs(pairs: Pairs, found: list[set[str]], wanted: list[set[str]]) -> tuple[Scores, np.ndarray]:
+def score_pairs(pairs: Pairs, written: Sequence[Names], wanted: Sequence[Names]) -> tuple[Scores, np.ndarray]:
     """Every score that needs no Java, and [photos, statistics.COLUMNS]."""
     bleu = BleuScorer(n=4)
     for pair in zip(pairs.captions, pairs.references, strict=True):
@@ -50,16 +54,24 @@ def score_pairs(pairs: Pairs, found: list[set[str]], wanted: list[set[str]]) -> 
     parts = []
     for row, counts in enumerate(bleu.ctest):
         closest = min(counts["reflen"], key=lambda length: (abs(length - counts["testlen"]), length))
-        names = [len(found[row] & wanted[row]), len(found[row]), len(wanted[row])]
+        names = [shared_count(written[row], wanted[row]), len(written[row]), len(wanted[row])]
         words = [counts["testlen"], closest, *counts["guess"], *counts["correct"]]
-        parts.append([1, 0 if ciders is None else ciders[row], rouges[row], *names, *words])
+        found = shared_count(wanted[row], written[row])
+        parts.append([1, 0 if ciders is None else ciders[row], rouges[row], *names, *words, found])
     values = {f"bleu{order}": 100 * score for order, score in enumerate(bleus, start=1)} | {"rouge_l": fmean(rouges)}
-    return Scores(values) | cider_scores(ciders) | name_scores(found, wanted), np.array(parts, float)
+    return Scores(values) | cider_scores(ciders) | name_scores(written, wanted), np.array(parts, float)
 
 
 def java_score(metric: str, tool: JavaTool, runs: list[Pairs]) -> Scores:
+    def lines(run: Pairs) -> list[tuple[str, list[str]]]:
+        """Only `tell` leaves line breaks, which would hang METEOR. Its script deletes them here too."""
+        return [
+            (caption.translate(_NO_LINE_BREAKS), [text.translate(_NO_LINE_BREAKS) for text in references])
+            for caption, references in zip(run.captions, run.references, strict=True)
+        ]
+
     try:
-        answers = tool.ask([list(zip(run.captions, run.references, strict=True)) for run in runs])
+        answers = tool.ask(list(map(lines, runs)))
     except JavaToolError as error:
         return Scores(absent={metric: str(error)})
     return Scores({metric: 100 * fmean(answers)})
