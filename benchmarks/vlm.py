@@ -55,7 +55,7 @@ class _Plain:
     """As the libraries' own examples do it: from pixels, with every place's logits."""
 
     def __init__(self, name: str, rank: int, device: str) -> None:
-        network, template = load_vlm(name, model_folder(name), torch.float32, SIDE)
+        network, template = load_vlm(model_folder(name), torch.float32, SIDE)
         self._processor = template.processor
         decoder = set(network.get_decoder().modules())
         layers = [key for key, each in network.named_modules() if each in decoder and isinstance(each, torch.nn.Linear)]

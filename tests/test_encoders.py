@@ -1,5 +1,6 @@
 """Hugging Face image encoders, and the retriever that needs no training."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from pipeline.core.int8 import has_fast_int8
 from pipeline.core.records import shuffle_photos, split_items
 from pipeline.learning.features.computing import load_backbone
 from pipeline.learning.inputs.ranked_sentences import Ranking
+from pipeline.learning.retrieval.masking import without_people
 from pipeline.learning.retrieval.methods import load_retriever
 from pipeline.learning.retrieval.ranking import Sentences
 from pipeline.reading.backbones.encoder import Encoder
@@ -71,11 +73,37 @@ def test_the_pretrained_retriever_ranks_by_cosine_up_to_its_limit(vision):
     folder = vision.data / "retrieve" / "siglip"
     retriever = load_retriever(folder / "retriever", None, "cpu")
     texts = [f"Sentence number {number}." for number in range(19)]
-    article = {"headline": {"text": "Left out"}, "sentences": [{"text": text} for text in texts]}
+    headline, *sentences = ({"text": text, "entities": []} for text in ["Left out", *texts])
+    article = {"headline": headline, "sentences": sentences}
     photo = retriever.encoder.embed_texts([texts[7]])[0].numpy() * 5
     (order,) = retriever.order([photo], Sentences(article, {"first_sentence": 1}))
     assert order[0] == 7 and sorted(order[:16]) == list(range(16)) and order[16:] == [16, 17, 18]
     assert not list(folder.rglob("weights.safetensors"))
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("Ann Lee, left, and Tom Brown with a brown dog.", "a person, left, and a person with a brown dog."),
+        ("LEE'S HOUSE IN LEEDS", "a person'S HOUSE IN LEEDS"),
+        ("Mr. J. van Núñez-Orlo waves.", "Mr. a person waves."),
+        ("ann lee waves", "a person waves"),
+    ],
+)
+def test_every_form_of_a_name_is_masked(text, masked):
+    assert without_people([text], ["Ann Lee", "Tom Brown", "J. van Nunez-Orlo"]) == [masked]
+
+
+def test_a_new_retriever_reads_no_persons_name_and_a_stored_one_reads_as_it_did(vision, tmp_path, monkeypatch):
+    folder, read = shutil.copytree(vision.data / "retrieve/siglip/retriever", tmp_path / "retriever"), []
+    headline = {"text": "Ann Lee wins", "entities": [{"start": 0, "end": 7, "label": "PERSON"}]}
+    article = {"headline": headline, "sentences": [{"text": "Lee ran in Rome.", "entities": []}]}
+    monkeypatch.setattr(Encoder, "embed_texts", lambda _, texts: read.extend(texts) or torch.ones(len(texts), 2))
+    for version in (2, 1):
+        saved = json.loads((folder / "retriever.json").read_text())
+        (folder / "retriever.json").write_text(json.dumps(saved | {"version": version}))
+        load_retriever(folder, None, "cpu").order([torch.ones(2).numpy()], Sentences(article, {"first_sentence": 1}))
+    assert read == ["a person ran in Rome.", "Lee ran in Rome."]
 
 
 def test_a_model_without_a_class_token_is_not_summed_up_by_its_first_patch(tmp_path):

@@ -1,6 +1,5 @@
 """The `vlm` family, with tiny models of real architectures."""
 
-import io
 import json
 
 import numpy as np
@@ -30,7 +29,7 @@ from pipeline.models.vlm.model import Vlm
 from pipeline.models.vlm.settings import VlmSettings, VlmSystem
 from pipeline.models.vlm.stepper import VlmStepper
 from pipeline.reading.backbones.settings import FeatureSettings
-from pipeline.reading.backbones.tower import Tower, as_square, load_vlm
+from pipeline.reading.backbones.tower import Tower, load_vlm
 from stages.common import Params
 from stages.validate import find_faults
 from tests.corpora import jpeg
@@ -66,22 +65,7 @@ def examples(model, stories, captions=None, facts=None):
     return [example._replace(caption=answer) for example, answer in zip(made, answers, strict=True)]
 
 
-@torch.no_grad()
-def test_stored_features_give_the_logits_that_the_library_gives_for_pixels(model):
-    (example,) = examples(model, [STORY])
-    network, template = load_vlm("", model._base.weights, torch.float32, SIDE)
-    processor = template.processor
-    content = [{"type": "image"}, {"type": "text", "text": "Title: A fair"}]
-    text = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
-    picture = as_square(Image.open(io.BytesIO(jpeg(0))), model._base)
-    theirs = processor(text=[text], images=[[picture]], return_tensors="pt")
-    ours = model.tensors([theirs["input_ids"][0].tolist()], [example])
-    assert theirs["input_ids"][0].tolist()[: len(model.chat.opening) - 1] == model.chat.opening[:-1]
-    torch.testing.assert_close(
-        model.network.read(ours, 3, False).logits, network(**theirs).logits[:, -3:], atol=0.02, rtol=0
-    )
-
-
+@pytest.mark.parametrize("folder", [tiny_smolvlm, tiny_qwen], indirect=True)
 def test_captions_that_differ_only_by_photo_are_learnt_by_heart(model):
     captions = ["Bo Li, in Rome.", "Rome (again)!"]
     taught = examples(model, [STORY, STORY], captions)
@@ -166,7 +150,7 @@ def test_a_smaller_square_takes_fewer_tokens(tmp_path):
     towers = [Tower(settings.model_copy(update={"crop": side}), tmp_path, CPU) for side in (16, 32, 64)]
     assert [tower([Image.new("RGB", (50, 40))]).shape[1] for tower in towers] == [1, 4, 4]
     with pytest.raises(NewscapError, match="crop must be a multiple of 16 pixels for this model, not 24"):
-        load_vlm("", tmp_path, torch.float32, 24)
+        load_vlm(tmp_path, torch.float32, 24)
 
 
 @pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)
@@ -193,7 +177,9 @@ def test_the_folder_holds_the_adapter_alone_and_the_corpuss_length(vision):
 
 
 @pytest.fixture
-def train(vision, tmp_path):
+def train(vision, tmp_path, monkeypatch):
+    monkeypatch.setattr("pipeline.learning.shared.phrase_model._STEPS", 2)  # it would take most of the time
+
     def train(out, **changes):
         family, settings = parse_model(vision.params["models"]["vlm"] | {"dropout": 0.1, **changes}, "vlm")
         folder, runtime = tmp_path / out / "vlm", Runtime(checkpoint_minutes=0)
@@ -285,6 +271,24 @@ def test_the_caption_that_fits_the_photo_is_chosen(vision, monkeypatch):
     assert model.caption([opposite], system) == [texts[cosines.argmin()]] != [texts[cosines.argmax()]]
     assert model.caption([example], system.model_copy(update={"beam": 1})) == [texts[0]]
     assert model.caption([opposite], system.model_copy(update={"beam": 1})) == [texts[0]]
+
+
+def test_no_persons_name_is_compared_with_the_photo_unless_the_model_is_from_before(vision, monkeypatch, tmp_path):
+    texts = ["Okafor waves in Rome.", "Tam Orlo at a fair.", "Barack Obama's goat."]  # article, facts, neither
+
+    def compared(folder):
+        model, seen = Vlm(parse_model(vision.params["models"]["vlm"], "")[1], folder), []
+        story, facts = Story("", "Mayor Ruth Okafor said that she would go to Rome."), Facts(people=("Tam Orlo",))
+        (example,) = examples(model, [story], facts=facts)
+        monkeypatch.setattr(Search, "ranked", lambda *_: [[Hypothesis(model.chat.encode(text), 0) for text in texts]])
+        example = example._replace(fit=lambda texts: seen.extend(texts) or np.arange(3))
+        assert model.caption([example], PLAIN.model_copy(update={"photo_weight": 1})) == [texts[2]]
+        return seen
+
+    copy(vision.folder / "models" / "vlm", tmp_path)
+    assert compared(tmp_path) == ["a person waves in Rome.", "a person at a fair.", "a person's goat."]
+    (tmp_path / "choice.json").unlink()
+    assert compared(tmp_path) == texts
 
 
 @pytest.mark.parametrize("folder", [tiny_smolvlm], indirect=True)

@@ -17,22 +17,23 @@ _CHAT = (
 )
 
 
-def _tokeniser(*markup):
+def _tokeniser(*markup, **named):
     tokeniser = Tokenizer(models.BPE())
     tokeniser.pre_tokenizer, tokeniser.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
-    special = ["<pad>", "<s>", "</s>", "<end_of_utterance>", *markup]
+    special = ["<pad>", "<s>", "</s>", "<end_of_utterance>", *markup, *named.values()]
     alphabet = pre_tokenizers.ByteLevel.alphabet()
     trainer = trainers.BpeTrainer(vocab_size=400, special_tokens=special, initial_alphabet=alphabet)
     tokeniser.train_from_iterator(TEXT, trainer)
     torch.manual_seed(0)  # for the network that is built next
     names = {"pad_token": "<pad>", "bos_token": "<s>", "eos_token": "</s>"}
-    return transformers.PreTrainedTokenizerFast(tokenizer_object=tokeniser, **names)
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=tokeniser, extra_special_tokens=named, **names)
 
 
-def _language(tokeniser):
+def _language(tokeniser, width=32):
     sizes = {
         **_LAYERS,
-        "intermediate_size": 64,
+        "hidden_size": width,
+        "intermediate_size": 2 * width,
         "num_hidden_layers": 2,
         "num_key_value_heads": 1,
         "initializer_range": 0.2,
@@ -118,7 +119,7 @@ def tiny_llava(folder):
     return _save(folder, transformers.LlavaForConditionalGeneration(config), processor)
 
 
-def tiny_qwen(folder):
+def tiny_qwen(folder, width=32):
     marks = {
         "image": "<|image_pad|>",
         "video": "<|video_pad|>",
@@ -129,8 +130,13 @@ def tiny_qwen(folder):
     rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [4, 2, 2]}
     vision = {"depth": 2, "hidden_size": 32, "intermediate_size": 48, "num_heads": 2, "patch_size": 8}
     config = transformers.Qwen3VLConfig(
-        text_config={**_language(tokeniser), "head_dim": 16, "rope_parameters": rope},
-        vision_config={**vision, "out_hidden_size": 32, "num_position_embeddings": 16, "deepstack_visual_indexes": [0]},
+        text_config={**_language(tokeniser, width), "head_dim": 16, "rope_parameters": rope},
+        vision_config={
+            **vision,
+            "out_hidden_size": width,
+            "num_position_embeddings": 16,
+            "deepstack_visual_indexes": [0],
+        },
         **{f"{name}_token_id": tokeniser.convert_tokens_to_ids(mark) for name, mark in marks.items()},
     )
     processor = transformers.Qwen3VLProcessor(
@@ -140,3 +146,38 @@ def tiny_qwen(folder):
         chat_template=_CHAT.replace("IMAGE", "<|vision_start|><|image_pad|><|vision_end|>"),
     )
     return _save(folder, transformers.Qwen3VLForConditionalGeneration(config), processor)
+
+
+def tiny_gemma(folder):
+    tokeniser = _tokeniser(boi_token="<start_of_image>", eoi_token="<end_of_image>", image_token="<image_soft_token>")
+    tokeniser.add_tokens(["\n"])  # as in the real one
+    windows = {"layer_types": ["sliding_attention", "full_attention"], "sliding_window": 24}
+    config = transformers.Gemma3Config(
+        text_config={**_language(tokeniser), **windows, "head_dim": 16, "query_pre_attn_scalar": 16},
+        vision_config=_VISION,
+        mm_tokens_per_image=4,
+        **{f"{name}_token_index": getattr(tokeniser, f"{name}_token_id") for name in ("boi", "eoi", "image")},
+    )
+    network = transformers.Gemma3ForConditionalGeneration(config)
+    torch.nn.init.normal_(network.model.multi_modal_projector.mm_input_projection_weight)  # it starts as zeros
+    photos, template = transformers.Gemma3ImageProcessor(size=_SQUARE), _CHAT.replace("IMAGE", "<start_of_image>")
+    return _save(folder, network, transformers.Gemma3Processor(photos, tokeniser, template, image_seq_length=4))
+
+
+def tiny_internvl(folder):
+    marks = {"start_image": "<img>", "end_image": "</img>", "context_image": "<IMG_CONTEXT>", "video": "<video>"}
+    tokeniser = _tokeniser(**{f"{name}_token": mark for name, mark in marks.items()})
+    config = transformers.InternVLConfig(
+        text_config={"model_type": "qwen2", **_language(tokeniser)},
+        vision_config={**_VISION, "hidden_dropout_prob": 0.5, "initializer_range": 0.2},
+        image_token_id=tokeniser.context_image_token_id,
+        image_seq_length=4,
+    )
+    processor = transformers.InternVLProcessor(
+        transformers.GotOcr2ImageProcessor(size=_SQUARE),
+        tokeniser,
+        transformers.InternVLVideoProcessor(),
+        image_seq_length=4,
+        chat_template=_CHAT.replace("IMAGE", "<IMG_CONTEXT>"),
+    )
+    return _save(folder, transformers.InternVLForConditionalGeneration(config), processor)

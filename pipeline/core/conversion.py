@@ -35,6 +35,13 @@ def _converted(convert: Convert, spec: TableSpec[Any], source: bytes) -> bytes:
     return shard_bytes(spec, convert(read_shard(pa.BufferReader(source))))
 
 
+def finished_share(conversion: Conversion, description: str) -> float:
+    """How much of it an earlier run of `convert_tables`, with this conversion alone, has left on the disk."""
+    shards = range(len(conversion.source.shards))
+    with parts(description, [conversion.details]) as done:
+        return sum(done.path((0, number)).exists() for number in shards) / max(1, len(shards))
+
+
 def convert_tables(
     conversions: list[Conversion], description: str, workers: int | None, cluster: Cluster | None = None
 ) -> None:

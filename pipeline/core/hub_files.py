@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import NewscapError, first_line
+from .needs import require_disk
 from .progress import say
 from .quiet import quiet_transformers
 
@@ -14,10 +15,10 @@ _SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "*.spm"]
 _WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]
 
 
-def check_model_name(name: str) -> None:
-    """What can be known without a download."""
+def check_model_name(name: str, where: str = "") -> None:
+    """What can be known without a download. `where` opens the message."""
     if not name.startswith("hf:") and not Path(name, "config.json").is_file():
-        raise NewscapError(f"{name} is no model's folder; for one on the hub, write hf:{name}")
+        raise NewscapError(f"{where}{name} is no model's folder; for one on the hub, write hf:{name}")
 
 
 def model_folder(name: str, revision: str | None = None) -> Path:
@@ -76,14 +77,15 @@ def _has_every_shard(folder: Path, weights: str) -> bool:
 
 def _download(repository: str, revision: str | None) -> Path:
     """Its size is stated first."""
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
 
     for weights in _WEIGHTS:
         patterns = [*_SMALL_FILES, weights]
         with quiet_transformers():
             files = snapshot_download(repository, revision=revision, allow_patterns=patterns, dry_run=True)
         if any(Path(file.filename).match(weights) for file in files):
-            size = sum(file.file_size or 0 for file in files)
+            size = sum(file.file_size or 0 for file in files if file.will_download)
+            require_disk(repository, size, Path(constants.HF_HUB_CACHE), "free some space, or set HF_HOME")
             say(f"Downloading {repository} from huggingface.co, once: {size / 1e9:.1f} GB")
             return Path(snapshot_download(repository, revision=revision, allow_patterns=patterns))
     raise NewscapError(f"{repository} has no weights that transformers can read, such as model.safetensors")

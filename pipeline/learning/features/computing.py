@@ -2,29 +2,35 @@
 
 import importlib
 import io
+import time
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+import psutil
 import torch
 from PIL import Image
 
-from ...core.conversion import Conversion, convert_tables
+from ...core.conversion import Conversion, convert_tables, finished_share
 from ...core.devices import choose_device, keep_freed_memory
 from ...core.errors import NewscapError
-from ...core.files import copy
 from ...core.hub_files import model_folder
-from ...core.parallel import in_worker
+from ...core.needs import Needs, require_disk
+from ...core.parallel import in_worker, worker_count
+from ...core.precision import resolved_precision
 from ...core.records import IMAGES
 from ...core.settings import Runtime
-from ...core.tables import Row, Table, chunks, folder_digest
+from ...core.tables import Row, Table, chunks
 from ...reading.backbones.backbone import Backbone
 from ...reading.backbones.resnet_weights import fetch_weights, is_own_file
 from ...reading.backbones.settings import FeatureSettings
-from .store import DTYPE, OWN_WEIGHTS, feature_spec
+from .pinning import pinned, record_backbone
+from .store import DTYPE, feature_spec
 
 _HUGGING_FACE_BACKBONES = {"encoder": ("encoder", "Encoder"), "vlm": ("tower", "Tower")}
+_MANY_PHOTOS = 1000  # for fewer, it is not worth timing a batch first
 
 
 class AnyBackbone(Protocol):
@@ -48,12 +54,18 @@ def load_backbone(settings: FeatureSettings, device: str) -> AnyBackbone:
     return kind(settings, model_folder(settings.weights, settings.revision), choose_device(device))
 
 
+def _batch_size(device: torch.device) -> int:
+    return 4 if device.type == "cpu" else 64
+
+
 def photo_features(rows: list[Row], settings: FeatureSettings, device: str) -> list[Row]:
     """From rows of IMAGES to rows of the feature store."""
     backbone = load_backbone(settings, device)
+    is_bfloat16 = resolved_precision(settings.precision, backbone.device) == "bf16-mixed"
     extracted = []
-    for batch in chunks(rows, 4 if backbone.device.type == "cpu" else 64):
-        features = backbone([Image.open(io.BytesIO(row["jpeg"])) for row in batch]).half().numpy()
+    for batch in chunks(rows, _batch_size(backbone.device)):
+        with torch.autocast(backbone.device.type, torch.bfloat16, enabled=is_bfloat16):
+            features = backbone([Image.open(io.BytesIO(row["jpeg"])) for row in batch]).half().numpy()
         if not np.isfinite(features).all():
             raise NewscapError(f"{settings.weights} gives features that are not finite in float16")
         extracted += [
@@ -63,29 +75,39 @@ def photo_features(rows: list[Row], settings: FeatureSettings, device: str) -> l
     return extracted
 
 
-def _pinned(settings: FeatureSettings) -> tuple[Path, FeatureSettings]:
-    """The weights, and settings that will only ever give those."""
-    if settings.is_resnet:
-        weights, sha256 = fetch_weights(settings)
-        return weights, settings.model_copy(update={"sha256": sha256})
-    folder = model_folder(settings.weights, settings.revision)
-    revision = folder_digest(folder) if is_own_file(settings) else folder.name
-    return folder, settings.model_copy(update={"revision": revision})
+def _state_needs(job: str, source: Table[Row], size: int, settings: FeatureSettings, runtime: Runtime) -> None:
+    """One batch is timed, after another that warms the device up."""
+    device = choose_device(runtime.device)
+    rows = list(islice(source.rows(), _batch_size(device)))
+    photo_features(rows, settings, runtime.device)
+    started = time.perf_counter()
+    photo_features(rows, settings, runtime.device)
+    seconds = (time.perf_counter() - started) * len(source) / len(rows)
+    if device.type == "cuda":
+        memory = torch.cuda.max_memory_allocated()
+    else:  # each worker has a copy of the backbone
+        memory = psutil.Process().memory_info().rss * (worker_count(runtime.workers) if device.type == "cpu" else 1)
+    Needs(size, memory, seconds, device.type).state(job)
 
 
 def extract_features(images: Path, out: Path, settings: FeatureSettings, runtime: Runtime) -> None:
-    weights, settings = _pinned(settings)
+    weights, settings = pinned(settings)
     source, backbone = Table(images, IMAGES), load_backbone(settings, "cpu")
     _, cells, width = backbone([Image.new("RGB", (settings.crop, settings.crop), "grey")]).shape
     squeezed = isinstance(backbone, Backbone) and backbone.squeezes
-    details = {**settings.model_dump(), "width": width, "squeezed": squeezed, **source.details}
-    if is_own_file(settings):
-        copy(weights, out / OWN_WEIGHTS)
-        details["weights"] = OWN_WEIGHTS
+    details = {**record_backbone(settings, weights, out), "width": width, "squeezed": squeezed, **source.details}
     cluster = runtime.cluster(gpus=int(runtime.device == "cuda"))
+    if not cluster:  # its devices may not be this machine's
+        details["computed_in"] = resolved_precision(settings.precision, choose_device(runtime.device))
     if cluster and is_own_file(settings):  # its workers start in another folder
         settings = settings.model_copy(update={"weights": str(weights.resolve())})
     workers = runtime.workers if cluster or choose_device(runtime.device).type == "cpu" else 1
     extract = partial(photo_features, settings=settings, device=runtime.device)
-    spec = feature_spec(cells, width)
-    convert_tables([Conversion(source, extract, out, spec, details)], "Features", workers, cluster)
+    conversion = Conversion(source, extract, out, feature_spec(cells, width), details)
+
+    job, size = f"Storing the features of {len(source):,} photos", len(source) * cells * width * DTYPE.itemsize
+    smaller = "train from pixels, with the model's `base`" if settings.backbone == "vlm" else "lower `grid`"
+    require_disk(job, size * (1 - finished_share(conversion, "Features")), out, f"free some space, or {smaller}")
+    if len(source) >= _MANY_PHOTOS and not cluster:
+        _state_needs(job, source, size, settings, runtime)
+    convert_tables([conversion], "Features", workers, cluster)

@@ -25,7 +25,8 @@ def load_retriever(folder: Path, lexicon: Path, device: str, output: Path | None
     settings = saved_settings(folder)
     if isinstance(settings, RetrieverSettings):
         return Retriever.load(folder, Lexicon(lexicon))
-    retriever = PretrainedRetriever(settings, folder, device)
+    masks_people = RETRIEVER.read(folder / RETRIEVER_FILE)["version"] > 1
+    retriever = PretrainedRetriever(settings, folder, device, masks_people)
     if output and (output / VECTORS_FOLDER).is_dir():
         retriever.use_kept_vectors(output / VECTORS_FOLDER)
     return retriever

@@ -23,6 +23,7 @@ from ...reading.backbones.settings import FeatureSettings
 from ..features.computing import load_backbone
 from ..features.feature_sets import backbone_settings
 from ..features.store import FeatureStore
+from .masking import people_in, without_people
 from .ranking import Sentences
 from .recall import Recall, pair_recall
 
@@ -51,9 +52,12 @@ def _cosines(photos: list[np.ndarray], texts: Tensor) -> Tensor:
 
 
 class PretrainedRetriever:
-    def __init__(self, settings: PretrainedRetrieverSettings, folder: Path, device: str) -> None:
+    def __init__(
+        self, settings: PretrainedRetrieverSettings, folder: Path, device: str, masks_people: bool = True
+    ) -> None:
         """It reads text with the other half of the model that made its features, which `folder` names."""
         self.settings, self._folder, self._device = settings, folder, device
+        self._masks_people = masks_people
         self._kept: Table | None = None
         self._kept_articles: set[str] = set()
 
@@ -77,7 +81,7 @@ class PretrainedRetriever:
         self._kept_articles = {row["article_id"] for row in self._kept.rows("article_id")}
 
     def _vectors(self, sentences: Sentences) -> Tensor:
-        texts = sentences.texts[: self.settings.max_sentences]
+        texts = (sentences.masked_texts if self._masks_people else sentences.texts)[: self.settings.max_sentences]
         if self._kept and (key := sentences.article["article_id"]) in self._kept_articles:
             return torch.tensor(np.frombuffer(self._kept[key]["vectors"], "<f4")).view(len(texts), -1)
         return self.encoder.embed_texts(texts)
@@ -95,7 +99,8 @@ class PretrainedRetriever:
         features = FeatureStore(data / self.settings.photos)
 
         def compare(pool: list[Item]) -> tuple[Tensor, Tensor]:
-            texts = [captions[item.photo_id]["caption"]["text"] for item in pool]
+            passages = [captions[item.photo_id]["caption"] for item in pool]
+            texts = [text for each in passages for text in without_people([each["text"]], people_in([each]))]
             plain = np.array([uncased(text) for text in texts])
             similarity = _cosines([features[item.photo_id][0] for item in pool], self.encoder.embed_texts(texts))
             return similarity, torch.from_numpy(plain[:, None] == plain[None, :])

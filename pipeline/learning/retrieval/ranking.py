@@ -9,8 +9,9 @@ from ...core.files import Format
 from ...core.tables import TableSpec
 from ...language.text.annotate import AnnotatedArticle
 from ..vocab.lexicon import ArticleTemplates
+from .masking import people_in, without_people
 
-RETRIEVER = Format("retriever", 1)
+RETRIEVER = Format("retriever", 2)  # a pretrained one of version 1 reads people's names
 RETRIEVER_FILE = "retriever.json"
 RANKING = TableSpec(
     Format("ranking", 1), pa.schema({"photo_id": pa.string(), "order": pa.list_(pa.int32())}), group_rows=256
@@ -28,6 +29,11 @@ class Sentences(NamedTuple):
         """One for each template."""
         passages = [self.article["headline"], *self.article["sentences"]]
         return [passage["text"] for passage in passages[self.templates["first_sentence"] :]]
+
+    @property
+    def masked_texts(self) -> list[str]:
+        """With no person's name."""
+        return without_people(self.texts, people_in([self.article["headline"], *self.article["sentences"]]))
 
 
 class Ranker(Protocol):

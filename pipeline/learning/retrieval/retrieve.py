@@ -92,7 +92,8 @@ def retrieve(
     inputs = {table: folder_digest(data / table) for table in ("split", "vocab", settings.photos)}
     learns = isinstance(settings, RetrieverSettings)
     description = {"settings": settings.model_dump(), "seed": seed if learns else None, "inputs": inputs}
-    checkpoint = checkpoint_file(checkpoints, out.name, {**description, "code": code_digest(Path(__file__))})
+    code = code_digest(Path(__file__))
+    checkpoint = checkpoint_file(checkpoints, out.name, {**description, "code": code})
     lexicon = Lexicon(data / "vocab" / "lexicon")
     with new_folder(out) as folder:
         saved = folder / RETRIEVER_FOLDER
@@ -110,7 +111,7 @@ def retrieve(
             retriever.keep_vectors(_test_articles(data), folder / VECTORS_FOLDER)
             recall = partial(retriever.recall, data=data)
         RETRIEVER.write(saved / RETRIEVER_FILE, description)
-        with keeping_parts(checkpoints, out.name, folder_digest(saved)):
+        with keeping_parts(checkpoints, out.name, folder_digest(saved), code):
             write_table(folder / "ranking", RANKING, _rankings(retriever, settings.photos, data))
         ranking = Table(folder / "ranking", RANKING)
         measured = {split: _measure(recall, ranking, data, split, lexicon.headline) for split in ("val", "test")}

@@ -1,11 +1,8 @@
 """The settings of the pretrained captioner."""
 
-from pathlib import Path
-from typing import Literal
-
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from ...core.errors import NewscapError
+from ...core.hub_files import check_model_name
 from ...core.settings import Share
 from ...learning.family.cases import Order
 from ...learning.family.input import Input
@@ -21,8 +18,7 @@ _VERSION_1_DECODING = {"phrase_weight": 70.0, "max_pieces": 22}
 
 
 class PretrainedSettings(ModelSettings, TokenBatches):
-    text: Literal["vocab"] = "vocab"
-    context: str | None = Field(default=None, pattern="^(split|retrieve/.+)$")
+    context: str | None = Field(default=None, pattern="^retrieve/.+$")
     language_model: str = Field(default="hf:facebook/bart-large", min_length=1)
     input_tokens: int = Field(default=512, ge=16, le=8192)
     caption_tokens: int | None = Field(default=64, ge=4, le=512)  # None takes it from the corpus
@@ -51,9 +47,8 @@ class PretrainedSettings(ModelSettings, TokenBatches):
 
     def check_files(self) -> None:
         super().check_files()
-        name = self.language_model
-        if not (self.start_from or name.startswith("hf:") or (Path(name) / "config.json").is_file()):
-            raise NewscapError(f"language_model: {name} is no model's folder; for one on the hub, write hf:{name}")
+        if not self.start_from:
+            check_model_name(self.language_model, "language_model: ")
 
 
 class PretrainedSystem(SystemSettings):

@@ -14,7 +14,7 @@ _MARK = "MARKEDPLACE"  # stands where a text will go, to find what the template 
 class Chat:
     def __init__(self, template: ChatTemplate, side: int, vocabulary: int) -> None:
         """Photos are squares of `side` pixels, so the tokens that stand for one are always the same."""
-        self._tokeniser = template.tokeniser
+        self._tokeniser, self._image_processor = template.tokeniser, template.processor.image_processor
         before, _, after = template.text(_MARK).partition(_MARK)
         _, before_answer, after_answer = template.text(_MARK, _MARK).split(_MARK)
 
@@ -28,8 +28,12 @@ class Chat:
         # Some networks are also told which tokens are the photo's, or the shape of its grid.
         self._token_types = {key: value[0] for key, value in opening.items() if key.endswith("token_type_ids")}
         self._photo_shape = {key: opening[key] for key in ("image_grid_thw", "image_sizes") if key in opening}
-        self._markup = frozenset([*self._tokeniser.all_special_ids, *self._tokeniser.added_tokens_decoder])
-        self.banned = tuple(sorted({*self._markup, *range(len(self._tokeniser), vocabulary)} & set(range(vocabulary))))
+        self._pixel_keys = {key for key in opening if key.startswith("pixel_")}
+        added = self._tokeniser.added_tokens_decoder
+        reserved = {*self._tokeniser.all_special_ids, *added}
+        # Gemma's line breaks are added tokens too, and a prompt needs them.
+        self._markup = reserved - {token for token in added if added[token].content.isspace()}
+        self.banned = tuple(sorted({*reserved, *range(len(self._tokeniser), vocabulary)} & set(range(vocabulary))))
 
     def encode(self, text: str) -> list[int]:
         """Without the template's own tokens: an article that mentions "<image>" must stay text."""
@@ -40,6 +44,11 @@ class Chat:
 
     def decode(self, tokens: Sequence[int]) -> str:
         return " ".join(self._tokeniser.decode(list(tokens), clean_up_tokenization_spaces=False).split())
+
+    def pixels(self, squares: list[Image.Image]) -> dict[str, Tensor]:
+        """The network's arguments for the photos themselves."""
+        processed = self._image_processor([[square] for square in squares], return_tensors="pt")
+        return {key: processed[key] for key in self._pixel_keys}
 
     def padded(self, rows: list[list[int]]) -> dict[str, Tensor]:
         """The network's arguments, for rows that start with `opening`. They are padded on the left, to end together."""

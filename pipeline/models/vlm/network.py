@@ -1,6 +1,6 @@
-"""The language half of a vision-language model, which reads stored features in place of pixels."""
+"""A vision-language model with a frozen tower. It reads pixels, or the tower's stored output in their place."""
 
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +13,10 @@ from .fused_lora import fuse_adapters
 NOT_A_TARGET = -100  # cross_entropy ignores it
 
 
+def lora_options(rank: int, dropout: float) -> dict[str, Any]:
+    return {"r": rank, "lora_alpha": 2 * rank, "lora_dropout": dropout}
+
+
 class Network(nn.Module):
     def __init__(self, base: Any) -> None:
         super().__init__()
@@ -20,15 +24,20 @@ class Network(nn.Module):
         # It is given a slice of each row. Unless they are joined, torch reads its large matrix once for each row.
         base.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: (inputs[0].contiguous(),))
 
+    def train(self, mode: bool = True) -> Self:
+        """The tower never trains, so any dropout in it stays off."""
+        super().train(False)
+        self.training = mode
+        self.base.get_decoder().train(mode)
+        return self
+
     def add_adapter(self, rank: int, dropout: float) -> None:
         """LoRA (Hu et al., 2022) on every linear layer of the language model."""
         from peft import LoraConfig, inject_adapter_in_model  # takes seconds
 
         decoder = self.base.get_decoder()
         layers = [name for name, module in decoder.named_modules() if isinstance(module, nn.Linear)]
-        inject_adapter_in_model(
-            LoraConfig(r=rank, lora_alpha=2 * rank, lora_dropout=dropout, target_modules=layers), decoder
-        )
+        inject_adapter_in_model(LoraConfig(target_modules=layers, **lora_options(rank, dropout)), decoder)
         for parameter in decoder.parameters():
             if parameter.requires_grad:
                 parameter.data = parameter.data.float()  # small updates would be lost in a base's bfloat16
@@ -67,8 +76,17 @@ class Network(nn.Module):
         arguments = {key: value for key, value in inputs.items() if key not in ("photo", "wanted")}
         if not self._places_tokens_itself:
             arguments["position_ids"] = (inputs["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)
-        photos = as_tower_output(inputs["photo"].to(self.base.dtype), self.base.get_input_embeddings().embedding_dim)
-        return self.base(**arguments, mm_encoder_outputs=photos, logits_to_keep=last, use_cache=use_cache)
+        if "photo" in inputs:
+            width = self.base.get_input_embeddings().embedding_dim
+            arguments["mm_encoder_outputs"] = as_tower_output(inputs["photo"].to(self.base.dtype), width)
+        else:
+            arguments["pixel_values"] = inputs["pixel_values"].to(self.base.dtype)
+        return self.base(**arguments, logits_to_keep=last, use_cache=use_cache)
+
+    def patches(self, inputs: dict[str, Tensor]) -> int:
+        """How many vectors the tower works on for these photos. Its first layer cuts them from the pixels."""
+        cutting = next((layer for layer in self.base.modules() if isinstance(layer, nn.Conv2d | nn.Conv3d)), None)
+        return inputs["pixel_values"].numel() // cutting.weight[0].numel() if cutting else len(inputs["input_ids"][0])
 
     def next_places(self, visible: Tensor) -> Tensor:
         """[rows, 1]: the position of the token that follows what was last `read`."""

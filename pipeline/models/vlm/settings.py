@@ -1,10 +1,11 @@
 """The settings of a vision-language model."""
 
 import importlib.util
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
+from ...core.hub_files import check_model_name
 from ...core.settings import Share
 from ...learning.family.cases import Order
 from ...learning.family.input import Input
@@ -12,17 +13,23 @@ from ...learning.family.settings import ModelSettings, SystemSettings
 from ...learning.inputs.photo_facts import FACTS
 from ...learning.inputs.photo_features import Features
 from ...learning.inputs.photo_fit import PhotoFit
+from ...learning.inputs.pixels import Pixels
 from ...learning.inputs.ranked_sentences import Ranking
 from ...learning.inputs.reference import REFERENCE_TEXT
 from ...learning.inputs.text_templates import TEMPLATES
 from ...learning.training.task import TokenBatches
+from ...reading.backbones.settings import FeatureSettings
 
 
 class VlmSettings(ModelSettings, TokenBatches):
-    """The base model is the one whose vision tower made the features that `photos` names."""
+    """It reads pixels with the model that `base` names, or the stored tower output that `photos` names."""
 
-    text: None = None
     context: str | None = Field(default=None, pattern="^retrieve/.+$")
+    base: str | None = Field(default=None, min_length=1)
+    # These three go with `base`. Stored features have their own.
+    revision: str | None = Field(default=None, min_length=1)
+    crop: int | None = Field(default=None, ge=32, le=1024)
+    fit: Literal["centre", "whole"] | None = None
     tuned: bool = True
     instruction: str = Field(default="Write this news photo's caption, in one sentence.", min_length=1, max_length=2000)
     input_tokens: int = Field(default=512, ge=16, le=8192)
@@ -31,6 +38,7 @@ class VlmSettings(ModelSettings, TokenBatches):
     lora_rank: int = Field(default=16, ge=1, le=1024)
     dropout: Share = 0.0
     int8: bool = False
+    precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "32-true"  # type: ignore[assignment]
     gradient_checkpointing: bool = False
     learning_rate: PositiveFloat = 0.0002
     clip_norm: PositiveFloat | None = 1.0
@@ -38,12 +46,16 @@ class VlmSettings(ModelSettings, TokenBatches):
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
-        if len(self.features) != 1:
-            raise ValueError("photos must name one entry of features, which has `backbone: vlm`")
+        if len(self.features) != (0 if self.base else 1):
+            raise ValueError("give either `base`, or `photos` with one entry of features that has `backbone: vlm`")
+        if self.base and not self.crop:
+            raise ValueError("base needs `crop`, the side in pixels of the square that the model is shown, such as 448")
+        if not self.base and (self.revision or self.crop or self.fit):
+            raise ValueError("revision, crop and fit go with `base`; with `photos`, set them in the entry of features")
         if self.tuned and not importlib.util.find_spec("peft"):
             raise ValueError("tuning needs the `pretrained` extra: run `pip install peft`")
-        if self.int8 and self.precision != "32-true":
-            raise ValueError("int8 needs `precision: 32-true`")
+        if self.int8 and self.precision not in ("32-true", "auto"):
+            raise ValueError("int8 needs `precision: 32-true` or `auto`")
         if self.start_from and not self.tuned:
             raise ValueError("start_from needs `tuned: true`")
         return self
@@ -53,8 +65,30 @@ class VlmSettings(ModelSettings, TokenBatches):
         return "vlm"
 
     @property
-    def photo_input(self) -> Features:
-        return Features(self.features, pooled=False)
+    def tower(self) -> FeatureSettings | None:
+        """For a model that reads pixels, the settings that its stored features would have had."""
+        if not (self.base and self.crop):
+            return None
+        return FeatureSettings(backbone="vlm", weights=self.base, revision=self.revision, crop=self.crop, fit=self.fit)
+
+    @property
+    def base_record(self) -> str:
+        """The place in the model's folder that names its base."""
+        return "base" if self.base else self.features[0]
+
+    @property
+    def photo_input(self) -> Features | Pixels:
+        return Pixels(self.tower.crop) if self.tower else Features(self.features, pooled=False)
+
+    @property
+    def outside_folders(self) -> list[str]:
+        own_base = [self.base] if self.base and not self.base.startswith("hf:") else []
+        return [*super().outside_folders, *own_base]
+
+    def check_files(self) -> None:
+        super().check_files()
+        if self.base:
+            check_model_name(self.base, "base: ")
 
     @property
     def inputs(self) -> list[Input[object]]:

@@ -76,5 +76,5 @@ class Backbone:
         pixels = torch.stack([self._pixels(picture) for picture in pictures])
         maps = self._network(pixels.to(self.device, memory_format=torch.channels_last))
         # On the CPU: MPS pools only to a grid that divides the map.
-        cells = nn.functional.adaptive_avg_pool2d(maps.cpu(), self._settings.grid)
+        cells = nn.functional.adaptive_avg_pool2d(maps.float().cpu(), self._settings.grid)
         return cells.flatten(2).transpose(1, 2)  # [photos, grid * grid, width]

@@ -43,7 +43,7 @@ class Encoder:
         if grid > 1 and "spatial_shapes" in pixels:
             raise NewscapError(f"{self._settings.weights} cuts each photo into patches of its own shape: set grid to 1")
         output = self._network.get_image_features(**pixels) if self.reads_text else self._network(**pixels)
-        states = output.last_hidden_state.cpu()  # [photos, tokens, width], or a convolutional network's maps
+        states = output.last_hidden_state.float().cpu()  # [photos, tokens, width], or a convolutional network's maps
         side = math.isqrt(states.shape[1])  # the patches may come after a few tokens that stand for no place
         has_class_token = states.shape[1] > side * side
         if states.ndim == 4:

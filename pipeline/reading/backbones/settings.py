@@ -32,6 +32,7 @@ class FeatureSettings(Section):
     fit: Literal["centre", "whole"] | None = None  # by default, as the backbone was trained
     revision: str | None = Field(default=None, min_length=1)  # of a Hugging Face model
     int8: bool = False
+    precision: Literal["auto", "32-true", "bf16-mixed"] = "32-true"
 
     @property
     def is_resnet(self) -> bool:
@@ -48,6 +49,8 @@ class FeatureSettings(Section):
             raise ValueError("a ResNet's weights are pinned by sha256, not by revision")
         if self.is_resnet and self.int8:
             raise ValueError("int8 is for a Hugging Face model, not a ResNet")
+        if self.int8 and self.precision == "bf16-mixed":
+            raise ValueError("int8 needs `precision: 32-true` or `auto`")
         if not self.is_resnet and self.sha256:
             raise ValueError("a Hugging Face model is pinned by revision, not by sha256")
         return self

@@ -1,4 +1,4 @@
-"""The frozen vision tower of an image-text-to-text model. What it gives a photo is stored, so that it runs once."""
+"""How an image-text-to-text model sees a photo. What its frozen tower gives can be stored, so that it runs once."""
 
 import inspect
 import math
@@ -30,16 +30,20 @@ def _fit_to_side(processor: Any, side: int) -> None:
     processor.image_seq_len = (side // pixels_per_token) ** 2
 
 
-def load_vlm(name: str, folder: Path, dtype: torch.dtype | str, side: int) -> tuple[Any, ChatTemplate]:
+def load_vlm(folder: Path, dtype: torch.dtype | str, side: int) -> tuple[Any, ChatTemplate]:
     """The network, and its template for square photos of `side` pixels."""
     model = HubModel(str(folder), KIND)
     network, template = model.network(READER, dtype), ChatTemplate(model)
     processor = template.processor
     takes_features = "mm_encoder_outputs" in inspect.signature(network.forward).parameters
     if network.config.is_encoder_decoder or not takes_features:
-        raise NewscapError(f"{name} is not a chat model that reads a photo as tokens, as SmolVLM, LLaVA and Qwen-VL do")
-    if hasattr(processor.image_processor, "do_image_splitting"):
-        processor.image_processor.do_image_splitting = False  # tiles would cost up to 17 times as much
+        raise NewscapError(
+            f"{folder} is not a chat model that reads a photo as tokens, as SmolVLM, LLaVA and Qwen-VL do"
+        )
+    for tiling in ("do_image_splitting", "crop_to_patches"):  # tiles would cost up to 17 times as much
+        if hasattr(processor.image_processor, tiling):
+            setattr(processor.image_processor, tiling, False)
+            processor.images_kwargs = {**(getattr(processor, "images_kwargs", None) or {}), tiling: False}
     if hasattr(processor.image_processor, "max_image_size"):
         _fit_to_side(processor, side)
     return network, template
@@ -51,11 +55,19 @@ def as_square(picture: Image.Image, settings: FeatureSettings) -> Image.Image:
     return ImageOps.fit(picture, size) if settings.fit == "centre" else picture.resize(size)
 
 
+class _PerPhoto(list[Tensor]):
+    """LLaVA and Qwen-VL take a tower's output as a list, and Gemma 3 and InternVL as one tensor. This serves both."""
+
+    def __init__(self, photos: Tensor) -> None:
+        super().__init__(photos)
+        self.to = photos.to
+
+
 def as_tower_output(stored: Tensor, width: int) -> dict[str, object]:
     """From stored [photos, tokens, layers * width] to what the network takes in place of pixels."""
     from transformers.modeling_outputs import BaseModelOutputWithPooling
 
-    first, *deeper = (list(layer) for layer in stored.split(width, dim=2))
+    first, *deeper = map(_PerPhoto, stored.split(width, dim=2))
     output: Any = BaseModelOutputWithPooling()
     output.pooler_output, output.deepstack_features = first, deeper
     return {"image": output}
@@ -64,7 +76,7 @@ def as_tower_output(stored: Tensor, width: int) -> dict[str, object]:
 class Tower:
     def __init__(self, settings: FeatureSettings, folder: Path, device: torch.device) -> None:
         self._settings, self.device = settings, device
-        network, template = load_vlm(settings.weights, folder, "auto", settings.crop)
+        network, template = load_vlm(folder, "auto", settings.crop)
         self._processor = template.processor
         # The language model is most of the memory, and is not run here.
         network.get_decoder().layers = torch.nn.ModuleList()
