@@ -10,26 +10,13 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
-from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
+
+from pipeline.cli.upgrading.params_text import faithful_yaml
 
 PRESETS = Path(__file__).parent
 DIFFERENCES = PRESETS / "differences"
 COMMON = "common"  # what the presets share; it is no preset itself
-
-
-class _NullWrittenOut(RoundTripRepresenter):
-    """By default, a null is written as nothing."""
-
-
-_NullWrittenOut.add_representer(type(None), SafeRepresenter.represent_none)
-
-
-def _yaml() -> YAML:
-    yaml = YAML()
-    yaml.width, yaml.preserve_quotes, yaml.Representer = 1000, True, _NullWrittenOut
-    return yaml
 
 
 def _changed(start: CommentedMap, changes: Any) -> CommentedMap:
@@ -54,7 +41,7 @@ def _changed(start: CommentedMap, changes: Any) -> CommentedMap:
 
 def _values(name: str) -> CommentedMap:
     lines = (DIFFERENCES / f"{name}.yaml").read_text(encoding="utf-8").splitlines()
-    changes = _yaml().load("\n".join(line for line in lines if line and not line.lstrip().startswith("#")))
+    changes = faithful_yaml().load("\n".join(line for line in lines if line and not line.lstrip().startswith("#")))
     return _changed(_values(changes["like"]) if "like" in changes else CommentedMap(), changes)
 
 
@@ -68,7 +55,7 @@ def whole_file(name: str) -> str:
     ]
     parts = ["\n".join(opening) + "\n"]
     for key, value in _values(name).items():
-        _yaml().dump({key: value}, section := io.StringIO())
+        faithful_yaml().dump({key: value}, section := io.StringIO())
         parts.append(section.getvalue())
     return "\n".join(parts)
 

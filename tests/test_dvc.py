@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.cli.upgrading.originals import installed_files
 from pipeline.core.files import remove
 from pipeline.core.tables import folder_digest
 from tests.projects import ROOT, commit, read_yaml, shrunk, write_yaml
@@ -43,6 +44,8 @@ def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("environment")
     venv.create(folder, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", vars={"base": str(folder), "platbase": str(folder)})
+    (ROOT / "build" / "lib" / "newscap").mkdir(parents=True, exist_ok=True)
+    (ROOT / "build" / "lib" / "newscap" / "left_by_an_earlier_build.py").touch()
     subprocess.run([sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", folder, ROOT], check=True)
     pip = [sys.executable, "-m", "pip", "--python", folder, "--disable-pip-version-check"]
     subprocess.run([*pip, "install", "--no-deps", "--no-index", *folder.glob("*.whl")], check=True)
@@ -79,6 +82,7 @@ def reproduced(installed, tmp_path_factory):
 def project(reproduced):
     yield reproduced
     subprocess.run(["git", "reset", "-q", "--hard"], cwd=reproduced, check=True)
+    remove(reproduced / "stages" / "own_files.json")
     dvc(reproduced, "checkout", "--force")
 
 
@@ -93,6 +97,17 @@ def first_caption(project, model, cwd):
 
 def test_the_wheel_installs_one_name(installed):
     assert {path.name for path in installed.iterdir() if path.suffix not in (".pth", ".dist-info")} == {"newscap"}
+
+
+def test_the_wheel_holds_what_a_project_needs_and_nothing_else(installed):
+    package = installed / "newscap"
+    found = (path.relative_to(package).as_posix() for path in package.rglob("*") if path.is_file())
+    as_in_project = {
+        name.removeprefix("project_files/") if name.startswith("project_files/") else f"pipeline/{name}"
+        for name in found
+        if "__pycache__" not in name  # pip compiles what it installs
+    }
+    assert as_in_project == installed_files().keys() - {"README.md"}
 
 
 def test_an_export_captions_from_a_typed_script_beside_the_users_own_pipeline(reproduced, tmp_path):
@@ -138,6 +153,24 @@ def test_a_new_seed_leaves_the_rules_alone(project):
     assert ran(output) == {"validate", "retrieve@vse", "plan", "train@multimodal"}
 
 
+def test_a_comment_and_an_edit_to_the_desk_rerun_nothing_costly(project):
+    edits = {"core/errors.py": "# a comment", "desk/captioner.py": "MINE = 1", "results/terminal.py": "MINE = 1"}
+    for name, line in edits.items():
+        with (project / "pipeline" / name).open("a") as file:
+            file.write(f"{line}\n")
+    assert ran(dvc(project, "repro")) == {"validate", "plan", "report"}
+
+
+def test_a_file_that_changes_in_place_is_noticed(project, tmp_path):
+    params = read_yaml(project / "params.yaml")
+    params["vocab"]["vectors"] = str(tmp_path / "glove.txt")
+    write_yaml(project / "params.yaml", params)
+    for vectors in ("the 1 0\nmayor 0 1\n", "the 1 0\nmayor 1 1\n"):
+        (tmp_path / "glove.txt").write_text(vectors)
+        assert "vocab" in ran(dvc(project, "repro", "vocab"))
+    assert ran(dvc(project, "repro", "vocab")) == {"own_files@check"}
+
+
 def test_a_second_run_runs_nothing(project):
     output = dvc(project, "repro")
     assert ran(output) == set() and "up to date" in output
@@ -165,14 +198,15 @@ def test_a_learning_rate_reruns_its_model_alone(project):
     assert "reports/curves/multimodal.csv" in (project / "dvc_plots" / "index.html").read_text(encoding="utf-8")
 
 
-def test_a_beam_width_retrains_nothing_and_runtime_reruns_nothing(project):
-    output = dvc(project, "exp", "run", "-S", "systems.multimodal.beam=2", "-S", "runtime.workers=1")
-    assert ran(output) == {"validate", "evaluate@multimodal", "report"}
-
-
-def test_r_and_gamma_retrain_neither_the_retriever_nor_a_transformer(project):
-    output = dvc(project, "exp", "run", "-S", "models.icecap.top_sentences=2", "-S", "models.icecap.gamma=0.5")
-    assert ran(output) == {"validate", "plan", "train@icecap", "report"}
+def test_a_beam_width_retrains_nothing_runtime_reruns_nothing_and_r_and_gamma_retrain_icecap_alone(project):
+    changes = [
+        "systems.multimodal.beam=2",
+        "runtime.workers=1",
+        "models.icecap.top_sentences=2",
+        "models.icecap.gamma=0.5",
+    ]
+    output = dvc(project, "exp", "run", *(f"--set-param={change}" for change in changes))
+    assert ran(output) == {"validate", "plan", "train@icecap", "evaluate@multimodal", "report"}
 
 
 def test_a_bpe_vocabulary_does_not_retrain_icecap(project):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from pipeline import __version__
 from pipeline.cli.project import init
 from stages.common import Params
 from stages.validate import find_faults
@@ -44,6 +45,13 @@ def test_python_m_newscap_runs_the_projects_own_copy(tmp_path):
     (tmp_path / "own" / "pipeline" / "__init__.py").write_text("print('my own engine'); __version__ = ''")
     assert b"my own engine" in subprocess.check_output(
         [sys.executable, "-m", "newscap", "--help"], cwd=tmp_path / "own"
+    )
+
+
+def test_the_tests_own_install_runs_beside_a_users_pipeline(tmp_path):
+    (tmp_path / "pipeline.py").write_text("raise SystemExit('the wrong pipeline')")
+    assert __version__ in subprocess.check_output(
+        [sys.executable, "-m", "newscap", "--version"], cwd=tmp_path, text=True
     )
 
 

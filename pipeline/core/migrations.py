@@ -8,7 +8,7 @@ and leaves today's settings as they are. Whatever is malformed is left for the s
 from typing import Any
 
 # By family.
-_REMOVED_FROM_MODELS: dict[str, tuple[str, ...]] = {}
+_REMOVED_FROM_MODELS: dict[str, tuple[str, ...]] = {"ready": ("matcher",)}
 _REMOVED_FROM_SYSTEMS: dict[str, tuple[str, ...]] = {"ready": ("name_people", "lead_in")}
 
 # How the digest of each family's code began in 0.2. Tests show that those models still write what they did.
