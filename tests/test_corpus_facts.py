@@ -203,3 +203,25 @@ def test_a_new_format_takes_a_reader_and_one_entry(tmp_path, monkeypatch):
     for name in ("auto", "cards"):
         (story,), (photo,) = rows(built(folder, tmp_path, format=name))
         assert (story["body"], photo["caption"]) == ("Text.", "One")
+
+
+@pytest.mark.parametrize(
+    ("cells", "dates"),
+    [
+        ("25/04/2024,03/04/2024", ("2024-04-25", "2024-04-03")),
+        ("4/25/24 9:00,3/4/24", ("2024-04-25", "2024-03-04")),
+        ("45407,May 2019", ("2024-04-25", "May 2019")),
+        ("05/04/2024,03/04/2024", ("05/04/2024", "03/04/2024")),
+    ],
+)
+def test_a_sheets_dates_settle_each_other_or_the_doubt_is_told(tmp_path, capsys, cells, dates):
+    (tmp_path / "c.csv").write_text(f"body,image,date,photo_date\nText,a.jpg,{cells}\n")
+    (story,) = read_csv(tmp_path / "c.csv", {}, ForCaptioning())
+    assert (story.date, story.photos[0].date) == dates
+    assert ("day or the month" in capsys.readouterr().err) == ("/" in dates[0])
+
+
+def test_a_column_whose_title_is_nearly_right_is_not_ignored_in_silence(tmp_path, capsys):
+    sheet(tmp_path, "body,image,caption,Notes,Desk\nText,a.jpg,One,windy,B\n")
+    told = capsys.readouterr().err
+    assert "'Notes' is not read" in told and "Desk" not in told

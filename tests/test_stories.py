@@ -134,3 +134,9 @@ def test_an_email_is_refused_and_a_story_with_labels_is_none():
     with pytest.raises(NewscapError, match="is an e-mail"):
         read_story(message.as_bytes())
     assert read_story(f"Update: the café opens\n\n{LONG}") == Story("Update: the café opens", LONG)
+
+
+def test_what_cannot_be_seen_does_not_split_a_name():
+    assert read_story("Bridge opens\n\nAnn\xa0Sel\xadwick opened it.") == Story(
+        "Bridge opens", "Ann Selwick opened it."
+    )

@@ -13,8 +13,10 @@ from ..crawler.addresses import SkippedError
 from ..crawler.cache import Response
 from ..crawler.fetcher import Fetcher
 from ..crawler.listings import is_listing, listed_urls, unzipped
+from ..metadata.training_bans import forbids_training
 from ..photos.scaling import StoredPhoto, store_photo
 from .ingest import needs_page
+from .off_limits import BANNED
 from .source import one_line, tidy
 
 if TYPE_CHECKING:
@@ -88,6 +90,8 @@ def _take_page(done: Completed, page: "Article") -> None:
 def _read_photo(response: Response, side: int, fast_jpeg: bool) -> StoredPhoto:
     if response.body.lstrip()[:1] == b"<":
         raise NewscapError("a page in place of the photo")
+    if forbids_training(response.body):
+        raise SkippedError(BANNED)
     return store_photo(io.BytesIO(response.body), side, fast_jpeg)
 
 

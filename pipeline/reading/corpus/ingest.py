@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,10 +15,13 @@ from ...core.parts import parts
 from ...core.progress import say, track
 from ...core.records import IMAGES
 from ...core.tables import Row, TableSpec, TableWriter, chunks, read_shard, shard_bytes
+from ...language.notes import without_withheld
 from ...language.text.normalise import WORD, has_text
 from ..formats import Source, find_source
+from ..metadata.sidecars import possible_sidecars
 from ..photos.scaling import StoredPhoto, UnusablePhotoError, store_photo
 from .drops import Drops
+from .off_limits import why_off_limits
 from .settings import CorpusSettings
 from .source import SYNTHETIC_MARK, SourceArticle, SourcePhoto
 
@@ -87,21 +91,25 @@ def _load(photo: SourcePhoto, settings: CorpusSettings) -> _Loaded:
     if not WORD.search(photo.caption):
         return "caption is empty"
     try:
+        if forbidden := why_off_limits(photo):
+            return forbidden  # and its address is not tried either
         if photo.file:
             return store_photo(photo.file, settings.photo_side, settings.fast_jpeg)
         reason = "photo has no `file` or `url`"
     except UnusablePhotoError as error:
         reason = str(error)
+    except (OSError, ValueError):
+        reason = "photo or its sidecar is unreadable"
     return None if photo.url else reason
 
 
 def _stamp(photo: SourcePhoto) -> list[object]:
     """Changes if the result of loading the photo could."""
-    try:
-        status = photo.file.stat() if photo.file else None
-    except (OSError, ValueError):
-        status = None
-    return [str(photo.file), photo.url, photo.caption, status and (status.st_size, status.st_mtime_ns)]
+    statuses = []
+    with suppress(OSError, ValueError):
+        files = [photo.file, *possible_sidecars(photo.file)] if photo.file else []
+        statuses = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
+    return [repr(photo), statuses]
 
 
 def _load_all(photos: list[SourcePhoto], settings: CorpusSettings, workers: int | None) -> Iterator[_Loaded]:
@@ -132,8 +140,8 @@ def source_row(article: SourceArticle) -> Row:
 
 
 def photo_row(photo_id: str, photo: SourcePhoto, pixel_digest: str | None) -> Row:
-    """One of the `photos` of a row of SOURCE."""
-    facts = photo.facts
+    """One of the `photos` of a row of SOURCE. What a note says to the desk alone is not stored."""
+    facts = without_withheld(photo.facts)
     return {
         "photo_id": photo_id,
         "url": photo.url,

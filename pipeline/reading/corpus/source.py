@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from ...core.errors import NewscapError
 from ...core.story import Facts
+from ...language.notes import part_note
 from ..photos.listed_facts import repeats_caption
 
 SYNTHETIC_MARK = "SYNTHETIC.txt"  # beside a manifest, it labels every score on that corpus
@@ -36,10 +37,15 @@ class SourcePhoto:
     note: str = ""
 
     @property
+    def given_facts(self) -> Facts:
+        return Facts(self.people, self.place, self.date, self.credit, self.note)
+
+    @property
     def facts(self) -> Facts:
-        """What a model may read. A note that repeats the reference caption would give the answer away."""
-        note = "" if repeats_caption(self.note, self.caption) else self.note
-        return Facts(self.people, self.place, self.date, self.credit, note)
+        """A note that repeats the reference caption would give the answer away. Only its instructions are kept."""
+        if not repeats_caption(self.note, self.caption):
+            return self.given_facts
+        return replace(self.given_facts, note="", instructions=part_note(self.note)[1])
 
 
 @dataclass(frozen=True)

@@ -8,36 +8,38 @@ from pathlib import Path
 
 from ...core.errors import NewscapError
 from ...core.story import Story
+from ...language.notes import heed, part_note
+from ..corpus.off_limits import BANNED, NOT_TO_BE_NAMED
 from ..corpus.source import SourceArticle, SourcePhoto
 from ..metadata.file_facts import Metadata, read_metadata
-from ..metadata.file_people import with_people_apart
-from ..metadata.sidecars import PHOTO_ENDINGS
+from ..metadata.sidecars import PHOTO_ENDINGS, RAW_ENDINGS
+from ..metadata.training_bans import forbids_training
+from ..photos.folders import list_photos
 from ..photos.listed_facts import repeats_caption
 from ..stories.story_files import STORY_ENDINGS, story_in_file
 from .lines import say_once
-from .photo_text import published
+from .photo_text import described
 from .purpose import FOR_CORPUS, Purpose, at
 
 _NO_STORY = re.compile(r"(readme|licen[sc]e|synthetic|robots|notes|requirements)\.\w+", re.IGNORECASE)
 
 
 def _files(folder: Path, endings: tuple[str, ...]) -> list[Path]:
-    """Without hidden files, nor the lock files that Word leaves. `2.jpg` comes before `10.jpg`."""
-    paths = [path for path in folder.iterdir() if path.suffix.lower() in endings and path.is_file()]
-    visible = [path for path in paths if not path.name.startswith((".", "~$"))]
-    return sorted(visible, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
+    """Without hidden files, nor the lock files that Word leaves."""
+    visible = (path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "~$")))
+    return [path for path in visible if path.suffix.lower() in endings and path.is_file()]
 
 
 def photos_in(folder: Path) -> list[Path]:
     """The photos that lie directly in a folder."""
-    return _files(folder, PHOTO_ENDINGS)
+    return list_photos(folder).photos
 
 
 def photo_folders(root: Path) -> Iterator[Path]:
     """Each folder at or below `root` that holds a photo."""
     for folder, subfolders, _ in os.walk(root):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "@", "__MACOSX")))
-        if photos_in(Path(folder)):
+        if _files(Path(folder), (*PHOTO_ENDINGS, *RAW_ENDINGS)):
             yield Path(folder)
 
 
@@ -61,7 +63,7 @@ def _stand_in_story(photos: dict[Path, Metadata]) -> Story:
     captions = [each.facts.note for each in photos.values()]
 
     def usable(texts: list[str]) -> list[str]:
-        distinct = dict.fromkeys(text for text in texts if text)
+        distinct = dict.fromkeys(filter(None, (part_note(text)[0] for text in texts)))
         return [text for text in distinct if not any(repeats_caption(text, caption) for caption in captions)]
 
     headlines = usable([each.headline for each in photos.values()])
@@ -74,22 +76,29 @@ def _stand_in_story(photos: dict[Path, Metadata]) -> Story:
 
 def _photo(file: Path, metadata: Metadata) -> SourcePhoto:
     """The description is the reference caption, so it is not the note too."""
-    facts = with_people_apart(metadata.facts)
-    return published(
+    facts = metadata.facts
+    return described(
         SourcePhoto(
             file, caption=facts.note, credit=facts.credit, people=facts.people, place=facts.place, date=facts.date
         )
     )
 
 
+def _why_left_out(metadata: Metadata, raw: Path | None) -> str | None:
+    """A description is free text, so there is no telling whether it names the person who may not be named."""
+    if metadata.forbids_training or (raw and forbids_training(raw)):
+        return BANNED
+    return NOT_TO_BE_NAMED if heed(metadata.facts).forbids_a_name else None
+
+
 def _corpus_articles(folder: Path, root: Path) -> Iterator[SourceArticle]:
-    photos = photos_in(folder)
+    listing = list_photos(folder)
+    photos = listing.photos
     story_files = _story_files(folder, photos)
     # Photos of one event are one article, so that they stay in one split.
     articles: defaultdict[object, dict[Path, Metadata]] = defaultdict(dict)
     for photo, metadata in zip(photos, read_metadata(photos), strict=True):
-        if metadata.forbids_training:
-            reason = "its Data Mining field forbids training"
+        if reason := _why_left_out(metadata, listing.raws.get(photo)):
             yield SourceArticle(photo.relative_to(root).as_posix(), str(photo), unusable=reason)
             continue
         shoot = (metadata.facts.date, metadata.facts.place) if metadata.facts.date and metadata.facts.place else None
@@ -112,7 +121,7 @@ def _corpus_articles(folder: Path, root: Path) -> Iterator[SourceArticle]:
 
 def _articles_to_caption(folder: Path, root: Path, purpose: Purpose) -> Iterator[SourceArticle]:
     """The captioner reads each file's facts itself, and goes on without ExifTool."""
-    photos = photos_in(folder)
+    photos = list_photos(folder).photos
     story_files = _story_files(folder, photos)
     for photo in photos:
         with at(str(photo), purpose):

@@ -1,14 +1,17 @@
 """A photo's caption, credit and people, from the text in which a manifest holds them."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from ...core.progress import say
 from ...language.credits import split_credit
+from ...language.notes import part_note
 from ..corpus.source import SourcePhoto, one_line, tidy
 from ..extraction.fragments import caption_to_text, html_to_text
 from ..photos.listed_facts import clean_names, split_people
 
+_CREDIT_IN_BRACKETS = re.compile(r"([.!?] \([^()]*\)) ")  # what follows it is a new sentence
 _TOLD_OF_PEOPLE: set[Path] = set()
 
 
@@ -35,3 +38,10 @@ def published(photo: SourcePhoto) -> SourcePhoto:
     """With its caption freed of markup, of its credit and of notes to editors."""
     caption, credit = split_credit(tidy(caption_to_text(photo.caption)))
     return replace(photo, caption=caption, credit=photo.credit or credit)
+
+
+def described(photo: SourcePhoto) -> SourcePhoto:
+    """For a caption that is a file's description, in which a photographer may also have written to the desk."""
+    photo = published(photo)
+    printable, private = part_note(_CREDIT_IN_BRACKETS.sub(r"\1\n", photo.caption))
+    return published(replace(photo, caption=printable)) if private else photo

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import get_args
 
 from ...core.errors import NewscapError
 from ...core.files import digest
+from ..corpus.dates import read_days
 from ..corpus.settings import COLUMNS_EXAMPLE, Column
 from ..corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named, tidy
 from ..extraction.fragments import html_to_text
 from .cells import row_per_photo, unescaped
+from .lines import say_once
 from .photo_text import people_in, plain_line, published
 from .purpose import FOR_CORPUS, Purpose, at
 from .rows import Sheet, title_key
@@ -19,6 +22,7 @@ from .rows import Sheet, title_key
 _ADVICE = f"; map other titles with {COLUMNS_EXAMPLE}"
 _FACT_COLUMNS = ("date", "people", "place", "photo_date", "note")
 _PROSE_COLUMNS = ("headline", "body", "caption", "credit", "people", "place", "note")
+_DATE_IN_FIGURES = re.compile(r"\d\d?[./-]\d\d?[./-]\d\d|\d{5}(?!\d)")  # or a spreadsheet's number of the day
 _NO_VALUE = ("NULL", "\\N", "#N/A", "NaN", "nan")  # how databases and spreadsheets write an empty cell
 
 
@@ -95,7 +99,27 @@ def _open(manifest: Path, names: Mapping[Column, str], purpose: Purpose) -> Shee
     )
     if "url" not in sheet.columns:
         sheet.require("body", titles=titles, advice=_ADVICE)
+    _tell_of_near_misses(sheet, titles, manifest)
     return sheet
+
+
+def _tell_of_near_misses(sheet: Sheet, titles: Mapping[str, str], manifest: Path) -> None:
+    """Other columns are ignored, which must not go unnoticed for one that is titled "Notes" or "Headlines"."""
+    read = {title_key(title) for title in titles.values()}
+    absent = [column for column in titles if column not in sheet.columns]
+    for title in sheet.titles:
+        if title_key(title) not in read and (close := get_close_matches(title.lower(), absent, 1, cutoff=0.8)):
+            say_once(f"{manifest}: the column {title!r} is not read. If it is the {close[0]}, title it {close[0]}.")
+
+
+def _plain_dates(written: set[str], manifest: Path) -> dict[str, str]:
+    """Each date in figures, as 2024-03-25. A spreadsheet writes all in one way, so 25/04/2024 settles 03/04/2024."""
+    in_figures = {date: date for date in sorted(written) if _DATE_IN_FIGURES.match(date)}
+    try:
+        return {date: day.isoformat() for date, day in read_days(in_figures).items()}
+    except NewscapError:
+        say_once(f"{manifest}: its dates do not show whether the day or the month comes first. Write 2024-03-25.")
+        return {}
 
 
 def read_csv(manifest: Path, names: Mapping[Column, str], purpose: Purpose = FOR_CORPUS) -> Iterator[SourceArticle]:
@@ -117,11 +141,17 @@ def read_csv(manifest: Path, names: Mapping[Column, str], purpose: Purpose = FOR
                 rows = row_per_photo(row, manifest.parent, purpose.reads_captions)
                 story.photos += [_photo(each, manifest) for each in rows]
 
+    written = {date for story in stories.values() for date in (story.date, *(photo.date for photo in story.photos))}
+    dates = {} if purpose.needs_references else _plain_dates(written, manifest)  # a corpus keeps them as written
     for place, article_id, row in _with_ids(sheet, purpose):
         story = stories[article_id]
         if place == story.place:
-            photos = [replace(photo, split=photo.split or story.split) for photo in story.photos]
+            photos = [
+                replace(photo, split=photo.split or story.split, date=dates.get(photo.date, photo.date))
+                for photo in story.photos
+            ]
+            date = dates.get(story.date, story.date)
             body = tidy(html_to_text(row["body"]))
             yield SourceArticle(
-                article_id, place, story.url, plain_line(story.headline), body, story.split, photos, date=story.date
+                article_id, place, story.url, plain_line(story.headline), body, story.split, photos, date=date
             )

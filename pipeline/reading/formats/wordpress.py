@@ -1,5 +1,6 @@
 """The `wordpress` format: the XML that Tools > Export writes (WXR), with the site's uploads folder beside it."""
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -10,10 +11,12 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from ...core.errors import NewscapError
 from ...core.files import digest
+from ...core.story import Facts
+from ...language.notes import heed
 from ..corpus.source import SourceArticle, SourcePhoto, local_file, tidy
 from ..extraction.fragments import caption_to_text
 from .lines import say_once
-from .photo_text import plain_line, published
+from .photo_text import described, plain_line, published
 from .purpose import FOR_CORPUS, Purpose
 from .wordpress_content import Shown, post_text, shown_photos
 from .wordpress_items import Item, is_export, read_items
@@ -36,6 +39,15 @@ def _upload_name(url: str) -> str:
     return "" if ".." in re.split(r"[/\\]", name) else name.lstrip("/\\")
 
 
+def _library_caption(markup: str) -> str:
+    """WordPress fills it with the file's description at the upload, and nobody need have read it since."""
+    text = caption_to_text(markup)
+    if heed(Facts(note=text)).forbids_a_name:
+        return ""
+    photo = described(SourcePhoto(caption=markup))
+    return markup if photo == published(SourcePhoto(caption=markup)) else html.escape(photo.caption)
+
+
 class _Library:
     """The site's media library, and its files on disk."""
 
@@ -45,7 +57,7 @@ class _Library:
         for _, fields, _ in (item for path in exports for item in read_items(path)):
             if fields["post_type"] == "attachment" and fields["post_id"] not in self._by_id:
                 order = int(fields["menu_order"]) if fields["menu_order"].isdecimal() else 0
-                photo = Shown(fields["attachment_url"] or fields["guid"], fields["excerpt"])
+                photo = Shown(fields["attachment_url"] or fields["guid"], _library_caption(fields["excerpt"]))
                 self._by_id[fields["post_id"]] = attachment = _Attachment(fields["post_id"], order, photo)
                 if _PHOTO_ENDING.search(_upload_name(photo.url) or photo.url):
                     self._by_post[fields["post_parent"]].append(attachment)

@@ -11,6 +11,7 @@ from ...core.errors import NewscapError
 from ...core.story import Story
 from ...language.text.normalise import has_text
 from ..corpus.source import one_line, tidy
+from ..extraction.fragments import without_invisible
 from ..extraction.page import MAX_BYTES, parse_page
 from .html_documents import decoded_html, is_saved_by_word, read_html
 from .markdown import looks_like_markdown, read_markdown
@@ -54,7 +55,8 @@ def checked(story: Story) -> Story:
         raise NewscapError("the article is empty: give its text, as the caption's names come from there")
     if name := named_instead(story.body):
         raise NewscapError(f"give the article's text or its file, not the name {name[:300]}")
-    return Story(one_line(tidy(story.headline)), tidy(story.body), one_line(story.date))
+    body = without_invisible(tidy(story.body)).replace("\xa0", " ")  # or a program would not find a name in it
+    return Story(one_line(without_invisible(tidy(story.headline))), body, one_line(story.date))
 
 
 def _opens_with_headline(text: str) -> bool:
