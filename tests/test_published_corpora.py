@@ -182,7 +182,7 @@ def test_goodnews_addresses_under_their_other_name_and_its_dates(tmp_path):
         (["a.jsonl"], {"format": "goodnews"}, "expected captioning_dataset.json .* found a.jsonl; is its format jsonl"),
         (["licensed_photos.csv"], {}, ("csv", "licensed_photos.csv")),
         (["a.xlsx"], {}, "CSV UTF-8"),
-        (["photos/a.cr2"], {}, "expected a .jsonl, .* found photos/"),
+        (["photos/a.psd"], {}, "expected a .jsonl, .* found photos/"),
     ],
 )
 def test_finding_the_manifest(tmp_path, files, settings, expected):
