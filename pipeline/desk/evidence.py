@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..core.story import Facts
+from ..language.claims import Claim
 from ..language.names.support import NameCheck, Passages
 from ..language.text.annotate import AnnotatedArticle, Passage, annotate_passages, entity_texts
 from ..language.text.normalise import WORD, uncased
@@ -165,3 +166,9 @@ class Evidence:
             if holds(text, place) and (holds(about, person) or any(is_same_person(person, each) for each in named)):
                 return True
         return False
+
+
+def claim_warnings(claims: Sequence[Claim]) -> list[str]:
+    """What no source contradicts, but may not pass in silence: a crime beside a name, or a check that was left out."""
+    doubts = (claim for claim in claims if claim.verdict == "unverified" and claim.kind in ("legal", "unchecked"))
+    return list(dict.fromkeys(f"“{each.text}”: {each.reason}" if each.text else each.reason for each in doubts))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from .lexicon import is_particle, is_suffix, person_noun, plain
 from .mentions import IS_PERSON, Mention, find_mentions
 from .name_forms import is_same_name, is_short_for, name_parts
+from .numerals import NUMERAL, value_of
 from .parsing import Sentence
 from .roles import Role, roles_at, said_of, title_start
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Token
 
 _PRONOUNS = ("he", "she", "him", "his", "her")
-_YEARS_OLD = re.compile(r"\b(\d{1,3})[- ]years?[- ]old\b")
+_YEARS_OLD = re.compile(rf"\b({NUMERAL})[- ]years?[- ]old\b")
 _AGE_SAID = re.compile(
     r"(?:is|was|turned|(?:died|dies)\b[^.;]{0,60}? (?:at|aged)(?: the age of| age)?) (\d{1,3})(?:[.,]|$"
     r"| years old)(?!\d)"
@@ -172,7 +173,7 @@ class Cast:
 
     def _note_age(self, person: Person, sentence: Sentence, ages: Sequence[str]) -> None:
         if ages and person.age is None:
-            person.age, person.age_sentence = int(ages[0]), sentence.text
+            person.age, person.age_sentence = int(value_of(ages[0])), sentence.text
 
 
 def _most_prominent(named: Sequence[tuple["Token", Person]]) -> Person | None:
