@@ -44,9 +44,9 @@ def _nearest_day(when: When, caption: ParsedCaption) -> datetime.date | None:
 
 def _agree(said: WrittenDate, told: WrittenDate, story_date: datetime.date | None) -> bool | None:
     """None if the two have no part in common, as a weekday and a year have not."""
-    if said.weekday is not None and told.weekday is not None and not (said.when.day and told.when.day):
-        if said.weekday != told.weekday or not (said.when.day and story_date):
-            return said.weekday == told.weekday
+    are_weekdays = said.weekday is not None and told.weekday is not None and not told.when.day
+    if are_weekdays and (said.weekday != told.weekday or not (said.when.day and story_date)):
+        return said.weekday == told.weekday
     for one, other in ((said, told), (told, said)):
         if one.weekday is not None and not one.when.day and other.when.day and story_date:
             if other is told and (day := other.when._replace(year=other.when.year or story_date.year).date):

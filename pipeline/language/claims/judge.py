@@ -53,11 +53,12 @@ _SCHEMA = {
 }
 _TASK = f"""You check a news photo's caption against its story and the photographer's facts, as a copy editor would.
 
-Report each thing in the caption that the story or the facts contradict: a name, a role, an age, who is shown or where \
-they stand, a place, a date, a number, a legal status, an outcome, a quotation, the credit, or any other statement. \
-What they merely do not mention is no contradiction, as captions rightly say much that is not in the story. Nor are \
-paraphrase, short forms, nicknames, rounded numbers, or an age or a title that was right when an older photo was taken. \
-Use no knowledge of your own. Also report as supported any of the "open" words that the story does bear out.
+Report each thing in the caption that the story or the facts contradict: a name, a role, an age, who is shown or \
+where they stand, a place, a date, a number, a legal status, an outcome, a quotation, the credit, or any other \
+statement. What they merely do not mention is no contradiction, as captions rightly say much that is not in the \
+story. Nor are paraphrase, short forms, nicknames, rounded numbers, or an age or a title that was right when an \
+older photo was taken. Use no knowledge of your own. Also report as supported any of the "open" words that the \
+story does bear out.
 
 Answer with JSON alone: {{"claims": [{{"text": ..., "kind": ..., "evidence": ..., "reason": ..., "verdict": ...}}]}}
 - text: the few words that are at issue, copied exactly from the caption

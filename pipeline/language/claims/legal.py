@@ -46,7 +46,8 @@ _STATUSES = {
     r"|murderer|rapist|fraudster|embezzler|arsonist|felon|killer(?= [A-Z])",
     "sentenced": r"sentenced|jailed|imprisoned|(?:prison|jail|life|suspended|\w+-(?:year|month)) (?:sentence|term)"
     r"(?<!year term)|serving (?:\w+ ){0,3}in (?:prison|jail)|sent to (?:prison|jail)",
-    "charged": r"charged(?= (?:\w+,? ){0,4}(?:with|over|in connection)| in\b| on\b|[.,;]|$)|indict(?:ed|ment)|arraign\w+"
+    "charged": r"charged(?= (?:\w+,? ){0,4}(?:with|over|in connection)| in\b| on\b|[.,;]|$)"
+    r"|indict(?:ed|ment)|arraign\w+"
     r"|fac(?:es?|ing|ed) (?:[\w-]+ ){0,4}(?:charges?|counts?)|(?:on|stands?|awaiting|awaits) trial",
     "arrested": r"arrest(?:ed)?|detained|(?:in|into) (?:police )?custody|held (?:for questioning|on suspicion)",
 }
@@ -123,9 +124,9 @@ def _whose(span: "Span", referent: Referent) -> Person | None:
                 return person
             if above.dep_ == "relcl":
                 break
-        if subjects := [child for child in above.children if child.dep_.startswith("nsubj")]:
-            if (person := _person_at(subjects[0], referent)) or subjects[0].tag_ not in ("WP", "WDT"):
-                return person
+        subjects = [child for child in above.children if child.dep_.startswith("nsubj")]
+        if subjects and ((person := _person_at(subjects[0], referent)) or subjects[0].tag_ not in ("WP", "WDT")):
+            return person
     # The parse is often wrong beside an age or a long title. A clause is mostly of the last person before it.
     before = span.doc[max(span.sent.start, span.start - 12) : span.start]
     return next(filter(None, map(referent, reversed(before))), None)

@@ -43,7 +43,7 @@ def _listed(people: list[Person]) -> str:
 
 
 def _is_said_to_be_shown(named: Named) -> bool:
-    """The subject of the first sentence is shown, and so is whoever they are with. "Fans of Ann Lee" show no Ann Lee."""
+    """The first sentence's subject is shown, and so is whoever they are with. "Fans of Ann Lee" show no Ann Lee."""
     name = named.mention.span
     token = name.root
     while token.dep_ in ("appos", "conj", "compound", "flat") and token.head.pos_ != "VERB":

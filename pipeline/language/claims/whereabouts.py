@@ -207,8 +207,8 @@ def check_places(caption: ParsedCaption) -> Iterator[Claim]:
         )
         words = caption.words(span, "place")
         claim = _check(span, words, is_located, caption)
-        if claim.evidence != caption.brief.facts.place or not claim.evidence:
-            if carries_on and previous is not None and (other := _with_other_state(previous, span, caption)):
-                claim = words.contradicted(f"The story has {previous.text}, {other[0]}.", other[1], other[0])
+        is_open = claim.evidence != caption.brief.facts.place or not claim.evidence
+        if is_open and carries_on and previous is not None and (other := _with_other_state(previous, span, caption)):
+            claim = words.contradicted(f"The story has {previous.text}, {other[0]}.", other[1], other[0])
         yield claim
         previous, was_located = span, is_located
