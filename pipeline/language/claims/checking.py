@@ -23,8 +23,11 @@ from .whereabouts import check_places
 _ENGLISH_ONLY = "The text is not in English, so roles, numbers, legal status and outcomes were not checked"
 
 
-def check_claims(caption: str, brief: Brief, judge: Judge | None = None) -> list[Claim]:
-    """In the caption's order, and then those about the facts alone. A `judge` that fails raises NewscapError."""
+def check_claims(caption: str, brief: Brief, judge: Judge | None = None, *, reads_outcomes: bool = True) -> list[Claim]:
+    """In the caption's order, and then those about the facts alone. A `judge` that fails raises NewscapError.
+
+    Without `reads_outcomes`, no entailment model is loaded.
+    """
     discretion = heed(brief.facts)
     brief = make_brief(brief.story, discretion.facts) if discretion.facts != brief.facts else brief
     # The story's spelling outranks the facts', so the checks see the facts as they should have been typed.
@@ -46,7 +49,7 @@ def check_claims(caption: str, brief: Brief, judge: Judge | None = None) -> list
         claims += check_quotations(parsed)
     if parsed.language == brief.language == "en":
         claims += [*check_roles(parsed), *check_numbers(parsed, ages), *check_legal(parsed)]
-        claims += [] if judge else check_outcomes(parsed, claims)
+        claims += check_outcomes(parsed, claims) if reads_outcomes and not judge else []
     elif not judge:
         claims.append(left_out(f"{_ENGLISH_ONLY}. A large model behind --endpoint can check them."))
     claims = judged(parsed, claims, judge) if judge else claims
