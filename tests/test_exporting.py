@@ -132,3 +132,15 @@ def test_a_photo_that_cannot_take_a_caption_gets_a_sidecar_and_can_still_be_appr
     assert (found.caption, found.facts.place) == (WORDING.caption, "Bern")
     approved = for_corpus(content, WORDING, Facts())
     assert Image.open(io.BytesIO(approved)).size == noise(0).size and b"c2pa" not in approved
+
+
+def test_a_sidecar_gets_the_facts_that_its_photo_holds_in_exif_or_iim(tmp_path):
+    content = tagged(tmp_path / "a.jpg", "-IPTC:City=Bern", "-DateTimeOriginal=2019:05:04 10:00:00").read_bytes()
+    found = read_upload(sidecar_for_download(content, WORDING, read_upload(content).facts)).facts
+    assert (found.place, found.date) == ("Bern", "2019-05-04")
+
+
+def test_a_persons_words_that_stand_unchanged_stay_theirs(tmp_path, tags):
+    own = ["-XMP:Description=Mine.", "-CaptionWriter=Jo Ng", "-AltTextAccessibility=A quay."]
+    content = for_download(tagged(tmp_path / "a.jpg", *own).read_bytes(), Wording("Mine.", "A quay."), Facts())
+    assert b"newscap" not in content and tags(content)["IPTC:Writer-Editor"] == "Jo Ng"

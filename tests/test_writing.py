@@ -339,3 +339,8 @@ replace_file(photo, bytes(1000), was=photo.read_bytes(), photo=photo)
     assert left_behind == ([(".", 0o600)] if fate == "SIG_DFL" and not can_be_nameless else [])
     write(photo)
     assert list(tmp_path.iterdir()) == [photo]
+
+
+def test_a_persons_words_do_not_become_a_draft_by_being_written_again(photo):
+    retagged(photo, f"-{CAPTION}=Mine.", f"-{ALT_TEXT}=A quay.")
+    assert write(photo, Wording("Mine.", "A quay."), overwrite=True).written == []

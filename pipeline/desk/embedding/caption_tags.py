@@ -47,6 +47,8 @@ def caption_values(tags: Tags, wording: Wording) -> dict[str, list[str]]:
         raise NewscapError("the caption is empty")
     if len(caption.encode()) > CAPTION.iim_bytes:
         raise NewscapError(f"the caption is over the {CAPTION.iim_bytes:,} bytes that IPTC allows")
+    if authorship.captions(tags) == [caption] and authorship.caption_author(tags) in (Author.PERSON, Author.UNSURE):
+        return {}  # a person's words do not become a draft by being repeated
     values = {name: [caption] for name in caption_copies(tags)} | {WRITER.xmp: [writer]}
     if holds_iim(tags):
         values[WRITER.iim] = [writer if len(writer.encode()) <= WRITER.iim_bytes else writer.rpartition("; ")[2]]
@@ -65,7 +67,8 @@ def short_alt_text(text: str) -> str:
 
 
 def alt_text_values(tags: Tags, wording: Wording) -> dict[str, list[str]]:
-    if not (alt_text := short_alt_text(wording.alt_text)):
+    alt_text = short_alt_text(wording.alt_text)
+    if not alt_text or (authorship.alt_texts(tags) == [alt_text] and authorship.alt_text_author(tags) is Author.PERSON):
         return {}
     values = {name: [alt_text] for name in same_text_tags(tags, ALT_TEXT)}
     return values | {authorship.ALT_TEXT_MARK: [] if wording.is_reviewed else [fingerprint(alt_text)]}

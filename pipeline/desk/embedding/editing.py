@@ -65,6 +65,12 @@ def iim_texts(values: Mapping[str, Any]) -> dict[str, bytes]:
     return {name: b" ".join(map(as_bytes, as_list(values[name]))) for name in names}
 
 
+def other_iim_texts(tags: Tags, changes: Mapping[str, Any]) -> list[bytes]:
+    """The IIM text that the changes leave as it is, in all the file's records."""
+    further = {name: [item for value in values for item in as_list(value)] for name, values in tags.duplicates.items()}
+    return [text for each in (tags.values, further) for name, text in iim_texts(each).items() if name not in changes]
+
+
 def in_iim_encoding(tags: Tags, changes: Mapping[str, Any]) -> dict[str, Any]:
     """The changes, made so that no IIM text is garbled.
 
@@ -75,7 +81,7 @@ def in_iim_encoding(tags: Tags, changes: Mapping[str, Any]) -> dict[str, Any]:
     beyond_ascii = [name for name, text in iim_texts(changes).items() if not text.isascii()]
     if mark == UTF8_MARK or not beyond_ascii:
         return dict(changes)
-    if not mark and all(is_utf8(text) for name, text in iim_texts(tags.values).items() if name not in changes):
+    if not mark and all(map(is_utf8, other_iim_texts(tags, changes))):
         return {**changes, IIM_ENCODING: [UTF8_MARK]}
     return {**changes, **{name: [] for name in beyond_ascii}}
 
@@ -96,7 +102,7 @@ def with_standard_xmp_header(content: bytes) -> bytes:
 
 def _check_result(before: Tags, after: Tags, changes: Mapping[str, Any]) -> None:
     for name, value in changes.items():
-        if after.every_text(name) != Tags({name: value}).every_text(name):
+        if set(after.every_text(name)) != set(Tags({name: value}).every_text(name)):
             raise NewscapError(f"ExifTool could not write {name}")
     for name in before.values:
         if name not in changes and not BOOKKEEPING.fullmatch(name) and before.text(name) and name not in after.values:

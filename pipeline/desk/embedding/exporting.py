@@ -10,27 +10,31 @@ from typing import Any
 
 from ...core.errors import NewscapError
 from ...core.story import Facts
+from ...language.notes import part_note
 from ...reading.metadata import authorship
+from ...reading.metadata.authorship import Author
 from ...reading.metadata.exiftool import tags_of, with_tags
 from ...reading.metadata.faces import FACE_READERS
 from ...reading.metadata.file_facts import metadata_from
-from ...reading.metadata.file_fields import holds_words, instructions
+from ...reading.metadata.file_fields import DATA_MINING, holds_words, instructions, training_bans
 from ...reading.metadata.tags import Tags, as_list, plain_line
-from ...reading.metadata.twin_fields import CAPTION, CREATOR, CREDIT_LINE, DATE, HEADLINE, PLACE_PARTS
+from ...reading.metadata.twin_fields import CAPTION, CREATOR, CREDIT_LINE, DATE, HEADLINE, PLACE_PARTS, WRITER
 from ...reading.photos.raw import is_raw, preview_jpeg
 from .caption_tags import MAX_ALT_TEXT, Wording, alt_text_values, caption_values
 from .editing import (
     BOOKKEEPING,
     EMPTY_SIDECAR,
+    IIM_ENCODING,
     NeedsSidecarError,
     check_editable,
     file_type,
     holds_iim,
     holds_xmp,
+    iim_texts,
     in_iim_encoding,
     with_standard_xmp_header,
 )
-from .shown_facts import Values, shown_text, texts_in, with_shown_facts
+from .shown_facts import Values, shown_text, texts_in, twin_values, with_shown_facts
 
 __all__ = ["NeedsSidecarError", "for_corpus", "for_download", "sidecar_for_download"]
 
@@ -52,7 +56,7 @@ _UNFIT = re.compile(
 )
 _GPS = re.compile(r"GPS:.*|XMP-exif:GPS.*")
 _RIGHTS = re.compile(r".*:(Copyright\w*|Rights(-.*)?|UsageTerms(-.*)?|WebStatement|Owner|Licensor)")
-_ALWAYS_KEPT = ("XMP-plus:DataMining", "XMP-iptcExt:DigitalSourceType", "IFD0:Orientation")
+_ALWAYS_KEPT = (DATA_MINING, "XMP-iptcExt:DigitalSourceType", "IFD0:Orientation")
 _TWINS = (CREATOR, CREDIT_LINE, DATE, HEADLINE, *PLACE_PARTS)
 # A TIFF's first directory also describes its pixels, so ExifTool cannot delete it whole.
 _TIFF_LAYOUT = re.compile(
@@ -77,19 +81,23 @@ def _fit_values(photo: Tags, sidecar: Tags, keep_gps: bool) -> Values:
         for twin in _TWINS:
             if tags.text(twin.xmp) and tags.texts(twin.xmp) != tags.texts(twin.iim):
                 values.pop(twin.xmp if twin.source(tags) == twin.iim else twin.iim, None)
-    if metadata_from(photo, sidecar).forbids_training:  # one file's ban holds, whatever the other allows
-        both = (text for tags in (photo, sidecar) for text in tags.every_text(_ALWAYS_KEPT[0]))
-        values[_ALWAYS_KEPT[0]] = next(text for text in both if "PROHIBITED" in text)
+    for ban in training_bans(photo, sidecar):  # one file's ban holds, whatever the other allows
+        values[DATA_MINING] = ban
     fit = [name for name in values if (_FIT.fullmatch(name) or name in FACE_READERS) and not _UNFIT.fullmatch(name)]
     if keep_gps:
         return {name: values[name] for name in (*fit, *filter(_GPS.fullmatch, values))}
     return {name: _without_gps(values[name]) for name in fit}
 
 
-def _secrets(removed: list[str], earlier: list[str], shown: str) -> list[str]:
-    """What was taken away and stands nowhere on the page. A name counts word by word, as a keyword may be a surname."""
-    words = [word for name in removed for word in re.findall(r"[^\W_]{3,}", name) if not word.islower()]
-    return [text for text in (*removed, *words, *earlier) if not holds_words(shown, text)]
+def _secrets(removed: list[str], files: tuple[Tags, Tags], wording: Wording, facts: Facts) -> list[str]:
+    """What was taken away, and stands nowhere in what goes out."""
+    shown = [shown_text(facts, name) for name in ("people", "place", "credit", "instructions")]
+    public = "\n".join([plain_line(wording.caption), plain_line(wording.alt_text), *shown])
+    readers = (authorship.captions, authorship.alt_texts, instructions)
+    earlier = [text for tags in files for read in readers for text in read(tags)]
+    replaced = [text for text in earlier if text != plain_line(facts.note)]
+    held_back = [part_note(text)[1] for text in earlier]
+    return [text for text in (*removed, *replaced, *held_back) if text and not holds_words(public, text)]
 
 
 def _without_secrets(values: Values, secrets: list[str], keeps_rights: bool) -> Values:
@@ -107,55 +115,65 @@ def _without_secrets(values: Values, secrets: list[str], keeps_rights: bool) -> 
     return kept
 
 
-def _wording_values(target: Tags, wording: Wording) -> Values:
-    empty = Tags({"File:FileType": file_type(target)})
-    values = caption_values(empty, wording) | alt_text_values(empty, wording)
-    if len(whole := plain_line(wording.alt_text)) > MAX_ALT_TEXT:
-        values["XMP-iptcCore:ExtDescrAccessibility"] = [whole]  # the standard's place for a longer one
+def _wording_values(target: Tags, files: tuple[Tags, Tags], wording: Wording) -> Values:
+    """A caption or an alt text that a person had put in the file, and that stands unchanged, is still theirs."""
+    empty, caption = Tags({"File:FileType": file_type(target)}), plain_line(wording.caption)
+    values: Values = caption_values(empty, wording) | alt_text_values(empty, wording)
+    if len(alt_text := plain_line(wording.alt_text)) > MAX_ALT_TEXT:
+        values["XMP-iptcCore:ExtDescrAccessibility"] = [alt_text]  # the standard's place for a longer one
+    for tags in files:
+        if caption == authorship.human_caption(tags) and authorship.caption_author(tags) is Author.PERSON:
+            theirs = [name for name in authorship.writers(tags)[:1] if not name.endswith(authorship.DRAFT_WRITER)]
+            values |= {authorship.CAPTION_MARK: [], WRITER.xmp: [], WRITER.iim: []} | twin_values(WRITER, theirs)
+        if alt_text in authorship.alt_texts(tags) and authorship.alt_text_author(tags) is Author.PERSON:
+            values[authorship.ALT_TEXT_MARK] = []
     return values
 
 
-def _outgoing_values(
-    photo: Tags, sidecar: Tags, target: Tags, wording: Wording, facts: Facts, keep_gps: bool
-) -> Values:
-    values, removed = with_shown_facts(_fit_values(photo, sidecar, keep_gps), facts)
-    readers = (authorship.captions, authorship.alt_texts, instructions)
-    earlier = [text for tags in (photo, sidecar) for read in readers for text in read(tags)]
-    on_page = [shown_text(facts, name) for name in ("people", "place", "credit", "note", "instructions")]
-    secrets = _secrets(
-        removed, earlier, "\n".join([plain_line(wording.caption), plain_line(wording.alt_text), *on_page])
-    )
-    found = metadata_from(photo, sidecar)
-    values = _without_secrets(values, secrets, keeps_rights=bool(facts.credit) or not found.facts.credit)
-    new = _wording_values(target, wording)
-    if plain_line(wording.alt_text) == found.alt_text and not found.is_alt_text_draft:
-        new.pop(authorship.ALT_TEXT_MARK, None)  # it is still a person's, whoever wrote the caption
-    # Text that was in the file keeps its bytes, in whatever encoding they are.
+def _held_by(target: Tags, values: Values) -> Values:
+    """A sidecar holds only XMP, and some kinds of photo have no place for IIM."""
+    if file_type(target) == "XMP":
+        return {name: value for name, value in values.items() if name.startswith("XMP-")}
+    return {name: value for name, value in values.items() if holds_iim(target) or not name.startswith("IPTC:")}
+
+
+def _with_iim_encoding(values: Values, photo: Tags) -> Values:
+    """Text that was in the photo keeps its bytes and its mark, in whatever encoding it is."""
     old = {name: value for name, value in values.items() if value == photo.values.get(name)}
-    new = in_iim_encoding(Tags(old), {name: value for name, value in values.items() if name not in old} | new)
-    if any(not text.isascii() for name in old if name.startswith("IPTC:") for text in Tags(old).texts(name)):
-        new.setdefault("IPTC:CodedCharacterSet", photo.values.get("IPTC:CodedCharacterSet"))
-    groups = (
-        ("XMP-",) if file_type(target) == "XMP" else ("",) if holds_iim(target) else ("XMP-", "IFD0", "Exif", "GPS")
-    )
-    return {name: value for name, value in (old | new).items() if value and name.startswith(groups)}
+    if not all(text.isascii() for text in iim_texts(old).values()):
+        old[IIM_ENCODING] = photo.values.get(IIM_ENCODING, "")
+    return old | in_iim_encoding(Tags(old), {name: value for name, value in values.items() if name not in old})
 
 
-def _rebuilt(content: bytes, photo: Tags, sidecar: Tags, wording: Wording, facts: Facts, keep_gps: bool) -> bytes:
-    """`content` with no metadata but its colours', and then with the values that may go out."""
+def _outgoing(target: Tags, files: tuple[Tags, Tags], wording: Wording, facts: Facts, keep_gps: bool) -> Values:
+    values, removed = with_shown_facts(_held_by(target, _fit_values(*files, keep_gps)), facts)
+    keeps_rights = bool(facts.credit) or not metadata_from(*files).facts.credit
+    values = _without_secrets(values, _secrets(removed, files, wording, facts), keeps_rights)
+    values = _with_iim_encoding(_held_by(target, values | _wording_values(target, files, wording)), files[0])
+    return {name: value for name, value in values.items() if value}
+
+
+def _stripped(content: bytes, tags: Tags) -> bytes:
+    """With no metadata but what its colours need."""
+    if file_type(tags) == "XMP":
+        return content
+    leftovers = []
+    if file_type(tags) == "TIFF":
+        leftovers = [name for name in tags.values if name.startswith("IFD0:") and not _TIFF_LAYOUT.fullmatch(name)]
+        leftovers += ["GeoTiffDirectory", "GeoTiffDoubleParams", "GeoTiffAsciiParams"]
+    colours = ["--ICC_Profile:all", "-tagsFromFile", "@", "-PNG:Gamma", "-PNG:SRGBRendering"]
+    return with_tags(content, dict.fromkeys(leftovers), ["-ignoreMinorErrors", "-all=", *colours])
+
+
+def _rebuilt(content: bytes, files: tuple[Tags, Tags], wording: Wording, facts: Facts, keep_gps: bool) -> bytes:
+    """`content`, with the values of the photo and its sidecar that may go out in the place of its own."""
     target = tags_of(content, _EVERYTHING)
-    values = _outgoing_values(photo, sidecar, target, wording, facts, keep_gps)
-    is_tiff = file_type(target) == "TIFF"
-    leftovers = {name: [] for name in target.values if is_tiff and name[:5] == "IFD0:" and not _TIFF_LAYOUT.match(name)}
-    if file_type(target) != "XMP":
-        colours = ["--ICC_Profile:all", "-tagsFromFile", "@", "-PNG:Gamma", "-PNG:SRGBRendering"]
-        content = with_tags(with_standard_xmp_header(content), leftovers, ["-ignoreMinorErrors", "-all=", *colours])
-    result = with_tags(content, values, ["-ignoreMinorErrors"])
+    values = _outgoing(target, files, wording, facts, keep_gps)
+    result = with_tags(_stripped(with_standard_xmp_header(content), target), values, ["-ignoreMinorErrors"])
     written = tags_of(result, _EVERYTHING)
     unasked = (name for name in written.values if name not in values and not BOOKKEEPING.fullmatch(name))
-    if any(name.startswith(("IPTC", "XMP-", "GPS:")) for name in unasked) or written.text(CAPTION.xmp) != plain_line(
-        wording.caption
-    ):
+    has_leftovers = any(name.startswith(("IPTC:", "XMP-", "GPS:")) for name in unasked)
+    if has_leftovers or written.every_text(CAPTION.xmp) != [plain_line(wording.caption)]:
         raise NewscapError("ExifTool could not replace its metadata")
     return result
 
@@ -172,14 +190,14 @@ def for_download(
         raise NeedsSidecarError("a RAW file is never changed")
     photo, beside = _both_tags(content, sidecar)
     check_editable(content, photo)
-    return _rebuilt(content, photo, beside, wording, facts, keep_gps)
+    return _rebuilt(content, (photo, beside), wording, facts, keep_gps)
 
 
 def sidecar_for_download(
     content: bytes, wording: Wording, facts: Facts, *, keep_gps: bool = False, sidecar: bytes | None = None
 ) -> bytes:
     """The same as an .xmp file, for a photo that cannot take it."""
-    return _rebuilt(EMPTY_SIDECAR, *_both_tags(content, sidecar), wording, facts, keep_gps)
+    return _rebuilt(EMPTY_SIDECAR, _both_tags(content, sidecar), wording, facts, keep_gps)
 
 
 def for_corpus(content: bytes, wording: Wording, facts: Facts, sidecar: bytes | None = None) -> bytes:
@@ -189,4 +207,4 @@ def for_corpus(content: bytes, wording: Wording, facts: Facts, sidecar: bytes | 
         content = preview_jpeg(content)
     elif not holds_xmp(photo):
         return content  # a BMP has no metadata
-    return _rebuilt(content, photo, beside, wording, facts, keep_gps=False)
+    return _rebuilt(content, (photo, beside), wording, facts, keep_gps=False)

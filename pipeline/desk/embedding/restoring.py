@@ -9,7 +9,7 @@ from ...reading.metadata.tags import Tags, is_utf8
 from ...reading.metadata.twin_fields import CAPTION, WRITER
 from ...reading.photos.raw import is_raw
 from .caption_tags import caption_copies
-from .editing import IIM_ENCODING, check_editable, edited, iim_texts
+from .editing import IIM_ENCODING, check_editable, edited, iim_texts, other_iim_texts
 from .history import Step, Values, find_step, history_folder, moved_out_of_photo
 from .replacing import turn_to_write
 from .writing import OpenFile, about, open_file, open_sidecar, save_all
@@ -36,15 +36,11 @@ def _earlier_values(tags: Tags, step: Step) -> Values:
         values = {name: [] for name in caption_copies(tags) if tags.text(name) in captions(tags)} | values
     if set(alt_texts(tags)) - set(Tags(step.after).texts(ALT_TEXT)):
         values = {name: texts for name, texts in values.items() if not name.startswith(ALT_TEXT)}
-    if IIM_ENCODING in values and not all(text.isascii() for text in _other_iim_texts(tags, values)):
+    if IIM_ENCODING in values and not all(text.isascii() for text in other_iim_texts(tags, values)):
         if not all(map(is_utf8, iim_texts(values).values())):
             raise NewscapError("its earlier caption is in an older encoding than the IIM text that it now has")
         del values[IIM_ENCODING]  # that other text needs the mark
     return values
-
-
-def _other_iim_texts(tags: Tags, values: Values) -> list[bytes]:
-    return [text for name, text in iim_texts(tags.values).items() if name not in values]
 
 
 def _last_writes(photo: Path) -> list[tuple[OpenFile, Step, Values]]:

@@ -19,7 +19,7 @@ from ...reading.metadata.twin_fields import CREATOR, CREDIT_LINE, DATE, INSTRUCT
 Values = dict[str, Any]
 
 _NAMING_KEYS = ("Name", "PersonDisplayName", "PersonName", "PersonInImage", PERSON_SHOWN, *LOCATION_PARTS)
-_DATE_TAG = re.compile(r".*(Date|OffsetTime|SubSecTime|TimeZone|TimeCreated|(Creation|Release|Expiration)Time).*")
+_DATE_TAGS = r".*(Date|OffsetTime|SubSecTime|TimeZone|TimeCreated|(Creation|Release|Expiration)Time).*"
 
 
 def twin_values(twin: Twin, texts: list[str]) -> Values:
@@ -90,7 +90,7 @@ _FACTS = {
         file_fields.credit,
         lambda facts: _new_credit(facts.credit),
     ),
-    "date": _Fact((), _DATE_TAG.pattern, file_fields.date, lambda facts: _new_date(facts.date)),
+    "date": _Fact((), _DATE_TAGS, file_fields.date, lambda facts: _new_date(facts.date)),
 }
 
 
@@ -117,7 +117,10 @@ def with_shown_facts(values: Values, facts: Facts) -> tuple[Values, list[str]]:
         unshown = {
             tag: [text for text in _names_in(value) if not holds_words(shown, text)] for tag, value in own.items()
         }
-        removed += [text for texts in unshown.values() for text in texts]
+        names = [text for texts in unshown.values() for text in texts]
+        # A keyword may be a person's surname alone.
+        words = re.findall(r"[^\W_]{3,}", " ".join(names)) if name == "people" else []
+        removed += [*names, *(word for word in words if not word.islower())]
         # With a face taken out, those that remain would seem to stand side by side.
         kept = {tag: own[tag] for tag in own if not unshown[tag] and (is_unchanged or tag not in FACE_READERS)}
         kept |= details if is_unchanged else {}

@@ -155,8 +155,8 @@ def _with_wording(file: OpenFile, wording: Wording, fields: Sequence[str], when:
         tags, {tag: text for name in fields for tag, text in _VALUES_OF[name](tags, wording).items()}
     )
     changes = moved_out_of_photo(tags, path)
-    if any(tags.every_text(name) != Tags(values).every_text(name) for name in values):
-        before: Values = {name: changes.get(name, tags.stored(name)) for name in (*values, LAST_WRITE)}
+    if any(set(tags.every_text(name)) != set(Tags(values).every_text(name)) for name in values):
+        before: Values = {name: changes.get(name, tags.first_stored(name)) for name in (*values, LAST_WRITE)}
         note = human_caption(tags) or replaced_note(tags.text(LAST_WRITE))
         dropped = {name: tags.every_text(name) for name in tags.duplicates}
         number = keep(Step(when=when, file=str(path), before=before, after=values, note=note, dropped=dropped))

@@ -33,12 +33,18 @@ def _parsed(output: bytes) -> Tags:
     # ExifTool writes text that looks like a number as one, and "1.10" must not become 1.1.
     (found,) = json.loads(output.decode(errors="replace"), parse_int=str, parse_float=str, strict=False)
     del found["SourceFile"]
-    copies: defaultdict[str, list[Any]] = defaultdict(list)
+    values: dict[str, Any] = {}
+    duplicates: defaultdict[str, list[Any]] = defaultdict(list)
     # A name may come as "XMP-dc:Copy1:Description". The one with no number is the one that ExifTool prefers.
     for key in sorted(found, key=lambda key: bool(re.search(r":Copy\d+:", key))):
-        copies[f"{key.partition(':')[0]}:{key.rpartition(':')[2]}"].append(found[key])
-    duplicates = {name: values[1:] for name, values in copies.items() if len(values) > 1}
-    return Tags({name: values[0] for name, values in copies.items()}, duplicates)
+        group, tag = key.partition(":")[0], key.rpartition(":")[2]
+        if re.fullmatch(r"IPTC\d+", group):  # a further IIM record, such as FotoStation puts after the pixels
+            duplicates[f"IPTC:{tag}"].append(found[key])
+        elif f"{group}:{tag}" in values:
+            duplicates[f"{group}:{tag}"].append(found[key])
+        else:
+            values[f"{group}:{tag}"] = found[key]
+    return Tags(values, dict(duplicates))
 
 
 def tags_of(file: Path | bytes, wanted: Sequence[str] = FOR_FACTS) -> Tags:

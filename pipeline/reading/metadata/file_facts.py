@@ -99,7 +99,7 @@ def metadata_from(photo: Tags, sidecar: Tags | None = None) -> Metadata:
         facts,
         headline=_first(tags.text(HEADLINE.source(tags)) for tags in files),
         keywords=tuple(next(filter(None, keywords), [])),
-        forbids_training=any("PROHIBITED" in text for tags in files for text in tags.every_text("XMP-plus:DataMining")),
+        forbids_training=bool(file_fields.training_bans(*files)),
         caption=_first(text for tags in files for text in captions(tags)),
         alt_text=_first(alt_texts(with_alt_text)),
         is_alt_text_draft=alt_text_author(with_alt_text) is Author.MODEL,

@@ -12,7 +12,7 @@ from .twin_fields import CREATOR, CREDIT_LINE, DATE, INSTRUCTIONS, PLACE_PARTS
 
 LOCATION_SHOWN, LOCATION_CREATED = "XMP-iptcExt:LocationShown", "XMP-iptcExt:LocationCreated"
 LOCATION_PARTS = ("LocationName", "Sublocation", "City", "ProvinceState", "CountryName")
-ARTIST = "IFD0:Artist"
+ARTIST, DATA_MINING = "IFD0:Artist", "XMP-plus:DataMining"
 
 _CLOCK_DATES = ("ExifIFD:DateTimeOriginal", "XMP-exif:DateTimeOriginal")
 _UNSET_CLOCK = re.compile(r"(1904|1970|1980):01:01 |20\d\d:01:01 00:00:00")
@@ -76,6 +76,10 @@ def instructions(tags: Tags) -> list[str]:
     languages = [name for name in tags.values if name.startswith(f"{INSTRUCTIONS.xmp}-")]
     texts = tags.every_text(*INSTRUCTIONS.preferred(tags), *languages)
     return [text for text in texts if not (_TRANSFER_CODE.fullmatch(text) or (is_placeholder(text) and len(text) < 9))]
+
+
+def training_bans(*files: Tags) -> list[str]:
+    return [text for tags in files for text in tags.every_text(DATA_MINING) if "PROHIBITED" in text]
 
 
 def joined_instructions(*texts: str) -> str:

@@ -19,7 +19,7 @@ _NO_CREDIT = re.compile(r"(artist|author|creator|owner|photographer|user)( ?name
 _CAMERA_WORDS = re.compile(
     r"agfa(photo)?|benq|canon|casio|fuji(film)?|gopro|hasselblad|hp|huawei|kodak|konica|leica|minolta|motorola|nikon"
     r"|olympus|panasonic|pentax|polaroid|praktica|ricoh|rollei|samsung|sanyo|sony|vivitar|vluu|zoom"
-    r"|digital|(digital)?(still)?(cam|camera)s?|still|csc|(ge)?dsc[fn]?|dcim|dji|img|exif|jpe?g|png|heic|tiff?"
+    r"|digital|(digital)?(still)?(cam|camera)s?|still|csc|(ge)?dsc[fn]?|dcf|dcim|dji|img|exif|jpe?g|png|heic|tiff?"
     r"|default|image|photo|pictures?|screenshot|untitled|\w*\d\w*"
 )
 _PROGRAM_TEXT = re.compile(

@@ -21,6 +21,10 @@ class Tags:
         """Each value of a tag that may be repeated, in the form that writes the same bytes back."""
         return [str(each) for each in as_list(self.values.get(name))]
 
+    def first_stored(self, name: str) -> list[str]:
+        """The same, failing which that of its first duplicate."""
+        return self.stored(name) or [str(each) for each in as_list(self.duplicates.get(name, [None])[0])]
+
     def texts(self, name: str) -> list[str]:
         """Each value as one line of text."""
         return [readable(each) for each in self.stored(name)]
