@@ -57,7 +57,7 @@ class WriteBack:
             return Preview()
         preview = preview_write(_file_of(photo), **self._options())
         if raw and not (of_raw := preview_write(raw, **self._options())).left and not of_raw.is_done:
-            preview.fills |= of_raw.fills
+            preview.fills |= {name: now for name, now in of_raw.fills.items() if name not in preview.left}
         return preview
 
     def save(self, photo: object, result: "Caption", raw: Path | None = None) -> "Outcome":

@@ -25,6 +25,9 @@ from .embedding.history import replaced_note
 
 PhotoSource = str | os.PathLike[str] | bytes | BinaryIO | Image.Image
 
+# By a word of the reason why a photo cannot be used.
+_ADVICE = {"missing": "check the path", "pixels": "scale it down", "ExifTool": "install it", "RAW": "give its JPEG"}
+
 
 class PhotoWithKnownFacts(bytes):
     """A photo whose file has been read already. A name that an editor then deleted must not come back from it."""
@@ -58,8 +61,9 @@ def read_photo(photo: PhotoSource, side: int, fast_jpeg: bool) -> bytes:
         return store_photo(source, side, fast_jpeg).jpeg
     except UnusablePhotoError as error:
         where = f"{source}: " if isinstance(source, Path) else ""
-        advice = "check the path" if "missing" in str(error) else "scale it down" if "pixels" in str(error) else None
-        raise NewscapError(f"{where}the {error}; {advice or 'give a whole photo as ' + ', '.join(FORMATS)}") from None
+        usual = f"give a whole photo as {', '.join(FORMATS)} or RAW"
+        advice = next((advice for word, advice in _ADVICE.items() if word in str(error)), usual)
+        raise NewscapError(f"{where}the {error}; {advice}") from None
 
 
 def _is_bare_jpeg(file: BinaryIO) -> bool:

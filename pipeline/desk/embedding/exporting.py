@@ -4,6 +4,7 @@ Programs leave copies of a name or a place in many corners of a file: a maker's 
 an editor's history. So the copy is stripped of all metadata, and only what is known to be fit is put back.
 """
 
+import io
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -19,7 +20,8 @@ from ...reading.metadata.file_facts import metadata_from
 from ...reading.metadata.file_fields import DATA_MINING, holds_words, instructions, training_bans
 from ...reading.metadata.tags import Tags, as_list, plain_line
 from ...reading.metadata.twin_fields import CAPTION, CREATOR, CREDIT_LINE, DATE, HEADLINE, PLACE_PARTS, WRITER
-from ...reading.photos.raw import is_raw, preview_jpeg
+from ...reading.photos.raw import is_raw
+from ...reading.photos.scaling import store_photo
 from .caption_tags import MAX_ALT_TEXT, Wording, alt_text_values, caption_values
 from .editing import (
     BOOKKEEPING,
@@ -32,12 +34,14 @@ from .editing import (
     holds_xmp,
     iim_texts,
     in_iim_encoding,
+    is_signed,
     with_standard_xmp_header,
 )
 from .shown_facts import Values, shown_text, texts_in, twin_values, with_shown_facts
 
 __all__ = ["NeedsSidecarError", "for_corpus", "for_download", "sidecar_for_download"]
 
+_CORPUS_SIDE = 2048  # pixels, which is more than any model is shown
 _EVERYTHING = ("-XMP:all", "-IPTC:all", "-EXIF:all", "-IPTCDigest", "-CurrentIPTCDigest", "-FileType")
 # The standard's fields, and the camera's settings.
 _FIT = re.compile(
@@ -201,10 +205,17 @@ def sidecar_for_download(
 
 
 def for_corpus(content: bytes, wording: Wording, facts: Facts, sidecar: bytes | None = None) -> bytes:
-    """An approved photo. A RAW becomes its preview, and a signature is left out with the rest."""
+    """An approved photo. One that cannot be rid of its metadata, a RAW or a signed one, becomes an upright JPEG."""
     photo, beside = _both_tags(content, sidecar)
-    if is_raw(content):
-        content = preview_jpeg(content)
+    if is_raw(content) or is_signed(content, photo):
+        content = store_photo(io.BytesIO(content), _CORPUS_SIDE).jpeg
+        photo, beside = (_without_layout(tags) for tags in (photo, beside))
     elif not holds_xmp(photo):
         return content  # a BMP has no metadata
     return _rebuilt(content, (photo, beside), wording, facts, keep_gps=False)
+
+
+def _without_layout(tags: Tags) -> Tags:
+    """How a picture is turned, and where its faces lie, hold only for the pixels as they were stored."""
+    names = (name for name in tags.values if not name.endswith(":Orientation") and name not in FACE_READERS)
+    return Tags({name: tags.values[name] for name in names}, tags.duplicates)

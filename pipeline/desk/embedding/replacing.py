@@ -26,7 +26,10 @@ def turn_to_write(photo: Path) -> Iterator[None]:
         return
     import fcntl
 
-    folder = os.open(photo.resolve().parent, os.O_RDONLY)
+    try:
+        folder = os.open(photo.resolve().parent, os.O_RDONLY)
+    except OSError as error:
+        raise NewscapError(f"{photo} is left as it was: its folder cannot be opened ({error.strerror})") from None
     try:
         with suppress(OSError):  # a network disk may have no locks, and then `replace_file` notices the other writer
             fcntl.flock(folder, fcntl.LOCK_EX)

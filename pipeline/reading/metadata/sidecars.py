@@ -34,24 +34,23 @@ def raws_beside(photo: Path) -> list[Path]:
 
 
 def _namesakes(photo: Path, endings: tuple[str, ...]) -> list[Path]:
-    return [other for other in _existing(photo, photo.stem, endings) if other.suffix.lower() != photo.suffix.lower()]
+    return [other for other in _existing(photo, photo.stem, endings) if not other.samefile(photo)]
 
 
-def _claimants(photo: Path) -> set[str]:
-    """The endings of the photos that `a.xmp` could be about. It may say so itself, and else a RAW comes first."""
-    own = photo.suffix.lower()
+def _claimants(photo: Path) -> set[Path]:
+    """The photos that `a.xmp` could be about. It may say so itself, and else a RAW comes first."""
     for sidecar in _existing(photo, photo.stem, (".xmp",)):
         if stated := _STATED_ENDING.search(sidecar.read_bytes()):
-            ending = f".{stated[1].decode().lower()}"
-            return {own if {own, ending} <= set(JPEG_ENDINGS) else ending}
-    endings = {own, *(other.suffix.lower() for other in _namesakes(photo, (*PHOTO_ENDINGS, *RAW_ENDINGS)))}
-    return endings & set(RAW_ENDINGS) or endings
+            endings = {f".{stated[1].decode().lower()}", photo.suffix.lower()}
+            return {photo} if len(endings) == 1 or endings <= set(JPEG_ENDINGS) else set()
+    photos = {photo, *_namesakes(photo, (*PHOTO_ENDINGS, *RAW_ENDINGS))}
+    return set(filter(has_raw_name, photos)) or photos
 
 
 def find_sidecar(photo: Path) -> Path | None:
     """The sidecar that is this photo's and no other's, if there is one."""
     for sidecar in possible_sidecars(photo):
-        if sidecar.stem == photo.name or _claimants(photo) == {photo.suffix.lower()}:
+        if sidecar.stem == photo.name or _claimants(photo) == {photo}:
             return sidecar
     return None
 
@@ -59,10 +58,10 @@ def find_sidecar(photo: Path) -> Path | None:
 def shared_sidecar(photo: Path) -> Path | None:
     """An `a.xmp` that may be this photo's, or that of another, such as `a.png` beside `a.jpg`."""
     short = _existing(photo, photo.stem, (".xmp",))
-    return short[0] if short and _claimants(photo) > {photo.suffix.lower()} else None
+    return short[0] if short and _claimants(photo) > {photo} else None
 
 
 def sidecar_for(photo: Path) -> Path:
     """Where to write: a name that no other photo could claim."""
-    is_alone = _claimants(photo) == {photo.suffix.lower()}
+    is_alone = _claimants(photo) == {photo}
     return find_sidecar(photo) or photo.with_name(f"{photo.stem if is_alone else photo.name}.xmp")

@@ -11,7 +11,6 @@ from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
-from ...core.errors import NewscapError
 from ..metadata.exiftool import tags_of
 from ..metadata.sidecars import has_raw_name
 from ..metadata.tags import as_bytes
@@ -74,14 +73,3 @@ def raw_preview(source: Path | bytes) -> ImageFile:
     if (orientation := tags.text("IFD0:Orientation")).isdigit():
         largest.getexif()[ExifTags.Base.Orientation] = int(orientation)
     return largest
-
-
-def preview_jpeg(content: bytes) -> bytes:
-    """The preview as a file of its own. It is stored as the RAW is, so the RAW's orientation holds for it."""
-    jpeg = io.BytesIO()
-    try:
-        picture = raw_preview(content)
-        picture.convert("RGB").save(jpeg, "JPEG", quality=95, icc_profile=picture.info.get("icc_profile"))
-    except OSError:
-        raise NewscapError("the photo is a RAW file that is damaged or holds no preview") from None
-    return jpeg.getvalue()

@@ -11,6 +11,7 @@ from PIL import ExifTags, Image, ImageChops, ImageCms, ImageOps
 
 from ...core.errors import NewscapError
 from ..metadata.exiftool import is_installed
+from ..metadata.jpeg_segments import JPEG_START
 from .photo_files import READERS, mended, open_photo
 from .raw import is_raw, raw_preview
 
@@ -54,9 +55,10 @@ def _read(file: Path | BinaryIO | Image.Image, side: int, fast_jpeg: bool) -> Im
     if isinstance(file, Path):
         if not file.is_file():
             raise UnusablePhotoError("photo file is missing")
-        if is_raw(file):
-            return _as_shown(_decoded(_preview(file), side, fast_jpeg), side)
         with file.open("rb") as opened:
+            # A JPEG is itself under any name, but only its name tells some RAW files from a TIFF.
+            if opened.read(len(JPEG_START)) != JPEG_START and is_raw(file):
+                return _as_shown(_decoded(_preview(file), side, fast_jpeg), side)
             return _read(opened, side, fast_jpeg)
     if not file.seekable():
         file = io.BytesIO(file.read())
