@@ -144,3 +144,5 @@ def test_a_persons_words_that_stand_unchanged_stay_theirs(tmp_path, tags):
     own = ["-XMP:Description=Mine.", "-CaptionWriter=Jo Ng", "-AltTextAccessibility=A quay."]
     content = for_download(tagged(tmp_path / "a.jpg", *own).read_bytes(), Wording("Mine.", "A quay."), Facts())
     assert b"newscap" not in content and tags(content)["IPTC:Writer-Editor"] == "Jo Ng"
+    typed = for_download(content, Wording("Typed anew.", "A pier.", is_by_hand=True), Facts())
+    assert b"newscap" not in typed and read_upload(typed).facts.note == "Typed anew."

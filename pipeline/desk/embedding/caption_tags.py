@@ -25,6 +25,7 @@ class Wording(NamedTuple):
     caption: str
     alt_text: str
     is_reviewed: bool = False  # a person edited or approved it
+    is_by_hand: bool = False  # a person typed it, and no model had a part in it
 
 
 def caption_copies(tags: Tags) -> list[str]:
@@ -52,7 +53,13 @@ def caption_values(tags: Tags, wording: Wording) -> dict[str, list[str]]:
     values = {name: [caption] for name in caption_copies(tags)} | {WRITER.xmp: [writer]}
     if holds_iim(tags):
         values[WRITER.iim] = [writer if len(writer.encode()) <= WRITER.iim_bytes else writer.rpartition("; ")[2]]
-    return values | {authorship.CAPTION_MARK: [] if wording.is_reviewed else [fingerprint(caption)]}
+    if wording.is_by_hand:
+        values |= {name: [] for name in (WRITER.xmp, WRITER.iim) if name in values}
+    return values | {authorship.CAPTION_MARK: _mark(caption, wording)}
+
+
+def _mark(text: str, wording: Wording) -> list[str]:
+    return [] if wording.is_reviewed or wording.is_by_hand else [fingerprint(text)]
 
 
 def short_alt_text(text: str) -> str:
@@ -71,4 +78,4 @@ def alt_text_values(tags: Tags, wording: Wording) -> dict[str, list[str]]:
     if not alt_text or (authorship.alt_texts(tags) == [alt_text] and authorship.alt_text_author(tags) is Author.PERSON):
         return {}
     values = {name: [alt_text] for name in same_text_tags(tags, ALT_TEXT)}
-    return values | {authorship.ALT_TEXT_MARK: [] if wording.is_reviewed else [fingerprint(alt_text)]}
+    return values | {authorship.ALT_TEXT_MARK: _mark(alt_text, wording)}
