@@ -20,6 +20,7 @@ SAVED = {
     "clean": SHEET.encode(),
     "excel in Europe": SHEET.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
     "excel's Unicode text": SHEET.replace(",", "\t").encode("utf-16"),
+    "a line break in a cell": SHEET.replace("Zoë Wu", '"Zoë\nWu"').replace("code,", "ID,").encode(),
     "titled": ("Flyers v Elks, May 3\n\n" + SHEET.replace("code,name,team,number", "CODE, Player ,Team,#")).encode(),
     "surname first": """Code,Name,Team,No.,Pos.
 h23,"Wu, Zoë",Dayton Flyers,23.0,Guard
@@ -54,6 +55,8 @@ def test_a_roster_is_read_however_it_was_saved(name):
     ("replacement", "name", "role"),
     [
         ("Dayton guard Ann Lee (5)", "Ann Lee", "Dayton guard No. 5"),
+        ("Dayton guard José van Dyke", "José van Dyke", "Dayton guard"),
+        ("Ann Lee\tchecked\tToledo", "Ann Lee", ""),
         ("Ann Lee #5", "Ann Lee", "No. 5"),
         ("Ann Lee of the United States", "Ann Lee of the United States", ""),
         ("Ann Lee, Mayor", "Ann Lee, Mayor", ""),
@@ -75,10 +78,11 @@ def test_a_replacement_is_parted_only_where_that_is_sure(replacement, name, role
         (b"h23\tDayton Flyers\tZoe Wu\nh5\tDayton Flyers\tAnn Lee", "which column holds the names"),
         (b"code,name,team\nh23,Wu, Zoe,Dayton", "line 2: more cells"),
         (b"code,name,number\nZoe Wu,23", "'23' is no name"),
+        (b'code,name\nh1,"Al Wu\nh2,Bo Li', 'line 2: a cell .* has a "'),
         (b"PK\x03\x04", "team.txt is a workbook"),
         (b"h1\tAnn Lee\n" * 800_000, "8 MB"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_doubtful_file_is_refused_with_its_cause(content, message):
     with pytest.raises(NewscapError, match=message):

@@ -28,6 +28,13 @@ _POSITIONS = {
     **{"QB": "quarterback", "WR": "wide receiver", "TE": "tight end", "GK": "goalkeeper", "F": "forward"},
     **{"FW": "forward", "MF": "midfielder", "DF": "defender", "PG": "point guard", "SG": "shooting guard"},
 }
+# With no header to say so, only such a word shows that a column holds positions.
+_POSITION_WORDS = re.compile(
+    r"(?:[a-z]+[ -]){0,2}(?:[a-z]*(?:back|backer|keeper|tender|fielder|(?:base|line|defense)man)|shortstop|goalie"
+    r"|guard|forward|wing(?:er)?"
+    r"|cent(?:er|re)|striker|defender|pitcher|catcher|hitter|receiver|tackle|end|safety|kicker|punter|setter|coach)",
+    re.IGNORECASE,
+)
 _NO_VALUE = re.compile(r"[-–—?]*|n/?a|#n/a|null|nan|tb[ad]", re.IGNORECASE)
 _SIDE = re.compile(r"home|away|visitors?|guests?", re.IGNORECASE)  # in a team's column, but no team's name
 _NUMBER = re.compile(r"(?:#|No\.? ?|')?(\d{1,5})(?:[.,]0+)?", re.IGNORECASE)
@@ -36,7 +43,11 @@ _SURNAME_FIRST = re.compile(
 )
 _NUMBER_AFTER = re.compile(r"(.+?) \(?(?:#|No\. ?|(?<=\())(\d{1,3})\)?")
 # "Dayton guard Ann Lee": the last word in small letters ends the role. Shorter ones are "of", "the" or "van".
-_ROLE_BEFORE = re.compile(r"([^,]*\b(?!from\b|with\b|della\b)[a-z]{4,}) ((?:[^\sa-z,]\S* ){1,3}[^\sa-z,]\S*)")
+_CAPITALISED = r"[^\sa-z,]\S*"
+_ROLE_BEFORE = re.compile(
+    rf"([^,]*\b(?!from\b|with\b|della\b)[a-z]{{4,}}) "
+    rf"({_CAPITALISED}(?: (?:{_CAPITALISED}|v[ao]n|de[lnr]?|d[aiu]|dos|la|al|bin)){{0,3}} {_CAPITALISED})"
+)
 
 _Row = tuple[int, list[str]]  # the line's number, and its cells
 
@@ -58,17 +69,20 @@ class RosterEntry:
         return " ".join(filter(None, [self.team, self.position, self.number and f"No. {self.number}"]))
 
 
-def _rows(lines: list[str], separator: str, name: str) -> list[_Row]:
-    """Each line is read alone, so that a stray quote cannot swallow the people below it."""
-    rows = []
-    for number, line in enumerate(lines, start=1):
-        if line.lstrip().startswith("//"):
-            continue
+def _rows(lines: list[str], separator: str, name: str, is_sheet: bool = False) -> list[_Row]:
+    """A sheet's quoted cell may hold a line break. In any other file, a stray quote must not swallow the next lines."""
+    lines = ["" if line.lstrip().startswith("//") else line for line in lines]
+    rows, lines_above = [], 0
+    for part in [lines] if is_sheet else [[line] for line in lines]:
+        reader = csv.reader(part, delimiter=separator, skipinitialspace=separator != "\t", strict=is_sheet)
         try:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=separator != "\t"), [])
+            for cells in reader:
+                tidied = ["" if _NO_VALUE.fullmatch(cell.strip()) else one_line(cell) for cell in cells]
+                rows.append((lines_above + reader.line_num, tidied))
         except csv.Error:
-            raise NewscapError(f"{name}, line {number}: a cell is far too long for a roster") from None
-        rows.append((number, ["" if _NO_VALUE.fullmatch(cell.strip()) else one_line(cell) for cell in cells]))
+            place = f"{name}, line {rows[-1][0] + 1 if rows else 1}"
+            raise NewscapError(f'{place}: a cell is far too long, or has a " that is not closed or doubled') from None
+        lines_above += len(part)
     return [(number, cells) for number, cells in rows if any(cells)]
 
 
@@ -93,6 +107,7 @@ def _position(cell: str, is_player: bool) -> str:
     """In words that can be printed. An abbreviation that could mean two things is left out."""
     if not is_player:
         return cell
+    cell = cell.rstrip(".")
     if re.fullmatch(r"[A-Z\d]{1,3}(?:[/-][A-Z\d]{1,3})*", cell):
         return _POSITIONS.get(cell, "")
     return cell.lower()
@@ -131,6 +146,8 @@ def _sheet_entries(rows: list[_Row], name: str) -> list[RosterEntry]:
             raise NewscapError(f"{name}, line {line}: {person[:40]!r} is no name; are the cells under their titles?")
         number, team = _number(row["number"]), "" if _SIDE.fullmatch(row["team"]) else row["team"]
         code = _number(row["code"]) or row["code"] if "code" in columns else number
+        if "code" not in columns and 0 not in columns.values() and re.fullmatch(r"[A-Za-z]+\d+", cells[0]):
+            code = cells[0]  # under a title such as "ID"
         entries.append(RosterEntry(code, person, team, number, _position(row["position"], "number" in columns)))
     return entries
 
@@ -155,11 +172,12 @@ def _replacement_entry(cells: list[str], team_columns: list[int]) -> RosterEntry
     number = number or next((each for each in map(_number, others) if each and re.fullmatch(rf"\D*{each}", code)), "")
     if position:
         return RosterEntry(code, name, "", number, position, tuple(cells[1:]))
-    position = next((cell for cell in others if cell.islower() or _POSITIONS.get(cell)), "")
+    position = next((cell for cell in others if _POSITION_WORDS.fullmatch(cell) or cell in _POSITIONS), "")
     teams = [cells[column] for column in team_columns if column < len(cells)]
-    teams = [cell for cell in teams if len(cell) > 3 and cell[0].isupper() and not _SIDE.fullmatch(cell)]
-    team = teams[0] if len(teams) == 1 and teams[0] not in text else ""
-    return RosterEntry(code, name, team, number, _POSITIONS.get(position, position), tuple(cells[1:]))
+    teams = [cell for cell in teams if cell[:1].isupper() and cell != position and not _SIDE.fullmatch(cell)]
+    is_team = len(teams) == 1 and len(teams[0]) > 2 and teams[0] not in text and (number or position)
+    team = teams[0] if is_team else ""
+    return RosterEntry(code, name, team, number, _position(position, is_player=True), tuple(cells[1:]))
 
 
 def _replacement_entries(rows: list[_Row], name: str, separator: str) -> list[RosterEntry]:
@@ -169,7 +187,8 @@ def _replacement_entries(rows: list[_Row], name: str, separator: str) -> list[Ro
     if width > 2:
         is_one_word = sum(" " not in cells[1] for cells in table) * 2 > len(table)
         repeats = len({cells[1] for cells in table}) < len(table) and _is_shared_by_squad(table, 1)
-        if is_one_word or repeats or separator != "\t":
+        is_ragged = separator != "\t" and len(set(map(len, table))) > 1  # a name may hold the separator
+        if is_one_word or repeats or is_ragged:
             raise NewscapError(
                 f"{name}, line {coded[0][0]}: cannot tell which column holds the names; "
                 "add a header, such as code, name, team, number, position"
@@ -189,7 +208,7 @@ def read_entries(path: Path, name: str) -> list[RosterEntry]:
         if any(_columns(cells) for _, cells in _rows(lines[:HEADER_LINES], separator, name))
     ]
     if with_header:
-        entries = _sheet_entries(_rows(lines, with_header[0], name), name)
+        entries = _sheet_entries(_rows(lines, with_header[0], name, is_sheet=True), name)
     else:
         separator = max(_SEPARATORS, key=lambda each: sum(each in line for line in lines))
         entries = _replacement_entries(_rows(lines, separator, name), name, separator)
