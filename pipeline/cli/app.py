@@ -8,23 +8,48 @@ from typing import Annotated
 
 import typer
 
+from .. import __version__
 from ..core.errors import NewscapError
-from . import caption, compare, export, options, outside_inputs, project, rate, serve, write_back
+from . import caption, compare, export, options, outside_inputs, project, rate, score, serve, write_back
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(project.init)
+app.command()(project.upgrade)
 app.command()(export.export)
 app.command()(caption.caption)
 app.command()(write_back.restore)
 app.command()(serve.serve)
+app.command()(score.score)
 app.command()(compare.compare)
 app.command()(outside_inputs.inputs)
 app.add_typer(rate.app, name="rate")
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"newscap {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def about() -> None:
+def about(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
     """Captions for news photos. Training and evaluation run through `dvc repro`."""
+
+
+@app.command()
+def config() -> None:
+    """Say where your config file is, check it, and list what it sets."""
+    from ..desk.user_config import config_path, read_config
+    from .choices import choose
+
+    print(config_path() if config_path().exists() else f"{config_path()} (it does not exist yet)")
+    choose()
+    for key, value in read_config().model_dump(exclude_defaults=True).items():
+        print(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
 
 
 @app.command()
@@ -50,36 +75,6 @@ def check(
         print(json.dumps(summary, indent=2))
     else:
         print("\n".join([f"{summary['manifest']}, read as {summary['format']}", *audit_lines(summary), *drops.lines()]))
-
-
-@app.command()
-def score(
-    file: Annotated[
-        Path,
-        typer.Argument(
-            help="JSON Lines or CSV with `caption` and `reference`, or COCO results.", exists=True, dir_okay=False
-        ),
-    ],
-    annotations: Annotated[Path | None, typer.Option(help="COCO annotations.", exists=True, dir_okay=False)] = None,
-    against: Annotated[
-        Path | None,
-        typer.Option(
-            help="Another system's file, for the paired test. It may supply the references.",
-            exists=True,
-            dir_okay=False,
-        ),
-    ] = None,
-    protocol: Annotated[str, typer.Option(help="uncased, cased, icecap or coco.")] = "uncased",
-    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
-) -> None:
-    """Score anyone's captions, with intervals."""
-    from ..results.terminal import format_scores
-    from ..scoring.outputs import read_outputs, read_pair
-    from ..scoring.standalone import score_outputs
-
-    outputs, others = read_pair(file, against, annotations) if against else (read_outputs(file, annotations), None)
-    result = {**score_outputs(outputs, protocol.lower(), others), "file": str(file)}
-    print(json.dumps(result, indent=2) if as_json else format_scores(result))
 
 
 def main() -> None:

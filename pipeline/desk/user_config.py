@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Annotated
 
 import platformdirs
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from ..core.chat import checked_address
 from ..core.errors import NewscapError
 from ..core.settings import Section
 
@@ -24,6 +25,13 @@ class UserConfig(Section):
     language: str = ""
     roster: str = ""
     examples: list[Annotated[str, Field(min_length=1, max_length=2000)]] = Field(default_factory=list, max_length=20)
+
+    @field_validator("endpoint")
+    @classmethod
+    def _is_plain_address(cls, endpoint: str) -> str:
+        if endpoint:
+            checked_address(endpoint)
+        return endpoint
 
 
 def config_path() -> Path:
