@@ -6,7 +6,7 @@ import pytest
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts, Story
-from pipeline.desk.assignments import source_entries, story_entries
+from pipeline.desk.assignments import source_assignment, story_assignment
 from pipeline.reading.corpus.settings import CorpusSettings
 from pipeline.reading.formats import find_source
 from pipeline.reading.formats.wordpress_content import post_text
@@ -93,7 +93,7 @@ def test_an_export_gives_its_published_posts_photos_and_captions(site, files):
     assert (found[0].headline, found[0].date, found[0].photos[0].credit) == ("Post 1 & co", "2024-05-01", "Bo Wu")
     reasons = ["not published", "behind a password", "not a post", "no photo in the post"]
     assert [(post.unusable, post.url) for post in found[3:]] == [(reason, "") for reason in reasons]
-    assert len(list(source_entries(str(site), []))) == 8
+    assert len(list(source_assignment(str(site), [], web=None).entries)) == 8
 
 
 def test_an_embed_and_a_read_more_mark_leave_no_trace_in_a_post():
@@ -137,16 +137,16 @@ def test_a_folder_of_photos_is_a_corpus_whose_captions_reach_no_model(tmp_path):
 def test_a_body_that_names_a_file_is_read_from_it_or_refused(tmp_path):
     (tmp_path / "my story.docx").write_bytes(word_story("It opens", "Zoë came."))
     (tmp_path / "a.csv").write_text("body,image,people\nmy story.docx,a.jpg,Zoë\ngone.txt,b.jpg,\n", encoding="utf-8")
-    good, bad = source_entries(str(tmp_path / "a.csv"), [])
-    assert (good.pair[1], good.facts) == ({"headline": "It opens", "body": "Zoë came.", "date": ""}, Facts(("Zoë",)))
+    good, bad = source_assignment(str(tmp_path / "a.csv"), [], web=None).entries
+    assert (good.article, good.facts) == ({"headline": "It opens", "body": "Zoë came.", "date": ""}, Facts(("Zoë",)))
     assert "line 3" in bad.place and "the name of a file that is missing" in bad.error
 
 
 def test_a_folder_and_files_share_one_story(tmp_path):
     for name in ("10.jpg", "2.JPG", "._2.JPG", "a.txt"):
         (tmp_path / name).touch()
-    entries = list(story_entries([str(tmp_path), "b.png"], Story("", "Text.")))
-    assert [entry.pair[0].name for entry in entries] == ["2.JPG", "10.jpg", "b.png"]
+    entries = list(story_assignment([str(tmp_path), "b.png"], Story("", "Text."), web=None).entries)
+    assert [entry.file.name for entry in entries] == ["2.JPG", "10.jpg", "b.png"]
 
 
 WARNING = "<br />\n<b>Warning</b>:  Undefined key in <b>/www/export.php</b> on line <b>12</b><br />\n"

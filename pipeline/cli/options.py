@@ -35,6 +35,23 @@ Rosters = Annotated[
         "--roster", metavar="FILE", help="A sheet or Photo Mechanic's code replacements, to turn h23 into a name."
     ),
 ]
+Headline = Annotated[str | None, typer.Option(help="By default, the article's first line if it is one.")]
+People = Annotated[
+    list[str] | None,
+    typer.Option("--person", help="Someone who is shown, or their roster's code. Repeat it, from left to right."),
+]
+Place = Annotated[str | None, typer.Option(help="Where the photo was taken.")]
+Date = Annotated[str | None, typer.Option(help="When it was taken.")]
+Credit = Annotated[str | None, typer.Option(help="The photographer or the agency.")]
+Note = Annotated[
+    str | None,
+    typer.Option(help="The photographer's rough words on what is happening. An empty fact keeps the file's own out."),
+]
+OwnSites = Annotated[
+    list[str] | None,
+    typer.Option("--own-site", metavar="HOST", help="Your own site, to be fetched though it opts out of AI use."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print a JSON line for each photo.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A decoding setting, as in a system's entry: beam=3."),
@@ -50,19 +67,23 @@ Endpoint = Annotated[
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
 
 
+def read_settings(settings: list[str] | None) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, equals, value in (setting.partition("=") for setting in settings or []):
+        if not equals:
+            raise NewscapError(f"--set {key}: write KEY=VALUE, as in --set beam=3")
+        values[key] = value if key == "describer" else value.lower()
+        with suppress(ValueError):
+            values[key] = json.loads(value.lower())
+    return values
+
+
 def load_captioner(
     model: str | Path | None, settings: list[str] | None, device: str, endpoint: str | None = None
 ) -> "Captioner":
     from ..desk.captioner import Captioner
 
-    values: dict[str, Any] = {}
-    for key, equals, value in (setting.partition("=") for setting in settings or []):
-        if not equals:
-            raise NewscapError(f"--set {key}: write KEY=VALUE, as in --set beam=3")
-        values[key] = value if key in ("describer", "matcher") else value.lower()
-        with suppress(ValueError):
-            values[key] = json.loads(value.lower())
-    return Captioner.load(model, settings=values, device=device.lower(), endpoint=endpoint)
+    return Captioner.load(model, settings=read_settings(settings), device=device.lower(), endpoint=endpoint)
 
 
 def read_style(style: str, folder: Path = Path()) -> str:
