@@ -10,13 +10,14 @@ import typer
 
 from .. import __version__
 from ..core.errors import NewscapError
-from . import caption, compare, export, options, outside_inputs, project, rate, score, serve, write_back
+from . import caption, compare, export, options, outside_inputs, project, rate, score, serve, verify, write_back
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(project.init)
 app.command()(project.upgrade)
 app.command()(export.export)
 app.command()(caption.caption)
+app.command()(verify.verify)
 app.command()(write_back.restore)
 app.command()(serve.serve)
 app.command()(score.score)
