@@ -11,7 +11,9 @@ from ..desk.assignments import Assignment, Entry, is_photo_name, source_assignme
 from ..desk.given_facts import given_facts
 from ..desk.intake import read_facts, read_photo, read_story
 from ..desk.pages import Web, fetched_page, is_url
+from ..language.notes import part_note
 from ..reading.metadata.file_facts import FACT_NAMES
+from ..reading.metadata.file_fields import joined_instructions
 from ..reading.stories.story_files import STORY_ENDINGS, read_limited
 from .showing import show, show_passed_over
 
@@ -81,7 +83,9 @@ def entry_facts(entry: Entry, photo: Path | bytes | None, flags: Facts, is_one_p
     """
     values = {name: getattr(entry.facts, name) or getattr(flags, name) for name in FACT_NAMES}
     values |= {name: getattr(flags, name) for name in flags.cleared}
-    given = replace(entry.facts, **values, cleared=flags.cleared)
+    held_back = part_note(entry.facts.note)[1] if "note" in flags.cleared else ""  # "do not name" outlives its note
+    instructions = joined_instructions(entry.facts.instructions, held_back)
+    given = replace(entry.facts, **values, instructions=instructions, cleared=flags.cleared)
     if photo is None:
         return given
     if flags.people and not entry.facts.people and not is_one_photo:

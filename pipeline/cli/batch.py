@@ -57,7 +57,7 @@ class Batch:
         self._waiting: list[_Job] = []
         self._at_once = order.requests_at_once or 1
         self._keys: set[str] = set()  # of this run
-        self._written: dict[str, str] = {}  # the caption that this run put into each file
+        self._written: dict[str, int] = {}  # a hash of the caption that this run put into each file
         self._said: set[str] = set()
         self._captioned = self._failed = self._remembered = 0
 
@@ -186,7 +186,8 @@ class Batch:
         entry, photo = job.entry, job.entry.photo()
         if any(claim.verdict == "contradicted" for claim in getattr(finished.caption, "claims", [])):
             raise NewscapError("its story or its facts contradict the caption; correct the facts, or try --again")
-        if self._written.setdefault(os.path.realpath(str(photo)), finished.caption.caption) != finished.caption.caption:
+        wording = hash(finished.caption.caption)
+        if self._written.setdefault(os.path.realpath(str(photo)), wording) != wording:
             raise NewscapError("an earlier row gave this photo another caption, and a file holds only one")
         outcome = self._order.write_back.save(photo, finished.caption, entry.raw)
         for line in outcome.lines():

@@ -101,4 +101,4 @@ def read_style(style: str, folder: Path = Path()) -> str:
         if not style.strip():
             raise NewscapError(f"{file} is empty: write a template in it, such as {{scene}}[ {{where}}].")
     Style.parse(style)
-    return " ".join(style.split())
+    return style.strip()
