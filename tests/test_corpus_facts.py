@@ -1,4 +1,5 @@
 import json
+import re
 
 import pyarrow as pa
 import pytest
@@ -12,15 +13,13 @@ from pipeline.core.tables import Table, TableSpec, write_table
 from pipeline.reading.corpus.fetch_missing import crawl
 from pipeline.reading.corpus.ingest import SOURCE
 from pipeline.reading.corpus.settings import CorpusSettings
-from pipeline.reading.corpus.source import SourceArticle, SourcePhoto
 from pipeline.reading.crawler.settings import CrawlSettings
-from pipeline.reading.formats import find_source
-from pipeline.reading.formats.catalogue import FORMATS, CorpusFormat
+from pipeline.reading.formats import catalogue, find_source
 from pipeline.reading.formats.purpose import ForCaptioning, ForChecking
 from pipeline.reading.formats.sheet import read_csv
-from pipeline.reading.formats.sniffing import named
 from pipeline.reading.photos.listed_facts import repeats_caption, split_people
 from tests.corpora import article, built, ingested, noise, rows
+from tests.projects import ROOT
 
 CAPTION = "Mayor Ann Lee cuts the ribbon on the new bridge on Monday. It took six years to build, and cost far more."
 
@@ -151,10 +150,12 @@ def test_what_only_a_corpus_needs_fails_no_row_that_is_to_be_captioned(tmp_path,
     assert "caption" in checking.faults[0]
 
 
-def test_a_credit_is_split_off_a_jsonl_caption(tmp_path):
-    images = [{"file": "1.png", "caption": f"{CAPTION} (AP Photo/Li Wu)"}]
-    _, (photo,) = rows(ingested(tmp_path, [article(1, images=images)]))
-    assert (photo["caption"], photo["credit"]) == (CAPTION, "AP Photo/Li Wu")
+def test_a_credit_is_split_off_a_jsonl_caption_but_a_remark_is_not(tmp_path):
+    captions = [f"{CAPTION} (AP Photo/Li Wu.)", f"{CAPTION} (Valley Voice)", "Tom Ray. (Later Admiral.)"]
+    images = [{"file": "1.png", "caption": caption} for caption in captions]
+    _, photos = rows(ingested(tmp_path, [article(1, images=images)]))
+    expected = [(CAPTION, "AP Photo/Li Wu."), (CAPTION, "Valley Voice"), (captions[2], "")]
+    assert [(photo["caption"], photo["credit"]) for photo in photos] == expected
 
 
 @pytest.mark.parametrize(
@@ -166,8 +167,9 @@ def test_a_credit_is_split_off_a_jsonl_caption(tmp_path):
         ("One. Zoe\u0308 Ng’s café opens today. Two.", "Zoe Ng's cafe opens today", "One. Two."),
         ("Ann Lee spoke.\n\nAnn Lee\n\nTwo.", "Ann Lee", "Ann Lee spoke.\n\nTwo."),
         ("Ann Lee spoke.", "Ann Lee", "Ann Lee spoke."),
+        ("She saw the new bridge at noon. Two.", "The new bridge at noon", "She saw. Two."),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_reference_caption_is_taken_out_of_its_body(tmp_path, body, caption, rest):
     corpus = ingested(tmp_path, [article(1, body=body, images=[{"file": "1.png", "caption": caption}])])
@@ -191,15 +193,15 @@ def test_a_published_corpus_keeps_them_only_if_it_is_read_as_published(tmp_path,
     assert rows(built(folder, tmp_path, {"fetch": fetch}))[0][0]["body"] == body
 
 
-def test_a_new_format_takes_a_reader_and_one_entry(tmp_path, monkeypatch):
-    def read_cards(source, _):
-        name, caption, body = source.manifest.read_text().split("\n", 2)
-        yield SourceArticle("1", str(source.manifest), body=body, photos=[SourcePhoto(source.root / name, "", caption)])
-
-    monkeypatch.setitem(FORMATS, "cards", CorpusFormat("a .card file", read_cards, named("*.card")))
+def test_the_manuals_new_format_is_read(tmp_path, monkeypatch):
+    page = (ROOT / "docs/research/bring-a-corpus.md").read_text(encoding="utf-8")
+    reader, entry = re.findall(r"```\w+\n(.*?)```", page.partition("## Add a format")[2], re.DOTALL)
+    names = dict(vars(catalogue))
+    exec(f"{reader}\nadded = {{{entry}}}", names)
+    monkeypatch.setitem(catalogue.FORMATS, "cards", names["added"]["cards"])
     (folder := tmp_path / "cards").mkdir()
     noise(1).save(folder / "1.png")
-    (folder / "A.CARD").write_text("1.png\nOne\nText.")
+    (folder / "A.CARDS").write_text("1.png :: One :: Text.\n")
     for name in ("auto", "cards"):
         (story,), (photo,) = rows(built(folder, tmp_path, format=name))
         assert (story["body"], photo["caption"]) == ("Text.", "One")

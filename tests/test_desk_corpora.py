@@ -168,7 +168,7 @@ BROKEN_EXPORTS = {
     "end of CDATA": SOUND.replace("came.", "came.<script><![CDATA[ a[b[0]]> 1 ]]></script>"),
     "split CDATA": SOUND.replace("came.", "came.<!-- ]]]]><![CDATA[> -->"),
     "warnings": WARNING * 200 + SOUND.replace("<item><title>", f"{WARNING}<item><title>{WARNING}") + WARNING,
-    "plain warning": SOUND.replace("<title>", "<title>\nNotice: Undefined index in /www/a.php on line 3\n"),
+    "plain warning": SOUND.replace(TITLE, "\nNotice: Undefined index in /www/a.php on line 3\nPost 1 &amp; co"),
     "a cache's footer": SOUND + "<!-- served in 0.2 s --><script>a < b</script>",
     "menu twice": SOUND.replace("</channel>", f"{MENU}{MENU}</channel>"),
     "joined with itself": SOUND + SOUND,

@@ -140,3 +140,7 @@ def test_what_cannot_be_seen_does_not_split_a_name():
     assert read_story("Bridge opens\n\nAnn\xa0Sel\xadwick opened it.") == Story(
         "Bridge opens", "Ann Selwick opened it."
     )
+
+
+def test_the_words_after_an_embedded_picture_are_kept():
+    assert read_story(f"# Bridge opens\n\n[a]: {PICTURE}\n\nIt's open.").body == "It's open."

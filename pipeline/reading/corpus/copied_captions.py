@@ -11,6 +11,7 @@ TELLING_WORDS = 5  # a shorter caption is often just a name, which a sentence of
 _TOKEN = re.compile(r"[^\x00-/:-@\[-`{-\x7f\s\u2000-\u206f]+")  # between spaces and the usual punctuation
 _LINE = re.compile(r"[^\n]+")
 _END_MARKS = re.compile(r"""[.!?…"”’')\]]*+[ \t]*+""")
+_ENDS_SENTENCE = re.compile(r"""[.!?…]["”’')\]]*\Z""")
 _LABEL = re.compile(r"(?:photo|picture|image|caption|cutline)(?: caption)?(?: \d+)?|", re.IGNORECASE)
 
 
@@ -41,6 +42,8 @@ def _cut(body: str, start: int, end: int) -> str:
     marks = _END_MARKS.match(body, end)
     after, next_break, tail = body[marks.end() if marks else end :].partition("\n")
     before = "" if _is_leftover(before) else before.rstrip('"“‘([')
+    if before.strip() and not _ENDS_SENTENCE.search(before.rstrip()[-5:]):
+        return body[:start].rstrip(" ") + body[end:]  # without its full stop, the sentence would run into the next
     line = (before + ("" if _is_leftover(after) else after)).strip()
     if line:
         return head + line_break + line + next_break + tail

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...language.credits import split_credit
 from ..corpus.source import SourceArticle, SourcePhoto, local_file, one_line, split_named
 from .json_files import Fields, json_lines
-from .photo_text import people_in
+from .photo_text import caption_and_credit, people_in
 from .purpose import FOR_CORPUS, Purpose, at
 
 
@@ -35,7 +34,7 @@ def _split(fields: Fields, purpose: Purpose) -> str | None:
 
 
 def _photo(fields: Fields, manifest: Path, article_split: str | None, purpose: Purpose) -> SourcePhoto:
-    caption, credit = split_credit(
+    caption, credit = caption_and_credit(
         one_line(fields.text("caption")) if purpose.reads_captions else fields.fact("caption")
     )
     return SourcePhoto(

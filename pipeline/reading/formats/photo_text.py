@@ -12,6 +12,7 @@ from ..extraction.fragments import caption_to_text, html_to_text
 from ..photos.listed_facts import clean_names, split_people
 
 _CREDIT_IN_BRACKETS = re.compile(r"([.!?] \([^()]*\)) ")  # what follows it is a new sentence
+_ENDS_AS_SENTENCE = re.compile(r"[a-z]{2}(?<!Inc)(?<!Ltd)(?<!Corp)\.\Z")
 _TOLD_OF_PEOPLE: set[Path] = set()
 
 
@@ -34,9 +35,16 @@ def plain_line(markup: str) -> str:
     return one_line(tidy(html_to_text(markup)))
 
 
+def caption_and_credit(text: str) -> tuple[str, str]:
+    """Brackets with a full stop of their own, as in "(Later an Admiral.)", are a remark unless they name a source."""
+    caption, credit = split_credit(text)
+    is_sentence = text.endswith(f"({credit})") and _ENDS_AS_SENTENCE.search(credit)
+    return (text, "") if is_sentence and not split_credit(f"A caption ({credit})")[1] else (caption, credit)
+
+
 def published(photo: SourcePhoto) -> SourcePhoto:
     """With its caption freed of markup, of its credit and of notes to editors."""
-    caption, credit = split_credit(tidy(caption_to_text(photo.caption)))
+    caption, credit = caption_and_credit(tidy(caption_to_text(photo.caption)))
     return replace(photo, caption=caption, credit=photo.credit or credit)
 
 

@@ -91,12 +91,11 @@ class _Export:
             lambda stray: stray[0].encode(errors="surrogateescape").decode(self._stray_encoding, "replace"),
             raw.decode(errors="surrogateescape"),
         )
-        before, opened, rest = text.partition("<![CDATA[")
-        literal, _, after = rest.replace("]]><![CDATA[", "").rpartition("]]>") if opened else ("", "", "")
-        before, after = (
-            _ENTITY.sub(lambda entity: html.unescape(entity[0]), _PHP_WARNING.sub("", part)) for part in (before, after)
-        )
-        return re.sub(r"\r\n?", "\n", _CONTROL.sub("", before + literal + after)).strip()
+        if "<![CDATA[" in text:  # what stands around it can only be a warning
+            text = text.partition("<![CDATA[")[2].replace("]]><![CDATA[", "").rpartition("]]>")[0]
+        else:
+            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _PHP_WARNING.sub("", text))
+        return re.sub(r"\r\n?", "\n", _CONTROL.sub("", text)).strip()
 
     def _events(self) -> Iterator[tuple[str, str]]:
         """Each tag's name, after a slash if it closes an element. A field comes once, with its text."""

@@ -29,7 +29,7 @@ _PAGE = re.compile(rf"(?is){_COMMENTS}<(?:\?xml|!doctype|(?:html|head|meta|title
 _FRAGMENT = re.compile(rf"(?is){_COMMENTS}<(?:h[1-6]|p|div|section|figure|table|ul|blockquote)[\s>]")
 # A picture written into the text. Base64 may be wrapped over many lines.
 _EMBEDDED_FILE = re.compile(
-    r"""data:[a-z]++/[\w.+;=-]{1,100}+,[^\s"'<>)]{60,}+(?:\s++[\w+/=]{60,}+)*+(?:\s++[\w+/=]++(?=[)>"']))?"""
+    r"""data:[a-z]++/[\w.+;=-]{1,100}+,[^\s"'<>)]*+(?:(?:\s++[\w+/=]{60,}+)++(?:\s++[\w+/=]++(?=[)>"']))?)?""", re.ASCII
 )
 _NO_PICTURE = "data:image/gif;base64,"
 _TOO_LONG = f"the article has over {MAX_CHARACTERS:,} characters: give one article, or its opening"
