@@ -1,4 +1,4 @@
-"""Everything else about the build is in pyproject.toml."""
+"""Two corrections to what setuptools puts into the wheel. Everything else about the build is in pyproject.toml."""
 
 import shutil
 from pathlib import Path
@@ -8,11 +8,14 @@ from setuptools.command.build_py import build_py
 
 
 class FreshBuild(build_py):
-    """setuptools packs all that lies in build/, so a file deleted since the last build would be in the wheel."""
-
     def run(self) -> None:
+        """All that lies in build/ is packed, even a file that has been deleted since the last build."""
         shutil.rmtree(Path(self.build_lib, "newscap"), ignore_errors=True)
         super().run()
+
+    def find_package_modules(self, package: str, package_dir: str) -> list[tuple[str, str, str]]:
+        """The project's files come from the clone's top folder, whose scripts are not among them."""
+        return [] if package == "newscap.project_files" else super().find_package_modules(package, package_dir)
 
 
 setup(cmdclass={"build_py": FreshBuild})
