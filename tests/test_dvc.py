@@ -154,7 +154,11 @@ def test_a_new_seed_leaves_the_rules_alone(project):
 
 
 def test_a_comment_and_an_edit_to_the_desk_rerun_nothing_costly(project):
-    edits = {"core/errors.py": "# a comment", "desk/captioner.py": "MINE = 1", "results/terminal.py": "MINE = 1"}
+    edits = {
+        "core/errors.py": '"""A docstring."""  # and a comment',
+        "desk/captioner.py": "MINE = 1",
+        "results/terminal.py": "MINE = 1",
+    }
     for name, line in edits.items():
         with (project / "pipeline" / name).open("a") as file:
             file.write(f"{line}\n")

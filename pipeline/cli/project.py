@@ -77,8 +77,9 @@ def _check_committed(folder: Path, changes: "Upgrade") -> None:
 
 
 def _apply(folder: Path, changes: "Upgrade") -> None:
-    for path in (*changes.removed, *changes.written):
-        (folder / path).unlink(missing_ok=True)  # so that nothing is written through a link
+    links = [path for path in changes.written if (folder / path).is_symlink()]  # what they point at is not in git
+    for path in (*changes.removed, *links):
+        (folder / path).unlink()
     # Python would import a folder that is left empty, in place of the module of that name.
     for emptied in sorted({parent for path in changes.removed for parent in Path(path).parents[:-1]}, reverse=True):
         shutil.rmtree(folder / emptied / "__pycache__", ignore_errors=True)

@@ -42,7 +42,7 @@ def _is_settings(path: str) -> bool:
 
 def _read(project: Path, released: list[str]) -> Files:
     """The released files, and the user's own code and settings. A file that git ignores is not taken for their code."""
-    known = listed(project, "ls-files", "--cached", "--others", "--exclude-standard")
+    known = listed(project, "ls-files", "--cached", "--others", "--exclude-standard", "--exclude=site-packages")
     own = [
         path for path in known if path.endswith((".py", YOURS)) or _is_settings(path) or path.startswith("pipeline/")
     ]
