@@ -16,7 +16,9 @@ def is_form_of(one: str, other: str) -> bool:
     short, long = sorted([plain(one), plain(other)], key=len)
     is_initial = (len(short) == 1 or "." in short) and long.startswith(short[:1])
     is_cut = len(short) > 2 and len(long) - len(short) > 2 and long.startswith(short)
-    return short == long or is_initial or is_cut or is_nickname(short, long)
+    stem = re.sub(r"(\w)\1?(?:y|ie?)$", r"\1", short)  # the "Gab" of Gabi and Gabby
+    is_pet_name = stem != short and len(stem) > 2 and len(long) - len(short) > 2 and long.startswith(stem)
+    return short == long or is_initial or is_cut or is_pet_name or is_nickname(short, long)
 
 
 def _pieces(name: str) -> list[str]:

@@ -1,11 +1,16 @@
 """What a word's clause is about: the scene in the photo, or something that happened at another time."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from ..brief import Person
 
 if TYPE_CHECKING:
     from spacy.tokens import Span, Token
 
     from .parsed_caption import ParsedCaption
+
+Referent = Callable[["Token"], Person | None]  # whom a word stands for
 
 _SHOWS = ("picture", "see", "show", "photograph", "take", "pose")
 _ELSEWHEN = ("after", "before", "since", "until", "ahead", "following")
@@ -14,6 +19,16 @@ _ELSEWHEN = ("after", "before", "since", "until", "ahead", "following")
 def verb_of(token: "Token") -> "Token | None":
     """The verb of the word's own clause."""
     return next((each for each in token.ancestors if each.pos_ in ("VERB", "AUX") and each.dep_ != "amod"), None)
+
+
+def person_at(token: "Token", referent: Referent) -> Person | None:
+    """The person for whom a noun stands, by its own word or one in apposition."""
+    if token.tag_ in ("WP", "WDT") and token.head.dep_ == "relcl":
+        token = token.head.head
+    beside = [child for child in token.children if child.dep_ == "appos"] + (
+        [token.head] if token.dep_ == "appos" else []
+    )
+    return next(filter(None, map(referent, [token, *beside])), None)
 
 
 def is_past(verb: "Token") -> bool:
@@ -79,3 +94,18 @@ def topic_words(span: "Span") -> set[str]:
     """The stems of the words that say what a passage is about."""
     words = (token for token in span if token.is_alpha and not token.is_stop and not token.like_num)
     return {_stem(token.lemma_) for token in words if token.pos_ in ("NOUN", "VERB", "ADJ", "PROPN")}
+
+
+def parties(verb: "Token", referent: Referent) -> list[set[object]]:
+    """Who or what does it, and to whom or what: for each, its person and the stems of its words."""
+    doers = [child for child in verb.children if child.dep_ == "nsubj" and child.tag_ not in ("WP", "WDT")]
+    done_to = [
+        child for child in verb.children if child.dep_ in ("dobj", "nsubjpass") and child.tag_ not in ("WP", "WDT")
+    ]
+    if verb.dep_ in ("relcl", "acl") and not doers:
+        (done_to if verb.tag_ == "VBN" else doers).append(verb.head)
+
+    def marks(noun: "Token") -> set[object]:
+        return {*filter(None, [person_at(noun, referent)]), *topic_words(noun.doc[noun.left_edge.i : noun.i + 1])}
+
+    return [{mark for noun in nouns for mark in marks(noun)} for nouns in (doers, done_to)]

@@ -11,7 +11,7 @@ from ..brief import Sentence
 from ..brief.days import When, days_called
 from ..brief.written_dates import WrittenDate, find_dates, weekday_name
 from .claim import Claim, Words
-from .clauses import follows_another_event, is_of_the_scene, is_past, is_planned, topic_words, verb_of
+from .clauses import follows_another_event, is_of_the_scene, is_past, is_planned, parties, topic_words, verb_of
 from .parsed_caption import ParsedCaption
 
 if TYPE_CHECKING:
@@ -70,19 +70,24 @@ def _other_day_of_event(said: WrittenDate, span: "Span", caption: ParsedCaption)
     verb = verb_of(span.root)
     if verb is None or verb.lemma_ in _LIGHT_VERBS or not (is_past(verb) or is_planned(verb) or verb.tag_ == "VBN"):
         return None
+    if re.search(r"\b(?:to|until|and|through) $", span.doc.text[: span.start_char]):
+        return None  # the end of a span of time
     event, others = topic_words(verb.doc[verb.i : verb.i + 1]), []
     for told, sentence in _story_dates(caption):
         agrees = _agree(said, told, caption.brief.story_date)
         if agrees and event <= topic_words(sentence.span):
             return None
         told_verb = verb_of(_span(told, sentence.span).root)
-        is_same_verb = told_verb is not None and topic_words(told_verb.doc[told_verb.i : told_verb.i + 1]) == event
-        people = {named.person for named in caption.names if named.person}
-        is_same_matter = any(sentence in person.sentences for person in people) or (
-            topic_words(span.sent) - event
-        ) & topic_words(sentence.span)
-        if agrees is False and is_same_verb and is_same_matter:
-            others.append((told, sentence))
+        if (
+            agrees is False
+            and told_verb is not None
+            and topic_words(told_verb.doc[told_verb.i : told_verb.i + 1]) == event
+        ):
+            mine, theirs = parties(verb, caption.referent), parties(told_verb, caption.brief.referent)
+            pairs = [(one, other) for one, other in zip(mine, theirs, strict=True) if one and other]
+            # "The plant opened" and "they opened the plant" are one event.
+            is_same = all(one & other for one, other in pairs) if pairs else set().union(*mine) & set().union(*theirs)
+            others += [(told, sentence)] if is_same else []
     return others[0] if others and event else None
 
 

@@ -31,6 +31,13 @@ def _near(quantity: Quantity) -> set[str]:
 def _likeness(said: Quantity, told: Quantity) -> float:
     """How many words the two have in common around them. Words further off in their sentences count for less."""
     unit = {stem for stem in _near(said) if said.unit.removeprefix("nth ").startswith(stem)}
+    # A name or a "month" stands beside all sorts of numbers.
+    unit |= {
+        stem
+        for token in said.span.sent
+        if token.ent_type_ == "PERSON" or token.lemma_ in _TIME
+        for stem in topic_words(token.doc[token.i : token.i + 1])
+    }
     near = _near(said) & _near(told) - unit
     return len(near) + len(topic_words(said.span.sent) & topic_words(told.span.sent) - near - unit) / 2
 
@@ -54,6 +61,15 @@ def _is_same_unit(said: Quantity, told: Quantity) -> bool:
         and other.has_vector
         and one.similarity(other) > _SAME_MEANING
         and said.span.root.ent_type_ != "QUANTITY"
+    )
+
+
+def _has_same_verb(said: Quantity, told: Quantity) -> bool:
+    """As "25 people were injured" and "injuring 52", where the story leaves the noun unsaid."""
+    verbs = [verb_of(each.span.root) for each in (said, told)]
+    return (
+        all(verb is not None and not verb.is_stop for verb in verbs)
+        and len({verb.lemma_ for verb in verbs if verb is not None}) == 1
     )
 
 
@@ -137,7 +153,7 @@ def _check(said: Quantity, figures: list[tuple[Quantity, Sentence]], caption: Pa
         ):
             break
         is_transposed = said.value > _IN_VIEW and sorted(said.span.text) == sorted(told.span.text)
-        needed = 1 if _is_same_unit(said, told) else 2
+        needed = 1 if _is_same_unit(said, told) or _has_same_verb(said, told) else 3
         needed += not told.value / 12 <= said.value <= told.value * 12
         if likeness >= needed or is_transposed:
             right = told.span.doc.text[told.start : told.end]

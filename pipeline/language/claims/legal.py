@@ -4,16 +4,16 @@ These are terms of art, few and fixed, and a paraphrase may be a libel. So they 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..brief import Person
 from .claim import Claim, Words
-from .clauses import is_planned
+from .clauses import Referent, is_planned, person_at
 from .parsed_caption import ParsedCaption
 
 if TYPE_CHECKING:
-    from spacy.tokens import Span, Token
+    from spacy.tokens import Span
 
 _OFFENCES = {
     "murder": "murder",
@@ -84,8 +84,6 @@ _PROSPECT = re.compile(
     re.IGNORECASE,
 )
 
-Referent = Callable[["Token"], Person | None]
-
 
 class _Step(NamedTuple):
     status: str
@@ -93,16 +91,6 @@ class _Step(NamedTuple):
     person: Person | None
     is_denied: bool
     is_prospect: bool  # "if convicted", "will be sentenced"
-
-
-def _person_at(token: "Token", referent: Referent) -> Person | None:
-    """The person for whom a noun stands, by its own word or one in apposition."""
-    if token.tag_ in ("WP", "WDT") and token.head.dep_ == "relcl":
-        token = token.head.head
-    beside = [child for child in token.children if child.dep_ == "appos"] + (
-        [token.head] if token.dep_ == "appos" else []
-    )
-    return next(filter(None, map(referent, [token, *beside])), None)
 
 
 def _whose(span: "Span", referent: Referent) -> Person | None:
@@ -114,18 +102,18 @@ def _whose(span: "Span", referent: Referent) -> Person | None:
     objects += [
         each for child in word.children if child.lower_ == "of" and word.pos_ == "NOUN" for each in child.children
     ]
-    if person := inside or next(filter(None, (_person_at(each, referent) for each in objects)), None):
+    if person := inside or next(filter(None, (person_at(each, referent) for each in objects)), None):
         return person
     if any(each.dep_ == "dobj" for each in objects):
         return None
     for above in [word, *word.ancestors]:
         if above.dep_ in ("relcl", "acl", "amod", "compound") and above.head.pos_ in ("NOUN", "PROPN", "NUM"):
-            if person := _person_at(above.head, referent):
+            if person := person_at(above.head, referent):
                 return person
             if above.dep_ == "relcl":
                 break
         subjects = [child for child in above.children if child.dep_.startswith("nsubj")]
-        if subjects and ((person := _person_at(subjects[0], referent)) or subjects[0].tag_ not in ("WP", "WDT")):
+        if subjects and ((person := person_at(subjects[0], referent)) or subjects[0].tag_ not in ("WP", "WDT")):
             return person
     # The parse is often wrong beside an age or a long title. A clause is mostly of the last person before it.
     before = span.doc[max(span.sent.start, span.start - 12) : span.start]

@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...core.errors import NewscapError
-from ..brief import Sentence
+from ..brief import Person, Sentence
 from ..text.normalise import uncased
 from . import entailment
 from .claim import Claim, left_out
-from .clauses import is_past, is_planned, topic_words, verb_of
+from .clauses import Referent, is_denied, is_past, is_planned, person_at, topic_words, verb_of
 from .parsed_caption import ParsedCaption
 
 if TYPE_CHECKING:
-    from spacy.tokens import Token
+    from spacy.tokens import Span, Token
 
 # Each line is a matter that can turn out two ways. The words are lemmas.
 _MATTERS = [
@@ -88,8 +88,11 @@ _EVERYDAY = frozenset(
         "escape",
         "rescue",
         "recover",
+        "grow",
     ]
 )  # these mostly describe the scene, unless they are in the past tense
+_CONTEST = 0  # its line above. There the same word contradicts, if it is said of the other side
+_PRIZES = ("seat", "election", "race", "title", "final", "match", "vote", "primary", "runoff", "contest")
 _PREMISES = 3
 _SURE = 0.9
 _BORNE_OUT = 0.5
@@ -102,15 +105,66 @@ def _matters(token: "Token") -> set[tuple[int, int]]:
 
 
 def _tells_an_outcome(token: "Token") -> bool:
-    if not _matters(token) or (token.pos_ == "PROPN" and not token.is_sent_start):
+    if not _matters(token) or (token.pos_ == "PROPN" and not token.is_sent_start) or token.text == "left":
         return False
     if not {token.lemma_.lower(), token.lower_} & _EVERYDAY:
-        return True
+        return token.tag_ != "VB" or token.head.tag_ != "NN"  # not "a bill to ban it"
+    if token.pos_ == "NOUN":
+        return token.lemma_ in ("rise", "fall", "drop", "cut", "draw", "jump")
     verb = token if token.pos_ == "VERB" else verb_of(token) if token.lower_ == "against" else None
-    is_background = verb is not None and (
-        is_past(verb) or (is_planned(verb) and verb.dep_ != "advcl") or verb.tag_ == "VBN" or verb.dep_ == "pcomp"
-    )
-    return is_background or (token.pos_ == "NOUN" and token.lemma_ in ("rise", "fall", "drop", "cut", "draw", "jump"))
+    if verb is None or (verb.lower_ == verb.lemma_ and verb.dep_ == "ROOT" and not is_planned(verb)):
+        return False  # "They cut a ribbon"
+    is_present_passive = any(child.lower_ in ("is", "are") for child in verb.children) and verb.tag_ == "VBN"
+    is_ahead = is_planned(verb) and verb.dep_ in ("ROOT", "relcl", "xcomp", "conj")
+    is_after = verb.dep_ == "pcomp" and verb.head.lower_ == "after"
+    return not is_present_passive and (is_past(verb) or is_ahead or is_after or verb.tag_ == "VBN")
+
+
+def _turns_otherwise(token: "Token", sentence: Sentence) -> bool:
+    """Whether the sentence has a word that could overturn this one. The model alone is too ready to contradict."""
+    for matter, way in _matters(token):
+        ways = {other_way for word in sentence.span for other, other_way in _matters(word) if other == matter}
+        is_negated = any(word.dep_ == "neg" or word.lower_ in ("no", "none") for word in [*sentence.span, *token.sent])
+        is_contest = matter == _CONTEST and not any(child.dep_ == "dobj" and child.like_num for child in token.children)
+        if 1 - way in ways or (way in ways and (is_negated or is_contest)):
+            return True
+    return False
+
+
+def _contestants(span: "Span", referent: Referent) -> Iterator[tuple[Person, bool]]:
+    """Each person who is said to have won or lost, and whether they won."""
+    for verb in span:
+        is_asserted = (
+            verb.pos_ == "VERB" and not is_denied(verb) and not any(each.tag_ == "MD" for each in verb.children)
+        )
+        objects = [child for child in verb.children if child.dep_ == "dobj"]
+        is_for_a_post = any(each.lemma_ in _PRIZES for each in objects)
+        beats = verb.lemma_ in ("beat", "defeat", "unseat", "oust")
+        if not is_asserted or not (
+            beats or (verb.lemma_ in ("win", "lose", "hold", "retain", "keep") and is_for_a_post)
+        ):
+            continue
+        for child in verb.children:
+            if child.dep_ in ("nsubj", "nsubjpass", "dobj") and (person := person_at(child, referent)):
+                yield person, verb.lemma_ != "lose" and child.dep_ == "nsubj"
+
+
+def _other_result(token: "Token", caption: ParsedCaption) -> Sentence | None:
+    """The story's sentence, if it has as the loser someone whom this verb makes the winner, or the reverse."""
+    for person, has_won in _contestants(caption.doc[token.i : token.i + 1], caption.referent):
+        told = [
+            (each, won)
+            for each in person.sentences
+            for who, won in _contestants(each.span, caption.brief.referent)
+            if who is person
+        ]
+        if (
+            told
+            and all(won != has_won for _, won in told)
+            and not re.search(r"\b(?:19|20)\d\d\b", token.sent.text + told[0][0].text)
+        ):
+            return told[0][0]
+    return None
 
 
 def _statement(token: "Token", caption: ParsedCaption) -> str:
@@ -205,6 +259,9 @@ def check_outcomes(caption: ParsedCaption, settled: list[Claim]) -> Iterator[Cla
         ):
             yield words.supported(copied.text)
             continue
+        if result := _other_result(token, caption):
+            yield words.contradicted("The story has the other result.", result.text)
+            continue
         sentences = _bearing_on(token, statement, caption)
         try:
             odds = entailment.weigh([_premise(each, caption) for each in sentences], statement) if sentences else []
@@ -212,12 +269,8 @@ def check_outcomes(caption: ParsedCaption, settled: list[Claim]) -> Iterator[Cla
             yield left_out(f"Outcomes, such as “{token.text}”, were not checked: {error}.")
             return
         weighed = list(zip(odds, sentences, strict=True))
-        matters = {matter for matter, _ in _matters(token)}
         against = [
-            sentence
-            for each, sentence in weighed
-            if each.contradiction > _SURE
-            and any(matter in matters for word in sentence.span for matter, _ in _matters(word))
+            sentence for each, sentence in weighed if each.contradiction > _SURE and _turns_otherwise(token, sentence)
         ]
         if borne_out := [sentence for each, sentence in weighed if each.entailment > _BORNE_OUT]:
             yield words.supported(borne_out[0].text)

@@ -9,12 +9,12 @@ from rapidfuzz import fuzz
 from ..brief import Person
 from ..text.normalise import uncased
 from .claim import Claim
+from .clauses import Referent
 from .parsed_caption import ParsedCaption
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-    from .legal import Referent
 
 _QUOTED = re.compile(
     r"[“„«\"]\s?([^“”„«»\"]+?)[,.]?\s?[”“»\"]|(?<!\w)[‘']((?:[^‘’']|(?<=\w)['’](?=\w))+?)[,.]?['’](?!\w)"
@@ -25,7 +25,7 @@ _SHORTEST = 3  # words. Fewer are a nickname or a title
 _MISQUOTED = 72  # % of the letters that a misquotation shares with the real one
 
 
-def _speaker(doc: "Doc", referent: "Referent") -> Person | None:
+def _speaker(doc: "Doc", referent: Referent) -> Person | None:
     """The one person whom a paragraph shows speaking, outside its quotations."""
     quoted = [found.span() for found in _QUOTED.finditer(doc.text)]
     verbs = [

@@ -184,6 +184,11 @@ def _holder(said: _Post, person: Person, caption: ParsedCaption) -> tuple[Person
             if (
                 said.heads & told.heads
                 and all(word[:5] in text for word in said.field)
+                and all(
+                    word[:5] in plain(told.role.sentence) or word in told.words
+                    for word in said.words - _FILLERS
+                    if person_noun(word) is None and not said.role.is_title
+                )
                 and not (told.words & _PAST or _differs_in_field(said, told))
             ):
                 is_bare = (

@@ -43,6 +43,11 @@ def _sentence_with(name: str, caption: ParsedCaption) -> str:
     return found or (caption.brief.dateline_place if _holds(caption.brief.dateline_place, name) else "")
 
 
+def _is_place(span: "Span") -> bool:
+    is_introduced = re.search(r"\b(?:island|town|city|village|port) of $", span.doc.text[: span.start_char])
+    return span.root.ent_type_ in PLACE_LABELS or bool(is_introduced)
+
+
 def _parts(place: str) -> list[str]:
     return [part for part in re.split(r"\s*(?:[,;/()]| [-–—] | in | near )\s*", place) if part]
 
@@ -83,7 +88,23 @@ def _is_other_town(span: "Span", place: str, caption: ParsedCaption) -> bool:
     given = [
         town for part in local for town in towns_named(part) if not regions or any(map(town.region.overlaps, regions))
     ]
-    if said and given:
+    # London's Westminster is not listed, but three small ones abroad are.
+    is_namesake = not any(
+        one.region.country == other.region.country or one.population > _LARGE_CITY
+        for one in said
+        for other in given
+        if other.population == max(town.population for town in given)
+    )
+    if (
+        said
+        and given
+        and not (
+            is_namesake
+            and max(town.population for town in given) > _LARGE_CITY
+            and not _sentence_with(name, caption)
+            and not re.match(r", [A-Z]", span.doc.text[span.end_char :])
+        )
+    ):
         return not any(one.takes_in(other) or other.takes_in(one) for one in said for other in given)
     if (
         said
@@ -93,7 +114,11 @@ def _is_other_town(span: "Span", place: str, caption: ParsedCaption) -> bool:
     ):
         return True
     # One of the two is in no gazetteer, so it may be a district or a region of the other.
-    is_town = span.root.ent_type_ in ("GPE", "LOC") or said or re.match(r", [A-Z]", span.doc.text[span.end_char :])
+    is_town = (
+        (_is_place(span) and span.root.ent_type_ != "FAC")
+        or said
+        or re.match(r", [A-Z]", span.doc.text[span.end_char :])
+    )
     if (
         not local
         or not is_town
@@ -185,15 +210,13 @@ def check_places(caption: ParsedCaption) -> Iterator[Claim]:
     spans = [doc[run[0].start : run[-1].end] for sentence in doc.sents for run in capitalised_runs(sentence)]
     previous, was_located = None, False
     for span in (
-        span for span in spans if not people.intersection(span) and span.root.ent_type_ not in ("DATE", "NORP")
+        span
+        for span in spans
+        if not people.intersection(span) and (span.root.ent_type_ not in ("DATE", "NORP") or _is_place(span))
     ):
         carries_on = previous is not None and doc[previous.end : span.start].text == ","
         is_after_preposition = bool(_LOCATES.search(doc.text[: span.start_char]))
-        is_place = (
-            span.root.ent_type_ in PLACE_LABELS
-            or _VENUE.fullmatch(span.text)
-            or (carries_on and regions_named(span.text))
-        )
+        is_place = _is_place(span) or _VENUE.fullmatch(span.text) or (carries_on and regions_named(span.text))
         if not (is_place or (is_after_preposition and span.root.dep_ != "compound" and towns_named(span.text))):
             continue
         is_modifier = (
