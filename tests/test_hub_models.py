@@ -86,5 +86,5 @@ def test_a_story_cannot_add_a_photo_or_end_its_turn(tmp_path):
 @pytest.mark.skipif(not int8.has_fast_int8(), reason="this processor has no int8 kernels")
 def test_int8_gives_the_same_before_and_after_its_weights_are_packed():
     torch.manual_seed(0)
-    layer, inputs = int8.Int8Linear(torch.nn.Linear(960, 200)), torch.randn(1500, 960)
+    layer, inputs = int8.Int8Linear(torch.nn.Linear(960, 200), may_be_brief=True), torch.randn(1500, 960)
     assert layer(inputs).equal(layer(inputs)) and layer.matrix._integers.is_mkldnn

@@ -70,7 +70,7 @@ class HubModel:
         network = self.network(reader, "auto" if as_stored else "float32")
         if is_int8:
             keeps_mapping = network.dtype == torch.float32  # any other type is copied
-            use_int8(network)
+            use_int8(network, may_be_brief=True)
             # The other layers still map the file, which holds in memory each weight that was rounded.
             # A new mapping lets those go, and reads nothing.
             if keeps_mapping:

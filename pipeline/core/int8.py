@@ -16,7 +16,7 @@ _LARGEST = 127
 _ZERO = 128  # inputs are stored unsigned, around this
 _BLOCK = 32  # features that are mixed together before rounding
 _ROWS_AT_ONCE = 64  # of a weight matrix that is being rounded, so that they stay in the processor's cache
-_TOKENS_BEFORE_PACKING = 2000  # more than one photo and its caption take
+_BRIEF_JOB = 2000  # tokens: more than one photo and its caption take
 _AS_FLOATS: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")  # no bias, rounding or activation
 # Other architectures may read a layer's weights themselves, which an Int8Linear does not offer.
 _ARCHITECTURES = ("idefics3", "smolvlm", "siglip")
@@ -61,20 +61,21 @@ def _scaled(rows: torch.Tensor, largest: int) -> tuple[torch.Tensor, torch.Tenso
 class _Matrix:
     """Rounded weights [outputs, inputs]. Each token is rounded alone, so its batch does not change how."""
 
-    def __init__(self, weights: torch.Tensor) -> None:
+    def __init__(self, weights: torch.Tensor, may_be_brief: bool = False) -> None:
         self._integers, self._scale = torch.empty(weights.shape, dtype=torch.int8), torch.empty(len(weights))
         for start in range(0, len(weights), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
             rows, scale = _scaled(weights.detach()[part].float().contiguous(), _largest_weight())
             self._integers[part], self._scale[part] = rows.round_().to(torch.int32), scale[:, 0]
         self._zeros = torch.zeros(len(weights), dtype=torch.int64)
-        self._tokens = 0
+        # Without VNNI, multiplying weights that are not packed is very slow.
+        self._tokens_until_packing = _BRIEF_JOB if may_be_brief and torch.cpu._is_vnni_supported() else 0
 
     def _product(self, integers: torch.Tensor) -> torch.Tensor:
-        """Packing a model's weights for oneDNN takes seconds, so it waits for a longer job. The result is the same."""
-        self._tokens += len(integers)
+        """Packing a model's weights for oneDNN takes seconds, which a brief job is spared. The result is the same."""
+        self._tokens_until_packing -= len(integers)
         if not self._integers.is_mkldnn:
-            if self._tokens <= _TOKENS_BEFORE_PACKING and torch.cpu._is_vnni_supported():  # else _int_mm is slow
+            if self._tokens_until_packing >= 0:
                 signed = integers.sub_(_ZERO).view(torch.int8)
                 return torch._int_mm(signed, self._integers.T).float().mul_(self._scale)
             self._integers = torch.ops.onednn.qlinear_prepack(self._integers, None)
@@ -96,9 +97,9 @@ class _Matrix:
 class Int8Linear(nn.Module):
     """Stands in for a linear layer."""
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, linear: nn.Linear, may_be_brief: bool = False) -> None:
         super().__init__()
-        self.matrix = _Matrix(linear.weight)
+        self.matrix = _Matrix(linear.weight, may_be_brief)
         self.offsets = None if linear.bias is None else linear.bias.detach().float().clone()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
@@ -137,10 +138,10 @@ def _linear_layers(model: nn.Module) -> Iterator[tuple[nn.Module, str, nn.Linear
                 yield parent, name, layer
 
 
-def use_int8(model: nn.Module) -> None:
-    """For a model that is only run. The rest of it becomes float32."""
+def use_int8(model: nn.Module, may_be_brief: bool = False) -> None:
+    """For a model that is only run, perhaps for one caption. The rest of it becomes float32."""
     for parent, name, layer in _linear_layers(model):
-        setattr(parent, name, Int8Linear(layer))
+        setattr(parent, name, Int8Linear(layer, may_be_brief))
     model.float()
 
 
