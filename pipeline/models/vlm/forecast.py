@@ -3,6 +3,7 @@
 import time
 from typing import NamedTuple
 
+import psutil
 import torch
 from torch import nn
 
@@ -29,6 +30,8 @@ class Work(NamedTuple):
 def forecast(network: Network, settings: VlmSettings, work: Work, device: torch.device, devices: int) -> Needs:
     adapter = sum(parameter.nbytes for parameter in network.parameters() if parameter.requires_grad)
     weights = sum(parameter.nbytes for parameter in network.parameters() if not parameter.requires_grad)
+    if device.type == "cpu":  # the libraries and the tables share that memory
+        weights = max(weights, psutil.Process().memory_info().rss)
     memory = weights + _ADAPTERS_IN_MEMORY * adapter + _activation_bytes(network, settings, work)
     rate = _SHARE_OF_PEAK * _peak_rate(device, network.base.dtype) * devices
     where = f"{devices} x {device.type}" if devices > 1 else device.type
