@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from pipeline.cli.app import app
 from pipeline.cli.serve import _labelled
-from tests.photo_files import all_tags, needs_exiftool, tagged, word_story
+from tests.photo_files import all_tags, needs_exiftool, raw_file, sidecar, tagged, word_story
 from tests.projects import ROOT
 from tests.site import page, reply
 
@@ -26,14 +26,39 @@ def newscap(tmp_path, monkeypatch):
 def test_a_folder_is_captioned_written_and_restored(newscap, tmp_path):
     locked, photo = tagged(tmp_path / "day/1.jpg"), tagged(tmp_path / "day/2.jpg", "-XMP:Description=zoe, bridge")
     locked.chmod(0o444)
-    result = newscap("caption day story.docx --model models/rules --write --overwrite")
+    result = newscap("caption day story.docx --model models/rules --write")
     assert "1 failed, and 1 photos" in str(result.exception) and "it is read-only" in result.stderr
+    assert "Left the caption, as a person wrote it" in result.stderr
+    assert all_tags(photo)["XMP-dc:Description"] == "zoe, bridge"
+    result = newscap("caption day story.docx --model models/rules --write --overwrite")
     assert f"day/2.jpg\t{all_tags(photo)['IPTC:Caption-Abstract']}\n" in result.stdout
-    assert newscap("restore day/2.jpg").stdout == "day/2.jpg\tzoe, bridge\n"
+    result = newscap("restore day day/2.jpg")
+    assert (result.exit_code, result.stdout) == (0, "day/2.jpg\tzoe, bridge\n")
     assert all_tags(photo)["XMP-dc:Description"] == "zoe, bridge"
 
     assert newscap("caption day/1.jpg story.docx --model models/rules --sidecar").exit_code == 0
     assert all_tags(tmp_path / "day/1.xmp")["XMP-dc:Description"] == LEAD
+
+
+@needs_exiftool
+def test_only_the_field_that_is_asked_for_is_written(newscap, tmp_path):
+    photo, command = tagged(tmp_path / "a.jpg"), "caption a.jpg story.docx --model models/rules"
+    assert "give caption or alt-text" in str(newscap(f"{command} --write --only alt").exception)
+    assert "needs --write or --sidecar" in str(newscap(f"{command} --only alt-text").exception)
+    assert newscap(f"{command} --write --only alt-text").exit_code == 0
+    assert "XMP-iptcCore:AltTextAccessibility" in all_tags(photo) and "XMP-dc:Description" not in all_tags(photo)
+
+
+@needs_exiftool
+def test_a_raw_and_its_jpeg_get_one_caption_unless_a_person_has_worded_the_raws(newscap, tmp_path):
+    for name in "ab":
+        tagged(tmp_path / f"day/{name}.jpg"), raw_file(tmp_path / f"day/{name}.NEF")
+    worded = sidecar(tmp_path / "day/b.xmp", "-XMP:Description=Mine").read_bytes()
+    result = newscap("caption day story.docx --model models/rules --write")
+    assert result.stdout == f"day/a.jpg\t{LEAD}\nday/b.jpg\t{LEAD}\n" and "Left the sidecar of b.NEF" in result.stderr
+    written = [all_tags(tmp_path / "day" / name)["XMP-dc:Description"] for name in ("a.jpg", "a.xmp", "b.jpg")]
+    assert written == [LEAD] * 3 and (tmp_path / "day/b.xmp").read_bytes() == worded
+    assert len(newscap("restore day").stdout.splitlines()) == 3
 
 
 def test_without_exiftool_it_captions_with_a_warning_and_refuses_to_write(newscap, tmp_path, monkeypatch):

@@ -37,7 +37,10 @@ _REASONS = {Author.PERSON: "a person wrote it", Author.UNSURE: "a person may hav
 
 
 def _left_lines(left: dict[str, str]) -> list[str]:
-    return [f"Left the {name.replace('-', ' ')}, as {why}. --overwrite replaces it." for name, why in left.items()]
+    return [
+        f"Left the {name.replace('alt-text', 'alt text')}, as {why}. --overwrite replaces it."
+        for name, why in left.items()
+    ]
 
 
 @dataclass
