@@ -53,9 +53,6 @@ class Outcome:
     def lines(self) -> list[str]:
         return [*(f"Written to {path}" for path in self.written), *_left_lines(self.left)]
 
-    def __iter__(self) -> Iterator[Path]:  # only until cli/caption.py prints `lines`
-        return iter(self.written)
-
 
 @dataclass
 class Preview:
