@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from email.message import EmailMessage
 
 import pytest
 from typer.testing import CliRunner
@@ -74,6 +75,14 @@ def test_a_saved_page_alone_uses_its_saved_photos(caption, tmp_path, address):
     (tmp_path / "My page_files" / "b.jpg").write_bytes(jpeg(0))
     (tmp_path / "My page.html").write_bytes(page("Bern", address))
     assert caption("My page.html").stdout == f"My page_files/b.jpg\t{story('Bern')[0]}\n"
+
+
+def test_a_web_archive_holds_its_photos(caption, tmp_path):
+    archive, address = EmailMessage(), "http://127.0.0.1:9/b.jpg"
+    archive.add_related(page("Bern", address), "text", "html", headers=["Content-Location: http://127.0.0.1:9/a"])
+    archive.add_related(jpeg(0), "image", "jpeg", headers=[f"Content-Location: {address}"])
+    (tmp_path / "page.mhtml").write_bytes(archive.as_bytes())
+    assert caption("page.mhtml").stdout == f"{address}\t{story('Bern')[0]}\n"
 
 
 GOOD = json.dumps({"body": LEAD, "images": [{"file": "a.jpg"}]}).encode()

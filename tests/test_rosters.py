@@ -79,10 +79,11 @@ def test_a_replacement_is_parted_only_where_that_is_sure(replacement, name, role
         (b"code,name,team\nh23,Wu, Zoe,Dayton", "line 2: more cells"),
         (b"code,name,number\nZoe Wu,23", "'23' is no name"),
         (b'code,name\nh1,"Al Wu\nh2,Bo Li', 'line 2: a cell .* has a "'),
+        (b"No.,Name,No.,Name\n5,Al Wu,5,Bo Li", "one team below the other"),
         (b"PK\x03\x04", "team.txt is a workbook"),
         (b"h1\tAnn Lee\n" * 800_000, "8 MB"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_doubtful_file_is_refused_with_its_cause(content, message):
     with pytest.raises(NewscapError, match=message):

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -130,6 +131,9 @@ def _sheet_entries(rows: list[_Row], name: str) -> list[RosterEntry]:
     entries, columns, width = [], dict[str, int](), 0
     for line, cells in rows:
         if header := _columns(cells):
+            titles = [title_key(cell) for cell in cells]
+            if any(titles[place] and titles.count(titles[place]) > 1 for place in header.values()):
+                raise NewscapError(f"{name}, line {line}: two columns have one title; put one team below the other")
             columns, width = header, len(cells)
             continue
         if not columns:
@@ -201,7 +205,7 @@ def read_entries(path: Path, name: str) -> list[RosterEntry]:
     """`name` is what messages call the file."""
     if path.stat().st_size > MAX_ROSTER_BYTES:
         raise NewscapError(f"{name}: a roster may have {MAX_ROSTER_BYTES // 2**20} MB")
-    lines = list(text_lines(path))
+    lines = [unicodedata.normalize("NFC", line) for line in text_lines(path)]
     with_header = [
         separator
         for separator in _SEPARATORS
