@@ -21,6 +21,8 @@ from tests.site import Site
 _MOSTLY_WAITING = ("tests.test_many_devices", "tests.test_ray", "tests.test_web")  # for processes of their own
 
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["NEWSCAP_CONFIG"] = os.devnull
+os.environ["NEWSCAP_ENTAILMENT_MODEL"] = ""
 os.environ["OMP_NUM_THREADS"] = "1"  # the models are tiny, and pytest-xdist uses the cores
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])  # for DVC's `python`
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -37,6 +39,7 @@ def users_own_folders(tmp_path_factory, monkeypatch):
     """No test may read the config of whoever runs it, or write into their history of captions."""
     folder = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("NEWSCAP_HISTORY", str(folder / "history"))
+    monkeypatch.setenv("NEWSCAP_DONE", str(folder / "done"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(folder / "data"))
     monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
@@ -159,7 +162,7 @@ def finetune(tmp_path_factory):
     del params["systems"]["pretrained"]  # `bart` has plain search
     params["systems"]["pretrained"] = params["systems"].pop("pretrained_phrases") | {"beam": 2}
     bart = {"language_model": tiny_bart(tmp_path_factory.mktemp("bart")), "freeze_embeddings": False}
-    params["models"]["bart"] = {**t5, **bart, "context": "split"}
+    params["models"]["bart"] = {**t5, **bart, "context": None}
     params["systems"]["bart"] = {"model": "bart", "phrase_weight": 0.0, "beam": 2, "grounded": False}
     return run_in_process(tmp_path_factory.mktemp("finetune"), params)
 
