@@ -20,7 +20,7 @@ from pipeline.desk.intake import PhotoSource
 from pipeline.desk.opening import open_entry
 from pipeline.models.ready.describer import Describer
 from pipeline.models.ready.model import Ready
-from pipeline.reading.formats.photo_folder import photos_in
+from pipeline.reading.photos.folders import list_photos
 
 PHOTOS = 5
 STORY = """Volunteers clear the river after the flood
@@ -37,7 +37,7 @@ def _load(precision: str, is_plain: bool) -> Captioner:
     model = loaded.model
     assert isinstance(model, Ready)
     if is_plain:
-        model.describer = Describer(model.describer.network, model.describer.template)
+        model.describer = Describer(model.describer.network, model.describer.template, model.describer.parameters)
     return Captioner(loaded)
 
 
@@ -55,7 +55,7 @@ def main() -> None:
     story = Path(given.story) if given.story else STORY
     photos: list[PhotoSource]
     if given.photos:
-        photos = [file.read_bytes() for file in photos_in(Path(given.photos))[:PHOTOS]]
+        photos = [file.read_bytes() for file in list_photos(Path(given.photos)).photos[:PHOTOS]]
     else:
         photos = [photo(number, (1024, 683)) for number in range(PHOTOS)]
     plain, plain_cpu, plain_captions = _measure(lambda: _load("32-true", is_plain=True), photos, story)

@@ -22,6 +22,7 @@ TAM, ANN = "Tam Orlo", "Ann Lee"
         ("***HOLD FOR STORY*** Crews clear a road.", "Crews clear a road."),
         ("Crews clear a road. MANDATORY CREDIT. NO SALES", "Crews clear a road."),
         ("Crews clear a road; ring the foreman on +44 20 7946 0958", "Crews clear a road"),
+        ("Crews clear a road. (AP Photo/Bo Wu) Do not crop.", "Crews clear a road. (AP Photo/Bo Wu)"),
         ("Crews clear a road. Lives at 12 Elm St", "Crews clear a road."),
         ("Crews clear a road. 020 7946 0958", "Crews clear a road."),
         ("Crews clear a road\nNot for social", "Crews clear a road"),

@@ -9,8 +9,8 @@ from safetensors.torch import load_file, save_file
 
 from pipeline import Captioner, NewscapError
 from pipeline.core import int8
+from pipeline.models.ready import describer, model
 from pipeline.models.ready.describer import Describer, SharedPrefixDescriber, load_describer
-from pipeline.models.ready.matcher import load_matcher
 from tests.corpora import jpeg
 from tests.vision_models import tiny_llava, tiny_qwen, tiny_siglip, tiny_smolvlm
 
@@ -27,12 +27,13 @@ def folders(tmp_path_factory):
 
 def test_shared_prefixes_and_batching_change_no_answer(folders):
     fast = load_describer(folders["smolvlm"], CPU, "32-true")
-    plain = Describer(fast.network, fast.template)
+    plain = Describer(fast.network, fast.template, fast.parameters)
     fast._stops = plain._stops = list(range(1, 400, 12))  # so that rows end at different steps
-    questions = [["What is this?", "Describe the photo in one short sentence."][: 1 + n % 2] for n in range(7)]
-    answers = fast.answers(PHOTOS, questions)
-    assert isinstance(fast, SharedPrefixDescriber) and answers == plain.answers(PHOTOS, questions)
-    assert len({each[0] for each in answers}) > 1 and len({len(text) for each in answers for text in each}) > 2
+    questions = ["What is this?", "Describe the photo in one short sentence."]
+    quick, slow = ([each for answers in one.describe(PHOTOS, questions) for each in answers] for one in (fast, plain))
+    assert isinstance(fast, SharedPrefixDescriber) and [each.text for each in quick] == [each.text for each in slow]
+    assert all(one.sureness == pytest.approx(two.sureness, rel=0.01) for one, two in zip(quick, slow, strict=True))
+    assert len({len(each.text) for each in quick}) > 2 and any(each.sureness for each in quick)
 
 
 @needs_int8
@@ -48,22 +49,23 @@ def test_int8_is_close_despite_a_huge_feature_and_ignores_its_batch(monkeypatch,
         assert torch.allclose(layer(inputs)[1, 2], layer(inputs[1, 2]), atol=1e-5)
 
 
-@needs_int8
-def test_the_matcher_gives_nearly_the_same_in_int8(folders):
-    exact, fast = (load_matcher(folders["siglip"], CPU, precision) for precision in ("32-true", "auto"))
-    assert any(isinstance(layer, int8.Int8Linear) for layer in fast._network.modules())
-    texts = ["a dog", "A bridge in the snow"]
-    fits = [each.fits(each.see(PHOTOS[0]), texts) for each in (exact, fast)]
-    assert fits[1] == pytest.approx(fits[0], abs=0.02) and fits[0][texts[0]] != fits[0][texts[1]]
-
-
 @pytest.mark.parametrize("architecture", ["smolvlm", "llava", "qwen"])
 def test_given_people_are_named_whatever_a_model_babbles(folders, architecture):
-    captioner = Captioner.load(settings={"describer": folders[architecture], "matcher": folders["siglip"]})
+    captioner = Captioner.load(settings={"describer": folders[architecture]})
     story = "Bridge opens\n\nTom Brandt opened the new bridge."
-    named, unnamed = captioner.caption_batch([(jpeg(0), story, {"people": ["Ann Lee"]}), (jpeg(1), story)])
-    assert "Ann Lee" in named.caption and "Brandt" not in named.caption + unnamed.caption
-    assert unnamed.caption.startswith("Bridge opens — ") and unnamed.alt_text
+    named = captioner.caption(jpeg(0), story, people=["Ann Lee"])
+    assert named.caption == "Ann Lee is pictured."
+
+
+def test_a_large_model_on_this_machine_gets_the_whole_request_and_a_reply_without_an_end_fails(folders, monkeypatch):
+    monkeypatch.setattr(model, "LARGE", 1)
+    monkeypatch.setattr(describer, "_MOST_TOKENS_OF_A_REPLY", 3)
+    captioner = Captioner.load(settings={"describer": folders["llava"]})
+    with pytest.raises(NewscapError, match="cut off"):
+        captioner.caption(jpeg(0), "Bridge opens")
+    reply = '{"caption": "Ann Lee waves.", "alt_text": "A woman waves."}'
+    monkeypatch.setattr(Describer, "ask", lambda _, request, *__: reply if '"name": "Ann Lee"' in request else "")
+    assert captioner.caption(jpeg(0), "Bridge opens", people=["Ann Lee"]).caption == "Ann Lee waves."
 
 
 def test_a_model_of_the_wrong_kind_or_with_weights_missing_is_refused(folders, tmp_path):
@@ -71,12 +73,12 @@ def test_a_model_of_the_wrong_kind_or_with_weights_missing_is_refused(folders, t
         load_describer(folders["siglip"], CPU, "auto")
     with pytest.raises(NewscapError, match="hf:OWNER/NAME"):
         load_describer("OWNER/NAME", CPU, "auto")
-    weights = tiny_siglip(tmp_path) + "/model.safetensors"
-    save_file({key: value.clone() for key, value in load_file(weights).items() if key != "logit_bias"}, weights)
+    weights = tiny_smolvlm(tmp_path) + "/model.safetensors"
+    save_file({key: value.clone() for key, value in load_file(weights).items() if "connector" not in key}, weights)
     with pytest.raises(NewscapError, match="lacks the weights"):
-        load_matcher(str(tmp_path), CPU, "auto")
+        load_describer(str(tmp_path), CPU, "auto")
 
 
 def test_a_mistyped_setting_is_refused_before_any_download():
-    with pytest.raises(NewscapError, match="did you mean lead_in"):
-        Captioner.load("hf:nobody/nothing", settings={"leadin": False})
+    with pytest.raises(NewscapError, match="did you mean language"):
+        Captioner.load("hf:nobody/nothing", settings={"langage": "fr"})

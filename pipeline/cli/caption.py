@@ -48,7 +48,7 @@ def caption(
     """
     from ..desk.done import setup_digest
     from ..desk.pages import open_web
-    from ..language.wording.style import Style
+    from ..language.style import Style
     from .arguments import assignment_named, flag_facts
     from .batch import Batch, Order
     from .choices import choose
@@ -57,7 +57,7 @@ def caption(
     choices = choose(model=model, endpoint=endpoint, style=style, language=language, rosters=rosters)
     flags = flag_facts(people=people, place=place, date=date, credit=credit, note=note)
     choices.roster.apply(flags)  # an unknown code in a flag would fail every photo
-    if credit and "{credit}" not in Style.parse(choices.style).template:
+    if credit and "{credit}" not in Style.read(choices.style).template:
         show("--credit is not printed in this style: add --style wire.", aside=True)
     write_back = WriteBack(write, sidecar, overwrite, only)
     write_back.check()

@@ -88,7 +88,7 @@ def load_captioner(
 
 def read_style(style: str, folder: Path = Path()) -> str:
     """A style's name or a template, which may be in a file. It is checked before the model's seconds of loading."""
-    from ..language.wording.style import STYLES, Style
+    from ..language.style import STYLES, Style
 
     if style.strip().lower() in STYLES:
         return style.strip().lower()
@@ -100,5 +100,5 @@ def read_style(style: str, folder: Path = Path()) -> str:
             raise NewscapError(f"{file}: save the template as UTF-8 text") from None
         if not style.strip():
             raise NewscapError(f"{file} is empty: write a template in it, such as {{scene}}[ {{where}}].")
-    Style.parse(style)
+    Style.read(style)
     return style.strip()

@@ -42,7 +42,7 @@ def serve(
         raise NewscapError("`serve` needs the `web` extra: run `pip install fastapi uvicorn python-multipart`")
 
     from ..desk.corrections import Corrections
-    from ..language.wording.style import STYLES
+    from ..language.style import STYLES
 
     # These two fail at once, and not after the models have loaded.
     style = style.lower() if style.lower() in STYLES else read_style(style)

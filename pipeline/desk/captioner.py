@@ -5,27 +5,44 @@ import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple, Self, overload
+from typing import Literal, NamedTuple, Self, TypedDict, Unpack, overload
 
-from ..core.errors import NewscapError
+from ..core.errors import NewscapError, StopBatch
 from ..core.settings import Runtime
 from ..core.story import Facts, Photo, Story
 from ..core.tables import chunks
-from ..language.wording.style import Style
+from ..language.notes import heed
+from ..language.style import Style
+from ..language.style.filling import missing_facts
+from ..language.text.normalise import WORD
+from ..learning.family.cases import Case
+from ..learning.family.model import Draft
+from ..learning.family.settings import SystemSettings
+from ..models.ready.settings import ReadySystem
 from ..reading.corpus.source import one_line, tidy
 from .evidence import Name
-from .finishing import Caption, checked, finished
+from .finishing import Caption, checked
 from .given_facts import given_facts
 from .intake import PhotoSource, read_facts, read_photo, read_story
 from .opening import LoadedSystem, open_model
+from .printing import printable
+from .restyling import restyled
+from .roster import Roster
+from .verifying import LONGEST_CAPTION
 
 __all__ = ["Caption", "Captioner", "Name"]
 
 _BATCH = 32
-_LONGEST_CAPTION = 10_000  # characters
 
 GivenFacts = Facts | Mapping[str, object] | None
 Pair = tuple[PhotoSource, object] | tuple[PhotoSource, object, GivenFacts]  # a photo, its article, and its facts
+
+
+class _Options(TypedDict, total=False):
+    style: str | None
+    language: str | None
+    examples: Sequence[str]
+    roster: Roster | None
 
 
 class _Request(NamedTuple):
@@ -38,6 +55,7 @@ class Captioner:
 
     def __init__(self, loaded: LoadedSystem) -> None:
         self._loaded = loaded
+        self._writes_whole = isinstance(loaded.system, ReadySystem)  # and not a bare sentence, as a trained model does
         self._busy = threading.Lock()
 
     @classmethod
@@ -73,40 +91,50 @@ class Captioner:
         credit: str | None = None,
         note: str | None = None,
         style: str | None = None,
+        language: str | None = None,
+        examples: Sequence[str] = (),
+        roster: Roster | None = None,
     ) -> Caption:
         """`photo` is a path, bytes, a binary file or a PIL image. `article` is text, HTML, the Path of either, or
         something that has a `headline` and a `body`. A short first line of text is taken as the headline.
 
-        `people` are those shown, from left to right. `style` is "plain", "wire" or a template.
+        `people` are those shown, from left to right. `style` is "plain", "wire", "british" or a template.
+        A large model writes in `language`, by default the story's, and takes `examples` of the desk's captions.
         """
         facts = {"people": people, "place": place, "date": date, "credit": credit, "note": note}
-        (result,) = self._captions([self._request(photo, article, facts, headline)], Style.parse(style))
+        house_style, system = self._wishes(style, language, examples)
+        (result,) = self._captions([self._request(photo, article, facts, headline, roster)], house_style, system)
         if isinstance(result, NewscapError):
             raise result
         return result
 
     @overload
     def caption_batch(
-        self, pairs: Iterable[Pair], *, return_errors: Literal[False] = False, style: str | None = None
+        self, pairs: Iterable[Pair], *, return_errors: Literal[False] = False, **options: Unpack[_Options]
     ) -> list[Caption]: ...
 
     @overload
     def caption_batch(
-        self, pairs: Iterable[Pair], *, return_errors: bool, style: str | None = None
+        self, pairs: Iterable[Pair], *, return_errors: bool, **options: Unpack[_Options]
     ) -> list[Caption | NewscapError]: ...
 
     def caption_batch(
-        self, pairs: Iterable[Pair], *, return_errors: bool = False, style: str | None = None
+        self, pairs: Iterable[Pair], *, return_errors: bool = False, **options: Unpack[_Options]
     ) -> list[Caption] | list[Caption | NewscapError]:
         """A Caption for each (photo, article) or (photo, article, facts), where the facts are a mapping with the
-        keys that `caption` has. With `return_errors`, a failed pair's error stands in its place."""
-        parsed_style = Style.parse(style)
+        keys that `caption` has, as are the options. With `return_errors`, a failed pair's error stands in its place.
+        """
+        roster = options.pop("roster", None)
+        style, system = self._wishes(**options)  # type: ignore[misc]
         results: list[Caption | NewscapError] = []
         for batch in chunks(pairs, _BATCH):
-            requests = [self._request_or_error(*pair) for pair in batch]
+            if stop := next((each for each in results[-_BATCH:] if isinstance(each, StopBatch)), None):
+                results += [stop] * len(batch)
+                continue
+            requests = [self._request_or_error(roster, *pair) for pair in batch]
             if not return_errors:
                 _raise_first_error(requests, len(results))
-            written = iter(self._captions([each for each in requests if isinstance(each, _Request)], parsed_style))
+            written = iter(self._captions([each for each in requests if isinstance(each, _Request)], style, system))
             outcomes = [next(written) if isinstance(each, _Request) else each for each in requests]
             if not return_errors:
                 _raise_first_error(outcomes, len(results))
@@ -114,41 +142,71 @@ class Captioner:
         return results
 
     def check(self, text: str, article: object, *, headline: str | None = None, facts: GivenFacts = None) -> Caption:
-        """The names and warnings of a caption that someone wrote or edited. The model is not run."""
-        if not isinstance(text, str) or len(text) > _LONGEST_CAPTION:
-            raise NewscapError(f"a caption is text of at most {_LONGEST_CAPTION:,} characters")
-        story, known = read_story(article, headline), given_facts(facts)
-        with self._busy:
-            (case,) = self._loaded.cases.make([Photo(b"", known)], [story])
-            return checked(one_line(tidy(text)), case.article, known, self._loaded.model.name_check)
+        """The claims, names and warnings of a caption that someone wrote or edited. The model is not run."""
+        if not isinstance(text, str) or len(text) > LONGEST_CAPTION:
+            raise NewscapError(f"a caption is text of at most {LONGEST_CAPTION:,} characters")
+        return checked(one_line(tidy(text)), read_story(article, headline), given_facts(facts))
 
-    def _request(self, photo: PhotoSource, article: object, facts: GivenFacts, headline: str | None) -> _Request:
+    def _wishes(
+        self, style: str | None = None, language: str | None = None, examples: Sequence[str] = ()
+    ) -> tuple[Style, SystemSettings]:
+        """The style, and the decoding settings with what this call asks for."""
+        system = self._loaded.system
+        if not isinstance(system, ReadySystem):
+            if language and not language.lower().startswith("en"):
+                raise NewscapError("a trained model writes in the language of its corpus: leave out the language")
+            return Style.read(style), system
+        asked = {"style": style, "language": language, "examples": list(examples)}
+        house_style = Style.read(style or system.style)
+        values = system.model_dump() | {key: value for key, value in asked.items() if value}
+        return house_style, ReadySystem.parse(values, "caption")
+
+    def _request(
+        self, photo: PhotoSource, article: object, facts: GivenFacts, headline: str | None, roster: Roster | None
+    ) -> _Request:
         story, storage = read_story(article, headline), self._loaded.cases.photo_storage
-        known, jpeg = given_facts(facts), read_photo(photo, storage.side, storage.fast_jpeg)
-        return _Request(Photo(jpeg, read_facts(photo, known)), story)
+        given, jpeg = given_facts(facts), read_photo(photo, storage.side, storage.fast_jpeg)
+        known = read_facts(photo, given)
+        return _Request(Photo(jpeg, roster.apply(known) if roster else known), story)
 
     def _request_or_error(
-        self, photo: PhotoSource, article: object, facts: GivenFacts = None
+        self, roster: Roster | None, photo: PhotoSource, article: object, facts: GivenFacts = None
     ) -> _Request | NewscapError:
         try:
-            return self._request(photo, article, facts, None)
+            return self._request(photo, article, facts, None, roster)
         except NewscapError as error:
             return error
 
-    def _captions(self, requests: list[_Request], style: Style) -> list[Caption | NewscapError]:
+    def _captions(self, requests: list[_Request], style: Style, system: SystemSettings) -> list[Caption | NewscapError]:
         if not requests:
             return []
-        model, results = self._loaded.model, list[Caption | NewscapError]()
+        # A trained model may copy any fact, so it gets only those that may be printed.
+        photos = [
+            each.photo if self._writes_whole else Photo(each.photo.jpeg, heed(each.photo.facts).facts)
+            for each in requests
+        ]
+        results: list[Caption | NewscapError] = []
         with self._busy:
-            cases = self._loaded.cases.make([each.photo for each in requests], [each.story for each in requests])
-            drafts = model.drafts(cases, self._loaded.system)
-            for request, case, draft in zip(requests, cases, drafts, strict=True):
-                if draft.failure:
-                    results.append(NewscapError(draft.failure))
-                    continue
-                caption = finished(draft, case.article, request.photo.facts, style, model.name_check)
-                results.append(replace(caption, warnings=[*self.warnings, *caption.warnings]))
+            cases = self._loaded.cases.make(photos, [each.story for each in requests])
+            for request, case, draft in zip(requests, cases, self._loaded.model.drafts(cases, system), strict=True):
+                try:
+                    results.append(self._finished(draft, request, case, style))
+                except NewscapError as error:
+                    results.append(error)
         return results
+
+    def _finished(self, draft: Draft, request: _Request, case: Case, style: Style) -> Caption:
+        if draft.failure or not WORD.search(draft.caption):
+            raise (StopBatch if draft.stops_batch else NewscapError)(draft.failure or "the model wrote no caption")
+        story, facts, raw = request.story, request.photo.facts, draft.caption
+        warnings = [*self.warnings, *(draft.warnings or [])]
+        if not self._writes_whole:
+            sentence = printable(raw, case.article, self._loaded.model.name_check.usual_case)
+            draft = restyled(sentence, story, heed(facts), style)
+            warnings += draft.warnings or []
+        result = checked(draft.caption, story, facts, raw=raw, alt_text=draft.alt_text or "", warnings=warnings)
+        left_out = [f"The {fact} is not known, so the caption leaves it out." for fact in missing_facts(facts, style)]
+        return replace(result, warnings=[*result.warnings, *left_out])
 
 
 def _raise_first_error(outcomes: Iterable[object], first_index: int) -> None:

@@ -10,7 +10,7 @@ from ..language.claims import Claim
 from ..language.claims.parsed_caption import ParsedCaption
 from ..language.text.normalise import fold_accents, uncased
 
-Source = Literal["given", "metadata", "photo", "article"]
+Source = Literal["given", "metadata", "article"]
 
 # A small number counts what is seen, and no story could bear it out.
 _SMALL_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -48,7 +48,7 @@ def _places_of_names(caption: ParsedCaption, claims: Sequence[Claim]) -> Iterato
             yield words.start, words.end
 
 
-def _name(start: int, end: int, caption: ParsedCaption, claims: Sequence[Claim], read: Sequence[str]) -> Name:
+def _name(start: int, end: int, caption: ParsedCaption, claims: Sequence[Claim]) -> Name:
     brief, text = caption.brief, caption.text[start:end]
     facts = brief.facts
     borne_out = [each for each in claims if each.verdict == "supported" and each.start <= start < each.end]
@@ -62,8 +62,6 @@ def _name(start: int, end: int, caption: ParsedCaption, claims: Sequence[Claim],
         # An agency that the story also names was not taken from the credit.
         if is_reworded or (_holds(value.title(), text) and (fact != "credit" or text == value or not sentence)):
             return Name(text, sentence, "metadata" if fact in facts.from_metadata else "given")
-    if any(_holds(each, text) for each in read):
-        return Name(text, sentence, "photo")
     return Name(text, sentence, "article" if sentence or _holds(brief.dateline_place, text) else None)
 
 
@@ -84,8 +82,6 @@ def _doubts_about_people(names: Sequence[Name], brief: Brief) -> Iterator[str]:
         people = brief.candidates(name.text)
         if people and not brief.facts.people and name.source == "article":
             yield f"{name.text} is named on the story's word alone: check who is in the photo."
-        if people and not brief.facts.people and name.source == "photo":
-            yield f"The name {name.text} was read in the photo: check that it is that of the person shown."
         sentences = [sentence.text for person in people for sentence in person.sentences]
         for place in places if sentences else []:
             if not any(_holds(sentence, place) for sentence in sentences):
@@ -93,7 +89,7 @@ def _doubts_about_people(names: Sequence[Name], brief: Brief) -> Iterator[str]:
 
 
 def names_and_warnings(
-    caption: str, brief: Brief, claims: Sequence[Claim], quoted: str = "", read_in_photo: Sequence[str] = ()
+    caption: str, brief: Brief, claims: Sequence[Claim], quoted: str = ""
 ) -> tuple[list[Name], list[str]]:
     """The names in the caption's order, and a warning for each contradiction and each doubt.
 
@@ -103,7 +99,7 @@ def names_and_warnings(
     for start, end in _places_of_names(parsed, claims):
         if not any(start < other_end and other_start < end for other_start, other_end in taken):
             taken.append((start, end))
-    names = {place: _name(*place, parsed, claims, read_in_photo) for place in sorted(taken)}
+    names = {place: _name(*place, parsed, claims) for place in sorted(taken)}
     own = [name for (start, end), name in names.items() if not _is_quoted(start, end, caption, quoted)]
     wrong = [claim for claim in claims if claim.verdict == "contradicted"]
     unsourced = [name for name in own if name.source is None and not any(claim.text in name.text for claim in wrong)]
@@ -121,6 +117,3 @@ def names_and_warnings(
 def _is_quoted(start: int, end: int, caption: str, quoted: str) -> bool:
     """Whether the quoted text has these words, with some of those on either side of them."""
     return (caption[max(0, start - 20) : end] in quoted and start >= 20) or caption[start : end + 20] in quoted
-
-
-from .old_evidence import Evidence as Evidence  # noqa: E402  # until finishing.py has moved off it

@@ -1,58 +1,54 @@
-"""From a model's draft to a caption in a desk's style, with its facts, evidence and warnings."""
+"""From any writer's text to a `Caption`, with its claims, its names' sources and its warnings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..core.story import Facts
-from ..language.names.support import NameCheck
-from ..language.text.annotate import AnnotatedArticle
-from ..language.wording.grammar import without_full_stop
-from ..language.wording.people import is_same_person
-from ..language.wording.scene import with_facts, without_people
-from ..language.wording.style import Style
-from ..learning.family.model import Draft
-from .evidence import Evidence, Name
-from .printing import printable
+from ..core.story import Facts, Story
+from ..language.brief import Brief, make_brief
+from ..language.claims import Claim, check_claims
+from ..language.notes import Discretion, heed
+from .evidence import Name, names_and_warnings
+
+_MOST_SUGGESTED = 4
 
 
 @dataclass(frozen=True)
 class Caption:
     caption: str
     names: list[Name]
-    raw: str  # the model's output, before case and accents were restored and the style was applied
+    raw: str  # the model's output, as `evaluate` saves it
     alt_text: str = ""  # what can be seen, for a reader who cannot see it
     warnings: list[str] = field(default_factory=list)  # to read before the caption is printed
+    claims: list[Claim] = field(default_factory=list)
+    suggested_people: list[str] = field(default_factory=list)  # the story's, for a person to choose among
+    instructions: list[str] = field(default_factory=list)  # to the desk, from the photo's file or its note
 
     def __str__(self) -> str:
         return self.caption
 
 
-def finished(draft: Draft, article: AnnotatedArticle, facts: Facts, style: Style, check: NameCheck) -> Caption:
-    evidence = Evidence(check, article, facts, draft.read_in_photo or ())
-    replaced: list[str] = []
-    if draft.scene is not None:  # the model has worked the facts in itself
-        alt_text = draft.alt_text or ""
-        text = style.write(draft.scene, draft.topic or "", facts, article)
-    else:
-        text = alt_text = printable(draft.caption, article, check.usual_case)
-        if facts.people:  # whoever the model named, it guessed
-            guessed = evidence.people(text)
-            alt_text = without_people(text, guessed)
-            replaced = [name for name in guessed if not any(is_same_person(name, given) for given in facts.people)]
-        if not style.is_plain or any([facts.people, facts.place, facts.date, facts.note]):
-            text = style.write(with_facts(without_full_stop(alt_text), facts), "", facts, article)
-    names = evidence.names(text, by_model=draft.caption)
-    warnings = [
-        *(draft.warnings or []),
-        *(f"The model wrote its sentence of {name}: check that it is true of this photo." for name in replaced),
-        *facts.warnings,
-        *evidence.warnings(text, names),
-        *(f"The {fact} is not known, so the caption leaves it out." for fact in style.missing(facts)),
-    ]
-    return Caption(text, names, draft.caption, alt_text, warnings)
+def _suggested_people(brief: Brief, discretion: Discretion) -> list[str]:
+    """Those of whom the story speaks most. That does not show that they are in the photo."""
+    if brief.facts.people or discretion.forbids_a_name:
+        return []
+    return [person.name for person in brief.people if " " in person.name][:_MOST_SUGGESTED]
 
 
-def checked(text: str, article: AnnotatedArticle, facts: Facts, check: NameCheck) -> Caption:
-    """A caption that a person wrote or edited. Its words stay as they are."""
-    evidence = Evidence(check, article, facts)
-    names = evidence.names(text, by_model="")
-    return Caption(text, names, text, warnings=[*facts.warnings, *evidence.warnings(text, names)])
+def checked(
+    text: str, story: Story, facts: Facts, *, raw: str = "", alt_text: str = "", warnings: Sequence[str] = ()
+) -> Caption:
+    """The text stays as it is, whoever wrote it. `warnings` are its writer's own."""
+    brief, discretion = make_brief(story, facts), heed(facts)
+    claims = check_claims(text, brief)
+    quoted = " ".join(sentence.text for sentence in brief.sentences if raw and sentence.text[-40:] in text)
+    names, doubts = names_and_warnings(text, brief, claims, quoted)
+    return Caption(
+        text,
+        names,
+        raw or text,
+        alt_text,
+        list(dict.fromkeys([*warnings, *facts.warnings, *doubts])),
+        claims,
+        _suggested_people(brief, discretion),
+        list(discretion.instructions),
+    )

@@ -45,4 +45,5 @@ def given_facts(values: object) -> Facts:
         if key not in _KEYS:
             raise NewscapError(f"there is no fact {key}; {suggestion(key, _KEYS)}")
     place, date, credit, note = (_text(key, values.get(key)) for key in _KEYS[1:])
-    return Facts(_people(values.get("people")), place, date, credit, note)
+    cleared = frozenset({"note"} if values.get("note") == "" else ())  # so that the file's description is not used
+    return Facts(_people(values.get("people")), place, date, credit, note, cleared=cleared)

@@ -7,19 +7,20 @@ from pathlib import Path
 
 from ..core.code import ENGINE
 from ..core.errors import NewscapError, first_line
+from ..core.migrations import migrate_system
 from ..core.settings import Runtime
 from ..core.tables import Row
 from ..learning.family.cases import NewCases
-from ..learning.family.folder import MODEL, MODEL_FILE
+from ..learning.family.folder import MODEL, MODEL_FILE, read_description
 from ..learning.family.model import SomeModel
-from ..learning.family.plan import family_digest
+from ..learning.family.plan import code_differs
 from ..learning.family.settings import ModelSettings, SystemSettings
 from ..models import build_model, load_model, parse_model
 from .exported_system import chance_warning, read_system
 
 SYNTHETIC = "This model was trained on the SYNTHETIC demo, and knows nothing of real photos."
 _EVALUATION_ONLY = ("model", "shuffle_photos", "repeats")
-_READY_SETTINGS = ("describer", "matcher", "requests_at_once", "photo_side", "precision")
+_READY_SETTINGS = ("describer", "requests_at_once", "photo_side", "precision")
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,33 @@ def _other_code(model: SomeModel, description: Row) -> str | None:
     project = model.folder.resolve().parent.parent
     is_in_project = model.folder.resolve().parent.name == "models" and (project / "pipeline" / "models").is_dir()
     has_other_engine = is_in_project and project / "pipeline" != ENGINE.resolve()
-    # A folder of version 1 does not name its code, so only its project can tell.
-    differs = description["code"] != family_digest(model.settings.family) if "code" in description else has_other_engine
-    if not differs:
+    differs = code_differs(description)
+    if not (has_other_engine if differs is None else differs):  # an older folder cannot tell, but its project can
         return None
     remedy = f" To use its project's code, run `python -m newscap` in {project}." if has_other_engine else ""
     return f"This model was trained by other code than is running now, so its captions may differ.{remedy}"
 
 
-def open_folder(folder: Path, settings: Mapping[str, object], runtime: Runtime) -> LoadedSystem:
+def _with_users_server(folder: Path, endpoint: str | None, runtime: Runtime) -> SomeModel:
+    """A folder may come from anyone, so a photo, a story and the key go only to a server that the user names."""
+    entry = read_description(folder).get("settings")
+    stored = entry.get("endpoint") if isinstance(entry, dict) else None
+    if stored and not endpoint:
+        raise NewscapError(
+            f"{folder} would send your photo, story and key to the server {str(stored)[:200]!r}: "
+            "give that address, or another, as --endpoint"
+        )
+    if not endpoint:
+        return load_model(folder.absolute(), runtime)
+    if not (stored and isinstance(entry, dict)):
+        raise NewscapError(f"{folder} holds a model that runs on this machine: leave out --endpoint")
+    family, settings = parse_model({**entry, "endpoint": endpoint}, str(folder / MODEL_FILE))
+    model = family(settings, folder.absolute())
+    model.restore(runtime)
+    return model
+
+
+def open_folder(folder: Path, endpoint: str | None, settings: Mapping[str, object], runtime: Runtime) -> LoadedSystem:
     """`settings` are for decoding, and override those of an exported system."""
     exported = read_system(folder)
     if not (folder / MODEL_FILE).is_file():
@@ -71,8 +90,9 @@ def open_folder(folder: Path, settings: Mapping[str, object], runtime: Runtime) 
         )
         raise NewscapError(f"{folder} is not a model's folder, as it has no {MODEL_FILE}: {advice}")
     try:
-        model, description = load_model(folder.absolute(), runtime), MODEL.read(folder / MODEL_FILE)
+        model, description = _with_users_server(folder, endpoint, runtime), MODEL.read(folder / MODEL_FILE)
         stored = exported["settings"] if exported else model.System.defaults_for(model.settings, description["version"])
+        migrate_system(stored, model.settings.family)
         is_synthetic = (exported or description).get("corpus", {}).get("synthetic")
         warnings = [
             SYNTHETIC if is_synthetic and model.learns(model.settings) else None,
@@ -100,8 +120,9 @@ def open_model(
 ) -> LoadedSystem:
     """What `--model` and `--endpoint` name. With neither, it is the ready captioner."""
     text = "" if name is None else os.fspath(name)
-    if name is not None and not endpoint and not text.startswith("hf:"):
-        return open_folder(Path(text), settings, runtime)
+    is_a_folder = os.path.isfile(os.path.join(text, MODEL_FILE)) if endpoint else not text.startswith("hf:")  # noqa: PTH113, PTH118 (Path raises on a long name)
+    if name is not None and is_a_folder:
+        return open_folder(Path(text), endpoint, settings, runtime)
     if endpoint and not text:
         raise NewscapError("an endpoint needs the name of one of its models: give --model NAME too")
     # It has no entry in params.yaml, so its model's settings come with those of its decoding.

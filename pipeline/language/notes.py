@@ -13,7 +13,8 @@ from .wire_notes import note_starts
 
 _NAMING = r"(?:nam(?:e|ed|es|ing)|identif\w+|identity|id(?:['’]?d)?|surname)\b"
 _FORBIDS_NAMING = re.compile(
-    rf"(?:\b(?:not|never|no|cannot|dont|without)|n['’]t)(?: [\w’']+){{0,5}}? {_NAMING}(?! (?:as|after|for the)\b)"
+    rf"(?:\b(?:not|never|no|cannot|dont|without)|n['’]t)(?: [\w’']+){{0,5}}? {_NAMING}"
+    r"(?! (?:as|after|like|for the)\b)"
     rf"|\b(?:withh[oe]ld|omit|remove|hide|protect|change|leave out|keep)(?: [\w’']+){{0,3}}? {_NAMING}"
     rf"|\b{_NAMING}(?: \w+){{0,3}}? (?:withheld|changed|protected|suppressed|confidential|private|only|off|out\b|not\b)"
     r"|\banonym|\bpseudonym|\boff[- ]the[- ]record|\breporting restriction|\b(?:suppression|gag) order|\bDNI\b"
@@ -24,7 +25,8 @@ _FORBIDS_NAMING = re.compile(
 # An order to the desk opens its clause: "Do not crop", but not "Residents do not have water".
 _OPENS_AN_ORDER = re.compile(
     r"\W*(?:and |but |also )?(?:"
-    r"(?:do not|don['’]?t|never|must|please|pls|plz|not for|not to be|only for|for (?:internal|desk|web|print)"
+    r"(?:do not|don['’]?t(?! (?:yet|have|know))|never|must|please|pls|plz|not for|not to be|only for"
+    r"|for (?:internal|desk|web|print)"
     r"|no (?:[\w-]+ ){0,2}(?:sales?|use|consent|release|publication|syndication|archiv\w+|social|crop\w*)"
     r"|hold (?:for|until|till)|embargo\w*|sperrfrist|check (?:with|spelling|name|before|the)|confirm|verify|blur"
     r"|pixell?ate|attn|fyi|n\.?b|todo|tbc|tbd|cq|sp\?|note (?:to|for)|(?:call|ring|text|e-?mail|ask) (?:me|us|first)"
@@ -48,7 +50,10 @@ _CONTACT = re.compile(
 _LINK = re.compile(r"(?<!\w)@\w{3,}|https?://|\bwww\.")
 _QUOTED = re.compile(r'“[^“”]*”|"[^"]*"')
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\*{2,}[^*]+\*{2,}")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<!\b(?:Mrs|Tel|tel|Mob|mob)\.)\s+|\n+")
+_SENTENCE_BREAK = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<!\b(?:Mrs|Tel|tel|Mob|mob)\.)\s+|\n+"
+    r"|(?<=[)\]])\s+(?=[A-Z](?:[a-z]* [a-z]|[A-Z]))"  # after a credit
+)
 _CLAUSE_BREAK = re.compile(
     r"(?<=[,;:])\s+|\s+(?=[-–—/|]+\s)|(?=—)|(?<=[a-z])\s+(?=(?:DO NOT|DON['’]?T|EMBARGO|NOT )\b)"
 )

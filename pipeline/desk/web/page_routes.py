@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 
 from ...core.errors import NewscapError
 from ...core.story import Facts, Story
-from ...language.wording.style import STYLES
+from ...language.style import STYLES
 from ...reading.metadata.exiftool import is_installed, tags_of
 from ...reading.metadata.faces import ORDER_WARNINGS
 from ...reading.metadata.file_facts import FACT_NAMES, metadata_from

@@ -1,1 +1,1 @@
-"""Putting a description, a photo's facts and its story into sentences. It knows no model."""
+"""Building a caption's sentences from a description, a note and the brief, for a writer that cannot write them."""

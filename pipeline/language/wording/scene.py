@@ -1,97 +1,104 @@
-"""Who does what: a description of a photo, with the people and the note that came with it."""
+"""Who does what: the photo's people, set in what was seen or in what the photographer wrote."""
 
-import re
-from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from ...core.story import Facts
-from .grammar import (
-    ANYONE,
-    capitalised,
-    human_subject,
-    main_verb,
-    means_people,
-    simple_present,
-    tagged,
-    without_capital,
-    without_full_stop,
-)
-from .people import holds
+from ..brief import Brief
+from ..brief.lexicon import person_noun
+from ..brief.name_forms import is_same_name
+from ..brief.parsing import parse
+from ..style import Style
+from ..style.filling import holds, listed
+from .grammar import capitalised, is_plural, means_people, subject_of
+from .introductions import as_subject, introduction
+from .named_people import Named, is_given, people_named, replaced
+from .sight import Sight
 
+if TYPE_CHECKING:
+    from spacy.tokens import Token
 
-def listed(people: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(people[:-1]), *people[-1:]]))
+_ANYONE = ("he", "she", "they", "man", "woman", "person", "people")
 
 
-def _as_subject(facts: Facts) -> str:
-    """With who stands where, if that is known."""
-    people = facts.people
-    if len(people) == 1 or not facts.is_order_known:
-        return listed(people)
-    return f"{people[0]}, left, and {people[1]}" if len(people) == 2 else f"From left, {listed(people)}"
+@dataclass(frozen=True)
+class Scene:
+    text: str  # one sentence, which may lack its full stop
+    more: str = ""  # the further sentences of a finished caption
+    said: frozenset[str] = frozenset()  # "place" or "date", if it has them already
+    credit: str = ""
+    is_finished: bool = False  # a person wrote it as a caption, so it gets no sentence of context
+    warnings: list[str] = field(default_factory=list)
 
 
-def without_people(text: str, names: Sequence[str]) -> str:
-    """Each name becomes "a person", and takes its title with it: a title is no truer than the name."""
-    for name in sorted(names, key=len, reverse=True):
-        while found := re.search(rf"(?<!\w){re.escape(name)}(?: [A-Z][a-z]+)?(?!\w)", text):  # NER may miss a surname
-            start = found.start()
-            for word in reversed([word for word in tagged(text) if word.idx < found.start()]):
-                if word.pos_ not in ("PROPN", "NOUN", "ADJ", "DET"):
-                    break
-                start = word.idx
-            text = f"{text[:start]}a person{text[found.end() :]}"
-    return capitalised(text)
+def pictured(brief: Brief, style: Style, where: str = "") -> str:
+    """The one thing that is sure to be true of the photo's people."""
+    subject, count = as_subject(brief, style), len(brief.facts.people)
+    if count == 1 and subject.endswith(",") and not (where or brief.facts.place or brief.facts.date):
+        return capitalised(subject.rstrip(","))  # a portrait's caption: who it is, and no more
+    return capitalised(f"{subject} {'is' if count == 1 else 'are'} pictured {where}".strip())
 
 
-def _after_a_name(description: str, subject_end: int, to_be: str) -> str:
-    """The rest of the sentence. Words that told one stranger from another cannot follow a name as they stand."""
-    rest, verb = description[subject_end:], main_verb(tagged(description))
-    if not rest.startswith((" in ", " with ", " on ", " at ", " wearing ")):
-        return rest
-    if verb is None:
-        return f" {to_be} pictured{rest}"
-    aside, action = description[subject_end : verb.idx].strip(), description[verb.idx :]
-    return f" {action}" if aside.startswith("with ") else f", {aside}, {action}"
+def from_sight(sight: Sight, brief: Brief, style: Style, occasion: str = "") -> str:
+    """The people take the subject's place only if it can be no one else. Empty if nothing is known."""
+    count = len(brief.facts.people)
+    if not count:
+        is_fragment = sight.subject and not sight.verb and (brief.facts.place or brief.facts.date or sight.is_of_people)
+        seen = f"{sight.subject} {'are' if sight.is_plural else 'is'} pictured {sight.rest}" if is_fragment else ""
+        return " ".join(f"{capitalised(seen) or sight.sentence()} {occasion}".split())
+    is_everyone = sight.people == count or min(sight.people or 0, count) > 3  # it cannot count further
+    if not (sight.is_of_people and is_everyone and sight.is_plural == (count > 1)):
+        return pictured(brief, style, occasion)
+    if not sight.verb:
+        return pictured(brief, style, f"{sight.rest} {occasion}".strip())
+    return capitalised(f"{as_subject(brief, style)} {sight.action(count > 1)} {occasion}".strip())
 
 
-def with_people(description: str, facts: Facts) -> str:
-    """The people take the subject's place only if it can be no one else. Otherwise they are just said to be there."""
-    if all(holds(description, person) for person in facts.people):
-        return description
-    names, size = _as_subject(facts), len(facts.people)
-    verb = "is" if size == 1 else "are"
-    if subject := human_subject(description):
-        rest = description.removeprefix(subject.text)
-        names_another = any(means_people(word) and word.tag_ == "NN" for word in tagged(rest))
-        if not names_another and (subject.size == size or (subject.size is None and size > 2)):
-            role = f", the {subject.noun}," if size == 1 and subject.noun not in ANYONE and rest else ""
-            return f"{names}{role}{_after_a_name(description, len(subject.text), verb)}"
-    pictured = f"{names} {verb} pictured"
-    if not description:
-        return pictured
-    is_sentence = any(main_verb(tagged(part.strip())) for part in description.split(",")[::2])  # past any aside
-    link = "as" if is_sentence else "in this view of"
-    return f"{pictured} {link} {without_capital(description)}"
+def _is_the_photos_people(subject: "Token", brief: Brief) -> bool:
+    """Whether a subject such as "a woman" or "the mayor" can be no one else."""
+    people, lemma = brief.shown, subject.lemma_.lower()
+    later = subject.doc[subject.right_edge.i + 1 :]
+    if subject.left_edge.i or (is_plural(subject) != (len(people) > 1) and subject.lower_ != "they"):
+        return False
+    if all(any(holds(role.text, lemma) for role in person.descriptions) for person in people):
+        return True
+    is_of_another = any(means_people(word) and word.tag_ == "NN" for word in later)
+    is_unknown = subject.tag_ == "NN" and bool(person_noun(lemma)) and not people[0].descriptions
+    return (lemma in _ANYONE or is_unknown) and not is_of_another
 
 
-def _with_note(description: str, facts: Facts) -> str:
-    """A note that says what is happening replaces the description, as the photographer was there."""
-    note = without_full_stop(facts.note)
-    verb = main_verb(tagged(note))
-    if verb is not None and verb.i > 0:
-        return capitalised(with_people(note, facts))
-    if verb is not None and facts.people:  # "cutting the ribbon"
-        stand_in = "A person" if len(facts.people) == 1 else "People"
-        sentence = f"{stand_in} {without_capital(note)}"
-        if verb.tag_ == "VBG" or len(facts.people) == 1:
-            return _as_subject(facts) + simple_present(sentence).removeprefix(stand_in)
-    if facts.people and all(holds(note, person) for person in facts.people):
-        return capitalised(note)
-    scene = with_people(description, facts)
-    return f"{scene} ({note})" if scene else capitalised(note)
+def _introduced(sentence: str, old: Named, name: str, brief: Brief) -> str:
+    """With one of the photo's people, and their role, in the place of that name."""
+    title_and_name, description = introduction(name, brief.shown[brief.facts.people.index(name)])
+    closing = "," if sentence[old.end :].startswith(" ") else ""
+    is_possessive = sentence[old.end :].startswith(("'", "’"))
+    words = f"{title_and_name}, {description}{closing}" if description and not is_possessive else title_and_name
+    return capitalised(replaced(sentence, [old], words))
 
 
-def with_facts(description: str, facts: Facts) -> str:
-    """The scene, with no full stop. The description must name no one who is not among the facts' people."""
-    description = without_full_stop(description)
-    return _with_note(description, facts) if facts.note else with_people(description, facts)
+def with_people(sentence: str, brief: Brief, style: Style) -> str:
+    """A whole sentence, in which the photo's people are named. Empty if it is of someone else."""
+    doc, given = parse(sentence), brief.facts.people
+    named = people_named(doc, brief)
+    others = [each for each in named if not is_given(each.name, brief)]
+    found = {name: each for each in named for name in given if is_same_name(each.name, name)}
+    missing = [name for name in given if name not in found and not holds(sentence, name)]
+    if not missing:
+        is_typed = "note" not in brief.facts.from_metadata
+        for name, old in sorted(found.items(), key=lambda pair: -pair[1].start):
+            sentence = _introduced(sentence, old, name, brief) if old.is_bare and is_typed else sentence
+        return sentence
+    if others:
+        is_corrected = len(missing) == len(others) == 1 and "note" in brief.facts.from_metadata
+        if is_corrected:
+            return _introduced(sentence, others[0], missing[0], brief)
+        if "note" in brief.facts.from_metadata:
+            return ""
+    subject = subject_of(doc)
+    if not others and len(missing) == len(given) and subject is not None and _is_the_photos_people(subject, brief):
+        rest = sentence[subject.right_edge.idx + len(subject.right_edge) :]
+        is_news = subject.lemma_.lower() not in _ANYONE and not brief.shown[0].descriptions
+        role = f", the {subject.lower_}," if is_news else ""
+        return capitalised(as_subject(brief, style) + role + rest).replace(",,", ",")
+    unordered = replace(brief, facts=replace(brief.facts, is_order_known=False))
+    names = as_subject(unordered, style).rstrip(",") if len(missing) == len(given) else listed(missing)
+    return f"{sentence.rstrip('.')}. Pictured {'is' if len(missing) == 1 else 'are'} {names}"

@@ -27,11 +27,8 @@ class Draft:
     caption: str = ""
     sentences: list[int] | None = None  # those that a retriever chose; 0 is the headline, 1 the body's first
     failure: str | None = None
-    # A model that works the photo's facts in itself also gives the caption's parts, for a style to arrange.
-    scene: str | None = None  # who does what
-    topic: str | None = None  # what the story is about, as a lead-in
+    stops_batch: bool | None = None  # every other photo would fail in the same way
     alt_text: str | None = None
-    read_in_photo: list[str] | None = None  # names
     warnings: list[str] | None = None
 
 

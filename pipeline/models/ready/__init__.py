@@ -1,4 +1,4 @@
-"""The captioner that needs no corpus: public models look at the photo, and rules decide what may be printed."""
+"""The captioner that needs no corpus. A large model writes the whole caption, and a small one says what is seen."""
 
 from .model import Ready
 

@@ -1,34 +1,56 @@
 """A Hugging Face image-text-to-text model, asked questions about photos."""
 
+import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from PIL import Image
+from safetensors import safe_open
 from torch import Tensor
 
+from ...core.chat import without_reasoning
 from ...core.chat_template import KIND, READER, ChatTemplate
+from ...core.errors import NewscapError
 from ...core.hub_models import HubModel
+from ...core.tables import chunks
+from ...language.wording.sight import Description
 
-_MOST_TOKENS = 32  # of an answer; only its first clause is kept
+_MOST_TOKENS = 32  # of a description, which ends with its first sentence
+_MOST_TOKENS_OF_A_REPLY = 1500  # a model may reason before it answers
 _PHOTOS_AT_ONCE = 6  # the decoder's cache takes about 40 MB for each
 _SMOL = ("idefics3", "smolvlm")
+
+Written = list[tuple[int, float]]  # each token, with its probability
 
 
 class Describer:
     """Works with any architecture. The photo is encoded again for each question."""
 
-    def __init__(self, network: Any, template: ChatTemplate) -> None:
+    def __init__(self, network: Any, template: ChatTemplate, parameters: int) -> None:
+        self.parameters = parameters
         self.network, self.template, self._tokeniser = network, template, template.tokeniser
         self._is_smol = network.config.model_type in _SMOL
-        stops = network.generation_config.eos_token_id
+        ends = network.generation_config.eos_token_id
+        ends = [*(ends if isinstance(ends, list) else [ends]), self._tokeniser.eos_token_id]
         marks = [self._tokeniser.encode(mark, add_special_tokens=False) for mark in (".", '."')]
-        self._stops = [*(stops if isinstance(stops, list) else [stops]), self._tokeniser.eos_token_id]
-        self._stops = [stop for stop in self._stops if stop is not None] + [ids[0] for ids in marks if len(ids) == 1]
+        self._ends = [end for end in ends if end is not None]
+        self._stops = self._ends + [ids[0] for ids in marks if len(ids) == 1]
 
-    def answers(self, photos: Sequence[Image.Image], questions: Sequence[Sequence[str]]) -> list[list[str]]:
-        """For each photo, the answer to each of its questions."""
-        return [[self._answer(photo, each) for each in asked] for photo, asked in zip(photos, questions, strict=True)]
+    def describe(self, photos: Sequence[Image.Image], questions: Sequence[str]) -> list[list[Description]]:
+        """For each photo, the first sentence of the answer to each question."""
+        return [
+            [self._description(self._generate(photo, question, _MOST_TOKENS, self._stops)) for question in questions]
+            for photo in photos
+        ]
+
+    def ask(self, request: str, photo: Image.Image, schema: object = None) -> str:
+        """The whole answer, as a server would give it. The request itself says what shape that should have."""
+        tokens = [token for token, _ in self._generate(photo, request, _MOST_TOKENS_OF_A_REPLY, self._ends)]
+        if tokens[-1] not in self._ends:
+            raise NewscapError("the model's reply was cut off before its end")
+        return without_reasoning(self._tokeniser.decode(tokens, skip_special_tokens=True))
 
     def _inputs(self, photo: Image.Image, question: str) -> Any:
         options = {}
@@ -40,24 +62,32 @@ class Describer:
         return inputs.to(self.network.device, dtype=self.network.dtype)
 
     @torch.inference_mode()
-    def _answer(self, photo: Image.Image, question: str) -> str:
-        inputs = self._inputs(photo, question)
-        greedy = {"do_sample": False, "max_new_tokens": _MOST_TOKENS, "pad_token_id": self._stops[0]}
-        tokens = self.network.generate(**inputs, **greedy, eos_token_id=self._stops)[0]
-        start = 0 if self.network.config.is_encoder_decoder else inputs["input_ids"].shape[1]
-        return self._text(tokens[start:].tolist())
+    def _generate(self, photo: Image.Image, question: str, limit: int, stops: list[int]) -> Written:
+        greedy = {"do_sample": False, "max_new_tokens": limit, "eos_token_id": stops, "pad_token_id": stops[0]}
+        output = self.network.generate(
+            **self._inputs(photo, question), **greedy, output_logits=True, return_dict_in_generate=True
+        )
+        tokens = output.sequences[0, -len(output.logits) :].tolist()
+        steps = zip(tokens, output.logits, strict=True)
+        return [(token, float(logits[0].float().softmax(dim=0)[token])) for token, logits in steps]
 
-    def _text(self, tokens: list[int]) -> str:
-        return self._tokeniser.decode(tokens, skip_special_tokens=True).strip()
+    def _description(self, written: Written) -> Description:
+        """A word's probability is the product of its tokens'."""
+        pieces = [self._tokeniser.decode([token], skip_special_tokens=True) for token, _ in written]
+        text = self._tokeniser.decode([token for token, _ in written], skip_special_tokens=True)
+        owners = [index for index, piece in enumerate(pieces) for letter in piece if letter.isalpha()]
+        sureness, start = {}, 0
+        for word in re.findall(r"[^\W\d_]+", text.lower()):
+            sureness[word] = math.prod(written[index][1] for index in sorted(set(owners[start : start + len(word)])))
+            start += len(word)
+        return Description(text.strip(), sureness)
 
 
 class SharedPrefixDescriber(Describer):
     """For SmolVLM. A photo is encoded once, its questions share its cache, and all answers are decoded together."""
 
-    def answers(self, photos: Sequence[Image.Image], questions: Sequence[Sequence[str]]) -> list[list[str]]:
-        starts = range(0, len(photos), _PHOTOS_AT_ONCE)
-        batches = (slice(start, start + _PHOTOS_AT_ONCE) for start in starts)
-        return [answers for batch in batches for answers in self._batch(photos[batch], questions[batch])]
+    def describe(self, photos: Sequence[Image.Image], questions: Sequence[str]) -> list[list[Description]]:
+        return [answers for batch in chunks(photos, _PHOTOS_AT_ONCE) for answers in self._batch(batch, questions)]
 
     def _after_photo(self, question: str) -> list[int]:
         """The prompt's tokens that follow the photo's."""
@@ -74,34 +104,33 @@ class SharedPrefixDescriber(Describer):
         return embeddings
 
     @torch.inference_mode()
-    def _batch(self, photos: Sequence[Image.Image], questions: Sequence[Sequence[str]]) -> list[list[str]]:
-        prefixes = torch.stack([self._prefix(photo, asked[0]) for photo, asked in zip(photos, questions, strict=True)])
+    def _batch(self, photos: Sequence[Image.Image], questions: Sequence[str]) -> list[list[Description]]:
+        prefixes = torch.stack([self._prefix(photo, questions[0]) for photo in photos])
         cache = self.network.model.text_model(inputs_embeds=prefixes, use_cache=True).cache
-        owners = [index for index, asked in enumerate(questions) for _ in asked]
+        owners = [index for index in range(len(photos)) for _ in questions]
         cache.batch_select_indices(torch.tensor(owners, device=prefixes.device))
 
         # Padding goes between the photo and a short question, so that all rows end together.
-        endings = [self._after_photo(question) for asked in questions for question in asked]
+        endings = [self._after_photo(question) for question in questions] * len(photos)
         width, shared = max(map(len, endings)), [1] * prefixes.shape[1]
         tokens = [[0] * (width - len(ending)) + ending for ending in endings]
         mask = [shared + [0] * (width - len(ending)) + [1] * len(ending) for ending in endings]
         written = self._decode(cache, *(torch.tensor(each, device=prefixes.device) for each in (tokens, mask)))
-        texts = map(self._text, written)
-        return [[next(texts) for _ in asked] for asked in questions]
+        return list(chunks(map(self._description, written), len(questions)))
 
-    def _decode(self, cache: Any, tokens: Tensor, mask: Tensor) -> list[list[int]]:
-        """Greedily. A finished row leaves the batch."""
-        written: list[list[int]] = [[] for _ in tokens]
+    def _decode(self, cache: Any, tokens: Tensor, mask: Tensor) -> list[Written]:
+        """Takes the likeliest token at each step. A finished row leaves the batch."""
+        written: list[Written] = [[] for _ in tokens]
         unfinished = list(written)
         for _ in range(_MOST_TOKENS):
             positions = (mask.cumsum(dim=1) - 1)[:, -tokens.shape[1] :]
             states = self.network.model.text_model(
                 input_ids=tokens, attention_mask=mask, position_ids=positions, cache=cache, use_cache=True
             ).last_hidden_state
-            tokens = self.network.lm_head(states[:, -1:]).argmax(dim=-1)  # (rows, 1)
-            for answer, token in zip(unfinished, tokens[:, 0].tolist(), strict=True):
-                answer.append(token)
-            rows = [row for row, answer in enumerate(unfinished) if answer[-1] not in self._stops]
+            chances, tokens = self.network.lm_head(states[:, -1:]).float().softmax(dim=-1).max(dim=-1)  # (rows, 1)
+            for answer, token, chance in zip(unfinished, tokens[:, 0].tolist(), chances[:, 0].tolist(), strict=True):
+                answer.append((token, chance))
+            rows = [row for row, answer in enumerate(unfinished) if answer[-1][0] not in self._stops]
             if not rows:
                 break
             if len(rows) < len(unfinished):
@@ -111,7 +140,18 @@ class SharedPrefixDescriber(Describer):
         return written
 
 
+def _parameters(model: HubModel) -> int:
+    """Counted in the files' headers, as a layer in 8 bits no longer lists its own."""
+    count = 0
+    for path in model.folder.glob("model*.safetensors"):
+        with safe_open(path, "pt") as file:
+            count += sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118 (no dict)
+    return count
+
+
 def load_describer(name: str, device: torch.device, precision: str) -> Describer:
     model = HubModel(name, KIND)
     network, template = model.quick_network(READER, device, precision), ChatTemplate(model)
-    return (SharedPrefixDescriber if network.config.model_type in _SMOL else Describer)(network, template)
+    return (SharedPrefixDescriber if network.config.model_type in _SMOL else Describer)(
+        network, template, _parameters(model)
+    )

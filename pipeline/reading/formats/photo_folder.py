@@ -30,11 +30,6 @@ def _files(folder: Path, endings: tuple[str, ...]) -> list[Path]:
     return [path for path in visible if path.suffix.lower() in endings and path.is_file()]
 
 
-def photos_in(folder: Path) -> list[Path]:
-    """The photos that lie directly in a folder."""
-    return list_photos(folder).photos
-
-
 def photo_folders(root: Path) -> Iterator[Path]:
     """Each folder at or below `root` that holds a photo."""
     for folder, subfolders, _ in os.walk(root):

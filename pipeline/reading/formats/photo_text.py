@@ -11,7 +11,6 @@ from ..corpus.source import SourcePhoto, one_line, tidy
 from ..extraction.fragments import caption_to_text, html_to_text
 from ..photos.listed_facts import clean_names, split_people
 
-_CREDIT_IN_BRACKETS = re.compile(r"([.!?] \([^()]*\)) ")  # what follows it is a new sentence
 _ENDS_AS_SENTENCE = re.compile(r"[a-z]{2}(?<!Inc)(?<!Ltd)(?<!Corp)\.\Z")
 _TOLD_OF_PEOPLE: set[Path] = set()
 
@@ -51,5 +50,5 @@ def published(photo: SourcePhoto) -> SourcePhoto:
 def described(photo: SourcePhoto) -> SourcePhoto:
     """For a caption that is a file's description, in which a photographer may also have written to the desk."""
     photo = published(photo)
-    printable, private = part_note(_CREDIT_IN_BRACKETS.sub(r"\1\n", photo.caption))
+    printable, private = part_note(photo.caption)
     return published(replace(photo, caption=printable)) if private else photo

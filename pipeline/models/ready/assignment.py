@@ -1,0 +1,22 @@
+"""One photo to caption, with all that a writer may know of it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from PIL import Image
+
+from ...core.story import Facts, Story
+from ...language.brief import Brief, make_brief
+from ...language.notes import Discretion, heed
+
+
+@dataclass(frozen=True)
+class Assignment:
+    photo: Image.Image
+    brief: Brief  # its facts are only those that may be printed
+    discretion: Discretion
+
+    @classmethod
+    def of(cls, photo: Image.Image, story: Story, facts: Facts) -> Self:
+        discretion = heed(facts)
+        return cls(photo, make_brief(story, discretion.facts), discretion)

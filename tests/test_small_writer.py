@@ -1,0 +1,200 @@
+"""With no server, a small model says what is seen. Here it says what each test tells it to."""
+
+import re
+
+import pytest
+
+from pipeline import Captioner, NewscapError
+from pipeline.core.story import Facts
+from pipeline.language.wording.sight import Description
+from pipeline.models.ready import describer
+from tests.corpora import jpeg
+
+LEAD = "The Third Street bridge replaces one that a flood destroyed in 2022."
+STORY = {
+    "headline": "New bridge replaces one lost to flood",
+    "body": f"By Jo Ng\n\nDAYTON, Ohio (AP) — {LEAD}\n\nBo Wu, a retired nurse, was there. So was Mayor Ann Lee, "
+    "and so were city engineer Dana Whitfield and Mayor Helen Marsh.\n\nCy Roe, a convicted thief, stayed at home.",
+    "date": "2024-05-03",
+}
+ANN, BO = "Ann Lee", "Bo Wu"
+FINISHED = "Mayor Helen Marsh speaks in Kettering, Ohio, on Tuesday, April 2, 2024. Marsh is new. (AP Photo/Jo Ng)"
+IN_FILE = {"people": ("Helen Marsh",), "place": "Kettering, Ohio", "date": "2024-04-02", "credit": "Jo Ng/AP"}
+
+
+class Told:
+    """A word in capitals is one that the model is not sure of."""
+
+    parameters = 1
+
+    def __init__(self, *answers):
+        self.answers = answers
+
+    def describe(self, photos, questions):
+        def description(text):
+            sureness = {word.lower(): 0.1 if word[1:].isupper() else 0.7 for word in re.findall(r"\w+", text)}
+            return Description(re.sub(r"\b[A-Z]{2,}\b", lambda word: word[0].lower(), text), sureness)
+
+        return [list(map(description, self.answers))] * len(photos)
+
+
+@pytest.fixture
+def caption(monkeypatch):
+    def write(seen="A woman is standing at a podium.", count=1, story=STORY, style=None, language=None, **facts):
+        monkeypatch.setattr(describer, "load_describer", lambda *_: Told(seen, seen, f"{count}."))
+        pair = jpeg(0), story, Facts(**facts)
+        return Captioner.load(device="cpu").caption_batch([pair], style=style, language=language)[0]
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("style", "expected"),
+    [
+        ("plain", "Mayor Ann Lee stands at a podium in Springfield, Illinois, on February 2, 2024."),
+        ("wire", f"FILE - Mayor Ann Lee stands at a podium in Springfield, Ill., on Feb. 2, 2024. {LEAD} (Jo Ng/AP)"),
+        (
+            "british",
+            f"File photo: Mayor Ann Lee stands at a podium in Springfield, Illinois, on 2 February 2024. {LEAD} "
+            "Photograph: Jo Ng/AP",
+        ),
+        (
+            'like = "wire"\nfile_after_days = 365\ndate = "EEE d MMMM"',
+            f"Mayor Ann Lee stands at a podium in Springfield, Ill., on Fri 2 Feb. {LEAD} (Jo Ng/AP)",
+        ),
+        ("[{topic} — ]{people}, {place}", "New bridge replaces one lost to flood — Ann Lee, Springfield, Illinois"),
+    ],
+)
+def test_each_style(caption, style, expected):
+    facts = {"people": (ANN,), "place": "Springfield, IL, USA", "date": "2024-02-02", "credit": "Jo Ng/AP"}
+    assert caption(style=style, **facts).caption == expected
+
+
+@pytest.mark.parametrize(
+    ("facts", "expected"),
+    [
+        ({"place": "Netherlands", "date": "1987-06"}, "in the Netherlands in June 1987"),
+        ({"place": "City Hall", "date": "3 May 2024"}, "at City Hall on May 3, 2024"),
+        ({"place": "Main Street", "date": "last week"}, "on Main Street last week"),
+        ({"place": "outside the court", "date": "25/12/2023"}, "outside the court on December 25, 2023"),
+        ({"place": "Washington, D.C."}, "in Washington, D.C."),
+    ],
+)
+def test_places_and_dates_are_in_words(caption, facts, expected):
+    assert caption(style="{where} {when}", **facts).caption == expected
+
+
+@pytest.mark.parametrize("date", ["03/05/2024", "2024-02-31", "Monday, May 3, 2024"])
+def test_a_date_that_cannot_be_known_is_refused(caption, date):
+    with pytest.raises(NewscapError, match="date: "):
+        caption(date=date)
+
+
+@pytest.mark.parametrize(
+    ("seen", "count", "people", "expected"),
+    [
+        ("A young woman in a red coat is holding a cup.", 1, [BO], "Bo Wu, a retired nurse, holds a cup."),
+        ("Man holding two bags of NUTS in an office.", 1, [ANN], "Mayor Ann Lee holds bags in an office."),
+        ("A man is holding a TOY in an office.", 1, [ANN], "Mayor Ann Lee is pictured."),
+        ("A man is holding a gun.", 1, [ANN], "Mayor Ann Lee is pictured."),
+        ("A man is looking at the camera.", 1, ["Cy Roe"], "Cy Roe poses for a photo."),
+        ("Two men are sitting on a bench.", 2, [ANN], "Mayor Ann Lee is pictured."),
+        ("A man is speaking to a woman.", 2, [BO], "Bo Wu, a retired nurse."),
+        ("Two men sit on a bench.", 2, [BO, ANN], "Bo Wu, left, a retired nurse, and Mayor Ann Lee sit on a bench."),
+        (
+            "People stand on a stage.",
+            3,
+            [ANN, BO, "Çy Li"],
+            "From left, Mayor Ann Lee, Bo Wu and Çy Li stand on a stage.",
+        ),
+    ],
+)
+def test_people_get_their_role_and_only_an_action_that_is_surely_theirs(caption, seen, count, people, expected):
+    result = caption(seen, count, people=tuple(people))
+    assert result.caption == expected
+    assert not any(name in result.alt_text for name in people)
+
+
+def test_alt_text_has_the_looks_that_the_caption_leaves_out(caption):
+    result = caption("A woman in a red coat is holding a cup.", people=(ANN,))
+    assert (result.caption, result.alt_text) == ("Mayor Ann Lee holds a cup.", "A woman in a red coat holds a cup.")
+
+
+def test_people_in_no_known_order_are_not_placed_and_a_roster_gives_the_number(caption):
+    facts = {"people": ("Al Po", BO), "is_order_known": False, "roles": (("Al Po", "Elm guard No. 23"),)}
+    assert caption("Two men run.", 2, **facts).caption == "Elm guard Al Po (23) and Bo Wu, a retired nurse, run."
+
+
+def test_no_one_is_named_on_the_storys_word_and_the_missing_fact_is_asked_for(caption):
+    story = "Ann Lee wins prize\n\nAnn Lee won the city's prize on Monday. Lee is a painter. She thanked the city."
+    result = caption(story=story)
+    assert (result.caption, result.suggested_people) == ("A woman stands at a podium.", [ANN])
+    assert any("Say who is shown" in warning for warning in result.warnings)
+    assert caption("Ann Lee stands at a podium.", story=story, note="waving").caption == "A person waves."
+
+
+def test_with_no_facts_the_caption_says_what_the_story_is_about(caption):
+    assert caption("In this image we can see two horses grazing.", 0).caption == f"Horses graze. {LEAD}"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Police arrested three people at the bridge on Monday.",
+        "Bo Wu has crossed the old bridge every day for years. The walk across the bridge takes ten minutes.",
+        "We love it. It is the longest bridge in the whole state.",
+    ],
+)
+def test_context_is_never_a_crime_anothers_anecdote_or_a_loose_end(caption, body):
+    result = caption(story={"headline": "Bridge opens", "body": body}, people=(ANN,), style="wire")
+    assert result.caption == "Ann Lee stands at a podium."
+
+
+def test_no_description_is_a_failure(caption):
+    with pytest.raises(NewscapError, match="no description"):
+        caption("", 0)
+
+
+@pytest.mark.parametrize(
+    "options", [{"language": "fr"}, {"story": "Le pont\n\nLa ville a ouvert vendredi un nouveau pont sur la rivière."}]
+)
+def test_it_says_that_it_writes_only_english(caption, options):
+    with pytest.raises(NewscapError, match="only English"):
+        caption(**options)
+
+
+@pytest.mark.parametrize(
+    ("note", "people", "expected"),
+    [
+        ("cutting the ribbon", [ANN], "Mayor Ann Lee cuts the ribbon."),
+        ("mayor cuts ribbon", [ANN], "Mayor Ann Lee cuts a ribbon."),
+        ("lee speaking at opening of bridge", [ANN], "Mayor Ann Lee speaks at the opening of the bridge."),
+        ("Ann Lee opens the bridge.", [ANN], "Mayor Ann Lee opens the bridge."),
+        ("ribbon cutting, front row", [ANN], "Mayor Ann Lee stands at a podium during the ribbon cutting."),
+        ("boy hugs mayor", [ANN], "A boy hugs the mayor. Pictured is Mayor Ann Lee."),
+        ("shaking hands", [ANN, BO], "Mayor Ann Lee, left, and Bo Wu, a retired nurse, shake hands."),
+        ("crews clearing debris from road", [], "Crews clear debris from the road."),
+        ("cutting the ribbon, cell 555-0199", [ANN], "Mayor Ann Lee cuts the ribbon."),
+        ("DO NOT NAME, cell 555-0199", [BO], "A woman stands at a podium."),
+    ],
+)
+def test_rough_words_become_a_sentence(caption, note, people, expected):
+    assert caption(note=note, people=tuple(people)).caption == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ({}, FINISHED),
+        ({"place": "Dayton, Ohio"}, FINISHED.replace("Kettering", "Dayton")),
+        ({"date": "2024-04-03"}, FINISHED.replace("Tuesday, April 2", "Wednesday, April 3")),
+        ({"credit": "Al Po"}, FINISHED.replace("AP Photo/Jo Ng", "Al Po")),
+        (
+            {"people": ("Dana Whitfield",)},
+            FINISHED.replace("Mayor Helen Marsh", "City engineer Dana Whitfield").replace(" Marsh is new.", ""),
+        ),
+    ],
+)
+def test_a_finished_caption_is_kept_and_a_corrected_fact_replaces_its_own(caption, typed, expected):
+    from_file = frozenset({"note", *IN_FILE} - set(typed))
+    assert caption(style="wire", note=FINISHED, from_metadata=from_file, **IN_FILE | typed).caption == expected
