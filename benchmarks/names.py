@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measuring import arguments, finish
-from pipeline.core.hub_models import model_folder
+from pipeline.core.hub_models import HubModel
 from pipeline.core.records import ARTICLES
 from pipeline.core.tables import Table
 from pipeline.language.text.normalise import uncased
@@ -36,7 +36,9 @@ def main() -> None:
     from transformers import pipeline
 
     options = arguments(__doc__, system="vlm_phrases", split="test", tagger="hf:dslim/bert-base-NER")
-    tag: Any = pipeline("token-classification", str(model_folder(options.tagger)), aggregation_strategy="first")
+    tagger = HubModel(options.tagger, "a tagger of names")
+    network, tokeniser = tagger.network("AutoModelForTokenClassification"), tagger.tokeniser()
+    tag: Any = pipeline("token-classification", network, tokenizer=tokeniser, aggregation_strategy="first")
     articles = Table(Path("data", "corpus", "articles"), ARTICLES)
     counts: Counter[tuple[bool, bool]] = Counter()  # by whether a span is broken, and whether the article has it
     with Path("results", options.system, f"{options.split}.jsonl").open(encoding="utf-8") as lines:

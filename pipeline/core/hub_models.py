@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import NewscapError, first_line
-from .hub_files import check_model_name as check_model_name
 from .hub_files import model_folder as model_folder
 from .quiet import quiet_transformers
 

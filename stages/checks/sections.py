@@ -7,7 +7,7 @@ from typing import Any
 from pipeline.core.cluster import NO_RAY
 from pipeline.core.devices import choose_device
 from pipeline.core.errors import NewscapError
-from pipeline.core.hub_models import check_model_name
+from pipeline.core.hub_files import check_model_name
 from pipeline.core.settings import Section, suggestion
 from pipeline.language.text.annotate import AnnotateSettings
 from pipeline.language.text.spacy_model import MODEL_NAME, model_version
