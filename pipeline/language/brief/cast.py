@@ -37,7 +37,7 @@ class Person:
 
     def answers_to(self, name: str) -> bool:
         """Whether this may be a form of their name."""
-        nicknamed = [f"{each} {name_parts(self.name)[-1]}" for each in self.spellings if " " not in each]
+        nicknamed = [" ".join([each, *name_parts(self.name)[1:]]) for each in self.spellings if " " not in each]
         # A story may give only a first name. A surname alone could be a relative's.
         is_first_name = not self.roles and plain(self.name) == plain(name.split()[0])
         is_longer = is_first_name or (len(name_parts(self.name)) > 1 and is_same_name(name, self.name))

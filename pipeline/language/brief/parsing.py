@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..text.normalise import WORD
 from ..text.spacy_model import require_model
-from .lexicon import SHORT_TITLES
+from .lexicon import SHORT_TITLES, word_set
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -22,7 +22,7 @@ _CLOSERS = ('"', "”", "’", "'", ")", "]")
 _POSITION = re.compile(r"(?:(?<=, )|(?<=\())(?:left|right|center|centre)(?=[,)])")
 _ANNOTATIONS = ["TAG", "POS", "MORPH", "LEMMA", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
 _LANGUAGE_SAMPLE = 2000  # characters
-_PLAINLY_ENGLISH = frozenset(["the", "and", "with", "from", "that", "his", "her", "their", "who", "at"])
+_PLAINLY_ENGLISH = word_set("the and with from that his her their who at")
 _LANGUAGE_MARGIN = 20  # in log probability. Below it, the text is too short to tell
 _busy = threading.Lock()
 
