@@ -4,43 +4,63 @@ import re
 import socket
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
+from difflib import get_close_matches
 
 import uvicorn
 
-from pipeline.core.errors import NewscapError
-from pipeline.desk.captioner import Caption, Name
+from pipeline.core.errors import NewscapError, StopBatch
+from pipeline.desk.captioner import Caption
 from pipeline.desk.intake import read_facts, read_photo
 from pipeline.desk.web.server import build_app
+from pipeline.language.claims import Claim
+from pipeline.language.notes import heed, without_withheld
+
+NAME = r"[A-Z]\w+ [A-Z]\w+|\w+ford"
 
 
 class FakeCaptioner:
-    """It reads its inputs as the real one does. Clearing `may_answer` holds it in mid-caption."""
+    """It reads its inputs as the real one does. Each caption needs one of `turns`, so a test can hold it midway."""
 
     warnings = ()
 
-    def __init__(self, verb="waves"):
-        self.verb, self.calls, self.may_answer = verb, [], threading.Event()
-        self.may_answer.set()
+    def __init__(self, verb="waves", turns=1000):
+        self.verb, self.calls, self.turns = verb, [], threading.Semaphore(turns)
 
-    def caption_batch(self, pairs, *, style, return_errors):
+    def caption_batch(self, pairs, *, return_errors, **options):
         ((photo, story, given),) = pairs
-        self.calls.append((story, given, style))
-        assert self.may_answer.wait(60)
+        self.calls.append((story, given, options))
+        assert self.turns.acquire(timeout=60)
+        if "quota" in story.body:
+            raise StopBatch("the quota is used up")
         try:
             read_photo(photo, 32, fast_jpeg=False)
         except NewscapError as error:
             return [error]
         facts = read_facts(photo, given)
-        text = f"{' and '.join(facts.people) or 'A person'} {self.verb} in {(story.body or story.headline).split()[-1]}"
-        return [Caption(text, self.check(text, story, facts=facts).names, text, "Someone waves.", list(facts.warnings))]
+        place = facts.place or (story.body or story.headline).split()[-1].rstrip(".")
+        text = f"{' and '.join(without_withheld(facts).people) or 'A person'} {self.verb} in {place}."
+        return [replace(self.check(text, story, facts=facts), alt_text="Someone waves.")]
 
     def check(self, text, story, *, facts):
-        def name(words):
-            if words in facts.people:
-                return Name(words, None, "metadata" if "people" in facts.from_metadata else "given")
-            return Name(words, story.body, "article") if words in story.body else Name(words, None, None)
+        """A name that is nearly one of the story's is contradicted."""
+        in_story = re.findall(NAME, story.body)
 
-        return Caption(text, [name(words) for words in re.findall(r"[A-Z]\w+ [A-Z]\w+|\w+ford", text)], text)
+        def claim(found):
+            near = [name for name in get_close_matches(found[0], in_story, 1, 0.8) if name != found[0]]
+            verdict = "contradicted" if near else "supported" if found[0] in in_story else "unverified"
+            reason = f"The story spells it {near[0]}." if near else ""
+            return Claim(found[0], "spelling", verdict, reason, story.body, *found.span(), near[0] if near else "")
+
+        return Caption(
+            caption=text,
+            names=[],
+            raw=text,
+            warnings=list(facts.warnings),
+            claims=list(map(claim, re.finditer(NAME, text))),
+            suggested_people=[] if facts.people else [name for name in in_story if " " in name],
+            instructions=list(heed(facts).instructions),
+        )
 
 
 @contextmanager

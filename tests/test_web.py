@@ -1,7 +1,6 @@
 """`newscap serve` over HTTP."""
 
 import http.client
-import json
 import re
 import shutil
 import subprocess
@@ -12,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import pytest
 import requests
 
-from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts, Story
-from pipeline.desk.corrections import Corrections
+from pipeline.desk.roster import Roster
 from pipeline.desk.web import guards
+from pipeline.desk.web.leaks import leaks
 from pipeline.desk.web.workroom import Desk
 from tests.corpora import jpeg
 from tests.photo_files import needs_exiftool, tagged
@@ -55,7 +54,7 @@ def test_the_command_serves_real_models(tmp_path):
             other = post(server, files={"photo": jpeg(0), "article": LEAD.encode()}, data={"model": "multimodal"})
             named = post(server, files={"photo": ruth}, data={"article": LEAD})
             cleared = post(server, "/page/caption", files={"photo": ruth}, data={"article": LEAD, "people": ""})
-            checked = post(server, "/page/check", data={"article": LEAD, "caption": "Barack Obama waves."})
+            checked = post(server, "/page/check", data={"article": LEAD, "caption": "Angela Merkle waves."})
         finally:
             process.terminate()
     assert (answer.json()["model"], answer.json()["caption"]) == ("rules", LEAD)
@@ -63,7 +62,9 @@ def test_the_command_serves_real_models(tmp_path):
     assert other.json()["model"] == "multimodal" and other.json()["caption"] not in ("", LEAD)
     assert {"text": "Ruth Okafor", "sentence": None, "source": "metadata"} in named.json()["names"]
     assert cleared.json()["caption"] == LEAD
-    assert checked.json()["names"] == [{"text": "Barack Obama", "sentence": None, "source": None}]
+    (wrong,) = [claim for claim in checked.json()["claims"] if claim["verdict"] == "contradicted"]
+    assert "Merkle" in wrong["text"] and "Merkel" in wrong["suggestion"]
+    assert "supported" in {claim["verdict"] for claim in answer.json()["claims"]}
 
 
 def test_a_headline_alone_gets_a_warning_from_the_route_and_is_refused_on_the_page(server):
@@ -74,10 +75,64 @@ def test_a_headline_alone_gets_a_warning_from_the_route_and_is_refused_on_the_pa
 
 def test_facts_and_a_style_reach_the_model(server, model):
     facts = {"place": "Bern", "date": "May 1", "credit": "Bo Wu", "note": "at the gate"}
-    data = {"article": LEAD, "people": ["Ann Lee; Zoë Ng", "Tom Ray"], "style": "wire", **facts}
+    data = {"article": LEAD, "people": ["Ann Lee; Zoë Ng", "Tom Ray"], "style": "wire", "language": "de", **facts}
     answer = post(server, files={"photo": jpeg(0)}, data=data).json()
-    assert model.calls[-1] == (Story("", LEAD), Facts(("Ann Lee", "Zoë Ng", "Tom Ray"), **facts), "wire")
-    assert set(answer) == {"model", "caption", "names", "raw", "alt_text", "warnings"}
+    options = {"style": "wire", "language": "de", "examples": ()}
+    assert model.calls[-1] == (Story("", LEAD), Facts(("Ann Lee", "Zoë Ng", "Tom Ray"), **facts), options)
+    assert set(answer) >= {"model", "caption", "names", "raw", "alt_text", "warnings", "claims", "suggested_people"}
+
+
+def test_the_route_uses_the_desks_roster_and_credit_and_refuses_an_unknown_code():
+    model, roster = FakeCaptioner(), Roster.read(b"code,name,team\nh23,Ann Lee,Elmford\n")
+    with serving(Desk({"m": model}, roster=roster, credit="Elm Post")) as server:
+        known, unknown = (
+            post(server, files={"photo": jpeg(0)}, data={"article": LEAD, "people": code}) for code in ("h23", "h99")
+        )
+        spent = post(server, files={"photo": jpeg(0)}, data={"article": "The quota ran out."})
+    assert known.json()["caption"] == "Ann Lee waves in Berlin."
+    assert (model.calls[0][1].roles, model.calls[0][1].credit) == ((("Ann Lee", "Elmford"),), "Elm Post")
+    assert unknown.status_code == 400 and "no code h99" in unknown.json()["error"]
+    assert spent.status_code == 502
+
+
+def test_a_check_does_not_wait_for_a_caption():
+    model = FakeCaptioner(turns=0)
+    with serving(Desk({"m": model})) as server, ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(post, server, files={"photo": jpeg(0)}, data={"article": LEAD})
+        while not model.calls:
+            time.sleep(0.01)
+        checked = post(server, "/page/check", data={"article": LEAD, "caption": "Angela Merkel waves."})
+        assert checked.json()["claims"][0]["verdict"] == "supported" and not writing.done()
+        model.turns.release()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "wanted", "expected"),
+    [
+        ("logo.svg", b"<svg><text>Elm Post</text></svg>", "", "no photo that newscap reads"),
+        ("clip.mp4", b"\0\0\0\x18ftypmp42", "photo", "no photo that newscap reads"),
+        ("team.csv", b"code,name\nh23,Ann Lee\n", "photo", "If it is the roster"),
+        ("team.csv", b"code,name\nh23,Ann Lee\n", "", '{"roster"'),
+        ("team.txt", "h23\tAnn Lee\r\nh4\tBo Wu\r\n".encode("utf-16"), "", '{"roster"'),
+        ("story.txt", b"\tAnn Lee won.\n\tBo Wu lost.\n", "", '{"story"'),
+    ],
+)
+def test_a_file_is_taken_only_for_what_it_is(server, name, content, wanted, expected):
+    assert expected in post(server, "/page/open", files={"file": (name, content)}, data={"wanted": wanted}).text
+
+
+@pytest.mark.parametrize(
+    ("caption", "expected"),
+    [
+        ("TAM waves.", ["Tam Orlo"]),
+        ("A boy waves, 555-0199.", ["555-0199"]),
+        ("Jo Orlo waves. Embargo until noon.", ["EMBARGO until noon"]),
+        ("Jo Orlo waves in a tam. Donors can call 555-0100.", []),
+    ],
+)
+def test_words_that_are_held_back_are_found_in_a_caption(caption, expected):
+    facts = Facts(("Tam Orlo", "Jo Orlo"), note="Cell 555-0199. Do not name Tam.", instructions="EMBARGO until noon")
+    assert leaks(facts, caption) == expected
 
 
 @pytest.mark.parametrize(
@@ -122,14 +177,13 @@ def test_a_request_is_refused_by_its_headers_alone(server, header, status):
 
 def test_requests_take_turns_and_too_many_are_refused(monkeypatch):
     monkeypatch.setattr(guards, "MAX_REQUESTS", 3)
-    model = FakeCaptioner()
-    model.may_answer.clear()
+    model = FakeCaptioner(turns=0)
     with serving(Desk({"m": model})) as server, ThreadPoolExecutor(4) as pool:
         sent = [pool.submit(post, server, files={"photo": jpeg(0)}, data={"article": LEAD}) for _ in range(4)]
         refused = next(as_completed(sent)).result()
         time.sleep(0.3)  # in which a second job would start, if one could
         started = len(model.calls)
-        model.may_answer.set()
+        model.turns.release(3)
         assert sorted(each.result().status_code for each in sent) == [200, 200, 200, 503]
     assert started <= 1 and "busy" in refused.json()["error"]
 
@@ -142,14 +196,3 @@ def test_an_upload_that_stops_is_dropped_in_one_line(server, monkeypatch, capsys
     assert connection.getresponse().status == 408
     connection.close()
     assert len(capsys.readouterr().err.splitlines()) == 1 and not caplog.records
-
-
-def test_approving_again_replaces_a_caption_and_keeps_the_answer_out_of_the_note(tmp_path):
-    story, facts = Story("", LEAD), Facts(credit="Bo Wu", note="Ann waves")
-    for seed, caption in ((0, "First try."), (1, "Other."), (0, "Ann waves. (Bo Wu)")):
-        Corrections(tmp_path).add(jpeg(seed), ".jpg", story, facts, caption, "")
-    images = json.loads((tmp_path / "approved.jsonl").read_text())["images"]
-    assert [(image["caption"], image["note"]) for image in images] == [("Other.", "Ann waves"), ("Ann waves.", "")]
-    (tmp_path / "approved.jsonl").write_text('{"id": 1}\n')
-    with pytest.raises(NewscapError, match="line 1: this newscap did not write"):
-        Corrections(tmp_path)

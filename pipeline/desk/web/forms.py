@@ -10,7 +10,7 @@ from starlette.requests import Request
 from ...core.errors import NewscapError
 from ...reading.extraction.page import MAX_BYTES
 
-MAX_PARTS = 500
+MAX_PARTS = 2000  # the page downloads up to 500 photos at once, each with two sidecars
 MAX_SHORT_TEXT = 10_000  # characters of a field that is not the article
 
 
@@ -23,12 +23,12 @@ class Form:
     def has(self, name: str) -> bool:
         return name in self._data
 
-    def texts(self, name: str) -> list[str]:
+    def texts(self, name: str, longest: int = MAX_SHORT_TEXT) -> list[str]:
         """Each value of a short field."""
         values = self._data.getlist(name)
-        texts = [value.strip() for value in values if isinstance(value, str) and len(value) <= MAX_SHORT_TEXT]
+        texts = [value.strip() for value in values if isinstance(value, str) and len(value) <= longest]
         if len(texts) < len(values):
-            raise NewscapError(f"send `{name}` as text, of up to {MAX_SHORT_TEXT:,} characters")
+            raise NewscapError(f"send `{name}` as text, of up to {longest:,} characters")
         return texts
 
     def text(self, name: str) -> str:
@@ -44,6 +44,9 @@ class Form:
         if not (files := self.files(name)):
             raise NewscapError(f"send a form with the file `{name}`")
         return files[0].file.read()
+
+    def optional_file(self, name: str) -> bytes | None:
+        return self.file(name) if self.has(name) else None
 
     def text_or_file(self, name: str) -> str | bytes:
         value = self._data.get(name, "")

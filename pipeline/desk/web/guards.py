@@ -12,8 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...core.progress import say
 
-MAX_UPLOAD_MB = 50
-MAX_DOWNLOAD_MB = 2000  # all the photos of a story, which pass through files on disk
+MAX_UPLOAD_MB = 250  # a medium-format camera's RAW has about 200
+MAX_DOWNLOAD_MB = 2000  # the photos of one archive, which pass through files on disk
 MAX_REQUESTS = 32
 SILENT_SECONDS = 60
 DOWNLOAD_PATH = "/page/photos.zip"

@@ -3,7 +3,7 @@
 import signal
 import socket
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.staticfiles import StaticFiles
 
-from ...core.errors import NewscapError
+from ...core.errors import NewscapError, StopBatch
 from ...core.progress import say
 from ...core.story import Facts
+from ..intake import PhotoWithKnownFacts, read_facts
 from . import page_routes
 from .forms import Form, read_form
 from .guards import Guard, refusal
@@ -24,16 +25,18 @@ from .workroom import FACT_FIELDS, STORY_FIELDS, Desk, facts_in, story_in
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 
 
-def _answer(desk: Desk, form: Form, facts: Facts) -> dict[str, Any]:
-    story = story_in(form)
-    result = desk.caption(form, form.file("photo"), story, facts)
+def _answer(desk: Desk, form: Form, given: Facts) -> dict[str, Any]:
+    story, photo = story_in(form), form.file("photo")
+    facts = desk.roster_for(form).apply(read_facts(photo, given))
+    result = desk.caption(form, PhotoWithKnownFacts(photo), story, replace(facts, credit=facts.credit or desk.credit))
     doubts = [] if story.body else ["The article is empty, so the caption was written from its headline alone."]
     return {**asdict(result), "warnings": [*result.warnings, *doubts]}
 
 
 async def _caption(request: Request) -> dict[str, Any]:
     desk: Desk = request.app.state.desk
-    async with read_form(request, ["photo", *STORY_FIELDS, "model", "style", *FACT_FIELDS], ["people"]) as form:
+    fields = ["photo", *STORY_FIELDS, "model", "style", "language", "roster", *FACT_FIELDS]
+    async with read_form(request, fields, ["people"]) as form:
         if not form.files("photo") or not form.has("article"):
             raise NewscapError("send a form with the file `photo`, and `article` as text or a file")
         label, facts = desk.label(form), facts_in(form)
@@ -45,7 +48,7 @@ async def _explain(request: Request, error: Exception) -> Response:
         return refusal(error.detail, error.status_code)
     if isinstance(error, OSError):
         return refusal(f"the server could not write or read a file ({error.strerror})", 500)
-    return refusal(str(error), 400)
+    return refusal(str(error), 502 if isinstance(error, StopBatch) else 400)
 
 
 def build_app(desk: Desk, host: str) -> FastAPI:

@@ -33,11 +33,11 @@ class Town(NamedTuple):
     longitude: float
     population: int
 
-    def takes_in(self, other: "Town", margin: float = 0) -> bool:
+    def takes_in(self, other: "Town") -> bool:
         """Whether the other may be a district of this one. A city of a million reaches some 12 km."""
         east = (self.longitude - other.longitude) * math.cos(math.radians(self.latitude))
         kilometres = 111 * math.hypot(self.latitude - other.latitude, east)
-        return kilometres - margin <= max(2, 0.012 * math.sqrt(self.population))
+        return kilometres <= max(2, 0.012 * math.sqrt(self.population))
 
 
 def place_key(name: str) -> str:

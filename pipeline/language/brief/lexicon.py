@@ -20,8 +20,6 @@ INITIALLED_TITLES = {
     "cfo": "chief financial officer",
     "coo": "chief operating officer",
     "cto": "chief technology officer",
-    "acp": "assistant commissioner of police",
-    "dcp": "deputy commissioner of police",
     "dci": "detective chief inspector",
     "gp": "family doctor",
     "mep": "member of the european parliament",
@@ -54,10 +52,6 @@ def _person_nouns() -> dict[str, PersonNoun]:
     for group, words in _MORE_NOUNS.items():
         nouns |= {word: nouns.get(word, PersonNoun(group))._replace(group=group) for word in words.split()}
     return nouns
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 def plain(word: str) -> str:
@@ -99,8 +93,7 @@ def is_title(word: str) -> bool:
 
 def is_courtesy(word: str) -> bool:
     """As "Ms" and "Herr", which say nothing of who someone is."""
-    is_listed = "salutation" in _readings(plain(word)) and plain(word) not in ("goodman", "master")
-    return is_listed or plain(word) in ("alhaji", "alhaja", "hajia", "shri", "smt", "datuk")
+    return "salutation" in _readings(plain(word)) and plain(word) not in ("goodman", "master")
 
 
 def is_particle(word: str) -> bool:

@@ -1,7 +1,6 @@
 """What a word's clause is about: the scene in the photo, or something that happened at another time."""
 
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..brief import Person
@@ -87,16 +86,14 @@ def follows_another_event(token: "Token") -> bool:
     return any(each.lower_ in _ELSEWHEN for each in token.doc[token.sent.start : token.i])
 
 
-def stems(tokens: Iterable["Token"]) -> set[str]:
-    """Of those words that say what a passage is about, cut so that "organise" and "organizer" are one."""
-    words = (token for token in tokens if token.is_alpha and not token.is_stop and not token.like_num)
-    lemmas = (token.lemma_.lower() for token in words if token.pos_ in ("NOUN", "VERB", "ADJ", "PROPN"))
-    return {lemma.removesuffix("ing").removesuffix("e")[:6] for lemma in lemmas}
+def _stem(lemma: str) -> str:
+    return lemma.lower().removesuffix("ing").removesuffix("e")[:6]
 
 
-@lru_cache(maxsize=16384)
-def topic_words(span: "Span") -> frozenset[str]:
-    return frozenset(stems(span))
+def topic_words(span: "Span") -> set[str]:
+    """The stems of the words that say what a passage is about."""
+    words = (token for token in span if token.is_alpha and not token.is_stop and not token.like_num)
+    return {_stem(token.lemma_) for token in words if token.pos_ in ("NOUN", "VERB", "ADJ", "PROPN")}
 
 
 def parties(verb: "Token", referent: Referent) -> list[set[object]]:

@@ -11,7 +11,7 @@ from ..brief import Sentence
 from ..brief.days import When, days_called
 from ..brief.written_dates import WrittenDate, find_dates, weekday_name
 from .claim import Claim, Words
-from .clauses import follows_another_event, is_of_the_scene, is_past, is_planned, parties, stems, topic_words, verb_of
+from .clauses import follows_another_event, is_of_the_scene, is_past, is_planned, parties, topic_words, verb_of
 from .parsed_caption import ParsedCaption
 
 if TYPE_CHECKING:
@@ -72,29 +72,23 @@ def _other_day_of_event(said: WrittenDate, span: "Span", caption: ParsedCaption)
         return None
     if re.search(r"\b(?:to|until|and|through) $", span.doc.text[: span.start_char]):
         return None  # the end of a span of time
-    event, others = stems([verb]), []
+    event, others = topic_words(verb.doc[verb.i : verb.i + 1]), []
     for told, sentence in _story_dates(caption):
         agrees = _agree(said, told, caption.brief.story_date)
         if agrees and event <= topic_words(sentence.span):
             return None
         told_verb = verb_of(_span(told, sentence.span).root)
-        if agrees is False and told_verb is not None and stems([told_verb]) == event:
+        if (
+            agrees is False
+            and told_verb is not None
+            and topic_words(told_verb.doc[told_verb.i : told_verb.i + 1]) == event
+        ):
             mine, theirs = parties(verb, caption.referent), parties(told_verb, caption.brief.referent)
             pairs = [(one, other) for one, other in zip(mine, theirs, strict=True) if one and other]
             # "The plant opened" and "they opened the plant" are one event.
             is_same = all(one & other for one, other in pairs) if pairs else set().union(*mine) & set().union(*theirs)
             others += [(told, sentence)] if is_same else []
     return others[0] if others and event else None
-
-
-def _other_day_of_noun(said: WrittenDate, caption: ParsedCaption) -> tuple[str, str] | None:
-    """ "Friday's final", where the story has "Saturday's final". Gives that day and its sentence."""
-    event = _span(said, caption.doc[:]).root.head.lemma_
-    for told, sentence in _story_dates(caption):
-        day = _span(told, sentence.span).root
-        if told.weekday is not None and day.dep_ == "poss" and day.head.lemma_ == event:
-            return sentence.text[told.start : told.end], sentence.text
-    return None
 
 
 def _against_the_photo(said: WrittenDate, caption: ParsedCaption) -> bool | None:
@@ -141,15 +135,7 @@ def _check(said: WrittenDate, is_dated: bool, caption: ParsedCaption) -> Claim:
             reason, brief.facts.date or _in_words(When.of(day)), right
         )
     told = next((each for date, each in _story_dates(caption) if _agree(said, date, brief.story_date)), None)
-    is_possessor = text[said.end :].startswith(("'s", "’s"))
-    if is_possessor and not told and not is_photos and (named := _other_day_of_noun(said, caption)):
-        return words.contradicted(f"The story says {named[0]}.", named[1], named[0])
-    # "Friday's final" may be any event's day, so it is the photo's only if the story has nothing on that day.
-    is_loose = (
-        (told or re.search(r"\b(?:ahead|before|for)\b", text[: said.start]))
-        if is_possessor
-        else _NOT_ITS_DAY.search(text[: said.start])
-    )
+    is_loose = _NOT_ITS_DAY.search(text[: said.start]) or text[said.end :].startswith(("'s", "’s"))
     is_modifier = (
         span.end < len(span.doc)
         and span.root.dep_ in ("compound", "nummod", "nmod")

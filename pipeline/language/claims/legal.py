@@ -162,20 +162,10 @@ def _check(said: _Step, told: list[_Step], words: Words) -> Claim:
             if same
             else words.unverified(_doubt(name))
         )
-    offence = set(_offences(_rest_of_clause(said.span)))
     opposite = [step for step in done if step.status in _SHUT_OUT_BY.get(said.status, ())]
-    # Convicted on one count and cleared on another: the offence decides.
-    if any(
-        step.status == said.status and offence & set(_offences(step.span.sent)) for step in told if step.person is None
-    ):
-        opposite = [step for step in opposite if offence & set(_offences(_rest_of_clause(step.span)))]
-    opposite = [
-        step
-        for step in opposite
-        if offence & set(_offences(step.span.sent))
-        or not re.search(r"\b(?:separate|other|second|lesser) (?:count|charge)", step.span.sent.text)
-    ]
     if same:
+        # Convicted on one count and cleared on another: the offence decides.
+        offence = set(_offences(_rest_of_clause(said.span)))
         is_other_count = (
             opposite
             and offence & set(_offences(_rest_of_clause(opposite[0].span)))
@@ -216,11 +206,7 @@ def _doubt(name: str) -> str:
 
 
 def _rest_of_clause(span: "Span") -> "Span":
-    stops = (
-        token.i
-        for token in span.doc[span.end : span.sent.end]
-        if token.lower_ in (",", ";", "but", "after") or (token.dep_ == "conj" and token.tag_ in ("VBD", "VBN"))
-    )
+    stops = (token.i for token in span.doc[span.end : span.sent.end] if token.lower_ in (",", ";", "but", "after"))
     return span.doc[span.start : next(stops, span.sent.end)]
 
 

@@ -68,10 +68,6 @@ def _is_renamed(mention: Mention, person: Person, brief: Brief) -> bool:
         return False
     if re.search(rf"\b{re.escape(name_parts(person.name)[0])}\b", doc.text) or mention.name in brief.story.body:
         return False
-    if (
-        parts[0].isupper() and len(parts[0]) > 1 and not mention.name.isupper()
-    ) or f"{parts[0]} {person.name}" in brief.story.body:
-        return False  # a title that no dictionary has
     if brief.facts.people:
         return person in brief.shown
     return not any((noun := person_noun(token.lemma_)) and noun.group == "kin" for token in doc)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from ...core.errors import NewscapError
 from ..brief import Person, Sentence
-from ..brief.lexicon import word_set
 from ..text.normalise import uncased
 from . import entailment
 from .claim import Claim, left_out
@@ -23,12 +22,10 @@ if TYPE_CHECKING:
 # Each line is a matter that can turn out two ways. The words are lemmas.
 _MATTERS = [
     "win victory winner winning beat defeat triumph champion elect reelect retain hold clinch advance qualify unseat "
-    "oust upset victorious prevail overcome thrash edge succeed | lose loss loser losing concede eliminate draw tie "
-    "runner relegate",
+    "oust upset victorious | lose loss loser losing concede eliminate draw tie runner relegate",
     "pass passage approve approval adopt enact ratify uphold grant accept sign back support endorse agree allow "
-    "legalize legalise confirm favor favour welcome clear authorize authorise ahead green permission | reject "
-    "rejection defeat veto block fail overturn strike deny "
-    "refuse oppose dismiss scrap ban repeal withdraw against decline quash table postpone throw spurn shelve axe halt",
+    "legalize legalise confirm favor favour welcome | reject rejection defeat veto block fail overturn strike deny "
+    "refuse oppose dismiss scrap ban repeal withdraw against decline quash table postpone",
     "rise grow growth increase gain climb jump surge soar raise double expand boost profit rally widen hire add "
     "| fall drop decline decrease shrink cut plunge slump tumble lower reduce halve slide loss sink narrow eliminate",
     "survive survivor rescue alive recover escape unharmed unhurt uninjured safe save spare stable injure wound "
@@ -38,15 +35,64 @@ _MATTERS = [
     "succeed success successful positive settle reach contain | failure negative collapse unsuccessful",
 ]
 _SIDES = [[frozenset(side.split()) for side in matter.split("|")] for matter in _MATTERS]
-_EVERYDAY = word_set(
-    "hold sign back pass rise fall climb jump raise drop cut open close leave start return keep stay remain find add "
-    "draw tie strike table welcome support reach save lower slide sink end fire block continue rally advance against "
-    "body late safe launch complete allow accept double narrow escape rescue recover grow clear throw edge"
+_EVERYDAY = frozenset(
+    [
+        "hold",
+        "sign",
+        "back",
+        "pass",
+        "rise",
+        "fall",
+        "climb",
+        "jump",
+        "raise",
+        "drop",
+        "cut",
+        "open",
+        "close",
+        "leave",
+        "start",
+        "return",
+        "keep",
+        "stay",
+        "remain",
+        "find",
+        "add",
+        "draw",
+        "tie",
+        "strike",
+        "table",
+        "welcome",
+        "support",
+        "reach",
+        "save",
+        "lower",
+        "slide",
+        "sink",
+        "end",
+        "fire",
+        "block",
+        "continue",
+        "rally",
+        "advance",
+        "against",
+        "body",
+        "late",
+        "safe",
+        "launch",
+        "complete",
+        "allow",
+        "accept",
+        "double",
+        "narrow",
+        "escape",
+        "rescue",
+        "recover",
+        "grow",
+    ]
 )  # these mostly describe the scene, unless they are in the past tense
 _CONTEST = 0  # its line above. There the same word contradicts, if it is said of the other side
 _PRIZES = ("seat", "election", "race", "title", "final", "match", "vote", "primary", "runoff", "contest")
-_WISHES = word_set("hope want wish urge call demand seek try aim fear campaign fight ask bid")
-_VERDICTS = (0, 1, 5)  # a claim that is "won" was not "dismissed"
 _PREMISES = 3
 _SURE = 0.9
 _BORNE_OUT = 0.5
@@ -61,12 +107,6 @@ def _matters(token: "Token") -> set[tuple[int, int]]:
 def _tells_an_outcome(token: "Token") -> bool:
     if not _matters(token) or (token.pos_ == "PROPN" and not token.is_sent_start) or token.text == "left":
         return False
-    if any(above.lemma_ in _WISHES for above in token.ancestors) or (
-        token.lower_ == "ahead" and token.doc[token.i - 1].text != "-"
-    ):
-        return False
-    if token.lower_ == "green":
-        return token.doc[token.i + 1 : token.i + 2].text == "light"
     if not {token.lemma_.lower(), token.lower_} & _EVERYDAY:
         return token.tag_ != "VB" or token.head.tag_ != "NN"  # not "a bill to ban it"
     if token.pos_ == "NOUN":
@@ -83,12 +123,10 @@ def _tells_an_outcome(token: "Token") -> bool:
 def _turns_otherwise(token: "Token", sentence: Sentence) -> bool:
     """Whether the sentence has a word that could overturn this one. The model alone is too ready to contradict."""
     for matter, way in _matters(token):
-        kindred = _VERDICTS if matter in _VERDICTS else (matter,)
-        ways = {other_way for word in sentence.span for other, other_way in _matters(word) if other in kindred}
+        ways = {other_way for word in sentence.span for other, other_way in _matters(word) if other == matter}
         is_negated = any(word.dep_ == "neg" or word.lower_ in ("no", "none") for word in [*sentence.span, *token.sent])
         is_contest = matter == _CONTEST and not any(child.dep_ == "dobj" and child.like_num for child in token.children)
-        has_score = is_contest and re.search(r"\d[-–]\d", sentence.text)
-        if 1 - way in ways or has_score or (way in ways and (is_negated or is_contest)):
+        if 1 - way in ways or (way in ways and (is_negated or is_contest)):
             return True
     return False
 
@@ -127,23 +165,6 @@ def _other_result(token: "Token", caption: ParsedCaption) -> Sentence | None:
         ):
             return told[0][0]
     return None
-
-
-def _as_a_result(noun: "Token") -> str:
-    """ "The Hawks' narrow win over the Owls" as "The Hawks beat the Owls", which the model reads far better."""
-    owners = [child for child in noun.children if child.dep_ == "poss" and child.pos_ != "PRON"]
-    rivals = [
-        each for child in noun.children if child.lower_ in ("over", "against", "to", "by") for each in child.rights
-    ]
-    if noun.pos_ != "NOUN" or noun.lemma_ not in ("win", "victory", "triumph", "loss", "defeat") or not owners:
-        return ""
-    owner, *others = (noun.doc[each.left_edge.i : each.i + 1].text for each in [owners[0], *rivals[:1]])
-    has_lost = noun.lemma_ in ("loss", "defeat")
-    return (
-        f"{owner} {'lost to' if has_lost else 'beat'} {others[0]}."
-        if others
-        else f"{owner} {'lost' if has_lost else 'won'}."
-    )
 
 
 def _statement(token: "Token", caption: ParsedCaption) -> str:
@@ -196,7 +217,7 @@ def _statement(token: "Token", caption: ParsedCaption) -> str:
 
 def _bearing_on(token: "Token", statement: str, caption: ParsedCaption) -> list[Sentence]:
     """The sentences that share most with the clause: its rare words, its people, and the matter that it settles."""
-    passages = caption.brief.passages
+    passages, matters = caption.brief.passages, {matter for matter, _ in _matters(token)}
     topics = [topic_words(each.span) for each in passages]
     wanted = {stem for stem in topic_words(token.sent) if stem in statement.lower()}
     rarity = {
@@ -209,9 +230,7 @@ def _bearing_on(token: "Token", statement: str, caption: ParsedCaption) -> list[
             sum(rarity[stem] for stem in wanted & topics[index])
             + sum(passages[index] in each.sentences for each in people) / 2
         )
-        settles = (shared and _turns_otherwise(token, passages[index])) or (
-            shared and any(_matters(token) & _matters(word) for word in passages[index].span)
-        )
+        settles = shared and any(matter in matters for word in passages[index].span for matter, _ in _matters(word))
         return shared + bool(settles)
 
     scores = sorted(((bearing(index), -index) for index in range(len(passages))), reverse=True)
@@ -230,7 +249,7 @@ def check_outcomes(caption: ParsedCaption, settled: list[Claim]) -> Iterator[Cla
     """`settled` are the other checks' claims. A clause in which they found a fault is not read again."""
     statements: dict[str, Token] = {}
     for token in filter(_tells_an_outcome, caption.doc):
-        statements.setdefault(_as_a_result(token) or _statement(token, caption), token)
+        statements.setdefault(_statement(token, caption), token)
     for statement, token in list(statements.items())[:_PREMISES]:
         words = caption.words(caption.doc[token.i : token.i + 1], "outcome")
         if any(claim.verdict == "contradicted" and claim.text in statement for claim in settled):
