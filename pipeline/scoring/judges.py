@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from ..core.devices import choose_device
 from ..core.files import digest
-from ..core.hub_models import LOCAL, load_weights, loading, model_folder
+from ..core.hub_files import model_folder
+from ..core.hub_models import HubModel
 from ..core.parts import Parts
 from ..core.records import IMAGES
 from ..core.tables import Row, Table, chunks, folder_digest
@@ -26,12 +27,8 @@ _CLIPSCORE_SCALE = 2.5  # Hessel et al. (2021), who chose it to stretch CLIP's c
 @torch.inference_mode()
 def same_meaning(name: str, captions: list[str], references: list[str]) -> Callable[[int, int], float]:
     """With a model's name bound, a Likeness: the cosine of a sentence encoder's mean vectors."""
-    import transformers  # takes seconds
-
-    folder = model_folder(name)
-    with loading(name, "a sentence encoder"):
-        tokeniser = transformers.AutoTokenizer.from_pretrained(folder, **LOCAL)
-        network = load_weights(transformers.AutoModel, folder, torch.float32, unused="pooler.")
+    model = HubModel(name, "a sentence encoder")
+    tokeniser, network = model.tokeniser(), model.network("AutoModel", dtype="float32", unused="pooler.")
 
     def embed(texts: list[str]) -> Tensor:
         sums = []
