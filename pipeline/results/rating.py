@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -82,10 +82,32 @@ def _read_sheet(path: Path, items: dict[str, Any]) -> _Returned:
     return _Returned(path, next(filter(None, names), ""), ratings)
 
 
+def _one_per_rater(returned: list[_Returned]) -> tuple[list[_Returned], list[str]]:
+    """A rater who began a second sheet, as in another browser, has both counted, as one. Returns warnings too."""
+    joined: dict[str | int, _Returned] = {}
+    warnings = []
+    for number, sheet in enumerate(returned):
+        if not (first := joined.get(sheet.rater)):
+            joined[sheet.rater or number] = sheet
+            continue
+        shared, same = (
+            first.ratings.keys() & sheet.ratings.keys(),
+            f"{sheet.path} and {first.path} have the same `rater`",
+        )
+        if len(shared) == min(len(first.ratings), len(sheet.ratings)):
+            raise NewscapError(
+                f"{same}, and one answers every question that the other does: give only that rater's latest file. "
+                "If they are two people's, change the name in one"
+            )
+        joined[sheet.rater] = replace(first, ratings=first.ratings | sheet.ratings)
+        warnings.append(
+            f"{same}, and count as one sheet. Of the {len(shared):,} questions in both, {sheet.path} decides."
+        )
+    return list(joined.values()), warnings
+
+
 def _check_different_raters(first: _Returned, second: _Returned) -> str | None:
     """A file saved again, or half-way, would count as a second rater who always agrees. Returns any warning."""
-    if first.rater and first.rater == second.rater:
-        raise NewscapError(f"{second.path} and {first.path} have the same `rater`: give only that rater's latest file")
     shared = first.ratings.keys() & second.ratings.keys()
     equal = sum(first.ratings[key] == second.ratings[key] for key in shared)
     is_copy = first.ratings == second.ratings or equal == len(shared) >= _TELLING_RATINGS
@@ -130,8 +152,9 @@ def summarise_sheets(folder: Path, sheets: list[Path]) -> dict[str, Any]:
     if not (folder / KEY_FILE).is_file():
         raise NewscapError(f"{folder} has no {KEY_FILE}: give the folder that `newscap rate export` wrote")
     key = KEY.read(folder / KEY_FILE)
-    returned = [_read_sheet(path, key["items"]) for path in sheets]
-    warnings = [warning for pair in combinations(returned, 2) if (warning := _check_different_raters(*pair))]
+    files = [_read_sheet(path, key["items"]) for path in sheets]
+    returned, warnings = _one_per_rater(files)
+    warnings += [warning for pair in combinations(returned, 2) if (warning := _check_different_raters(*pair))]
     ratings: dict[str, dict[str, list[int]]] = {criterion: defaultdict(list) for criterion in CRITERIA}
     for sheet in returned:
         for (item, criterion), rating in sheet.ratings.items():
@@ -150,9 +173,14 @@ def summarise_sheets(folder: Path, sheets: list[Path]) -> dict[str, Any]:
         criterion: ordinal_alpha([items[item] for item in sorted(items)]) for criterion, items in ratings.items()
     }
     return {
-        "raters": len(sheets),
+        "raters": len(returned),
         "captions": len(key["items"]),
         "rated": len({item for items in ratings.values() for item in items}),
+        "sheets": [
+            {"file": str(each.path), "answers": len(each.ratings), "questions": len(key["items"]) * len(CRITERIA)}
+            for each in files
+        ],
+        "scales": CRITERIA,
         "systems": systems,
         "agreement": agreement,
         "warnings": warnings,
