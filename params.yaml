@@ -195,6 +195,7 @@ evaluate:
 report:
   against: null
   gallery: 12
+  checked_photos: 100
 
 runtime:
   workers: null

@@ -311,6 +311,7 @@ evaluate:
 report:
   against: null
   gallery: 12
+  checked_photos: 500
 
 runtime:
   workers: null

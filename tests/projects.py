@@ -35,7 +35,7 @@ def shrunk(params):
     params["crawl"] = {}
     params["split"] = {"val": 0.2, "test": 0.2}
     params["bpe"] = {"pieces": 300}
-    params["report"] = {"gallery": 3}
+    params["report"] = {"gallery": 3, "checked_photos": 0}
     params["evaluate"] = {"meteor": False}
     params["runtime"] = {"workers": 1, "device": "cpu"}
     params["vocab"].update(vectors="spacy", min_count=1)

@@ -1,12 +1,13 @@
 import json
+import re
+import shlex
 import subprocess
-import sys
-from contextlib import chdir
+from contextlib import chdir, suppress
 
 import numpy as np
+import psutil
 import pytest
 from bs4 import BeautifulSoup
-from dvc.repo import Repo
 from typer.testing import CliRunner
 
 from pipeline.cli.app import app
@@ -18,7 +19,7 @@ from pipeline.scoring import statistics
 from pipeline.scoring.statistics import COLUMNS, seeds_test, student_tail
 from stages.common import Params
 from stages.validate import find_faults
-from tests.projects import ROOT, commit, read_yaml, shrunk, write_yaml
+from tests.projects import ROOT, read_yaml, shrunk, write_yaml
 
 
 def articles(ciders):
@@ -108,54 +109,85 @@ def test_the_lock_file_tells_of_an_unfinished_run_and_of_a_changed_corpus():
     assert _settings(stages)["content of mine"] == "1234567"
 
 
+RECIPE = ROOT / "docs" / "research" / "compare-systems.md"
+# In place of every stage but the first: it reads the corpus, and writes what `evaluate` would.
 SCORING = f"""
-import json, pathlib, re, numpy, safetensors.numpy
-seed = int(re.search(r"seed: (.)", open("params.yaml").read())[1])
-for name, score in (("lead", 10), ("gru", 20 + 2 * seed)):
+import json, pathlib, numpy, safetensors.numpy
+from ruamel.yaml import YAML
+params = YAML(typ="safe").load(pathlib.Path("params.yaml"))
+lead = float(pathlib.Path("corpus", "lead.txt").read_text())
+trained = 20 + 2 * params["seed"] + 10 * (params["models"]["multimodal"]["dropout"] == 0.3)
+for name, score in (("lead", lead), ("multimodal", trained)):
     (folder := pathlib.Path("results", name)).mkdir(parents=True)
-    saved = dict(format="results", version=1, protocol="uncased", scores=dict(cider=score, val_cider=score))
+    saved = dict(format="results", version=2, scores=dict(cider=score, val_cider=score), **{REPORT})
     (folder / "scores.json").write_text(json.dumps(saved))
     rows = [dict(photo_id=key, article_id=key, reference=key) for key in "abcd"]
     (folder / "test.jsonl").write_text("\\n".join(map(json.dumps, rows)))
     parts = numpy.ones((4, 1, {len(COLUMNS)}))
     parts[:, 0, 1] = score
     safetensors.numpy.save_file(dict(parts=parts), folder / "parts.safetensors")
-pathlib.Path("reports").mkdir(exist_ok=True)
-json.dump(dict(format="report", version=1, systems=["lead", "gru"], **{REPORT}), open("reports/scores.json", "w"))
 """
 
 
-def test_commits_experiments_and_the_workspace_make_one_table(tmp_path):
-    """The project has one stage, which writes what the real ones do."""
-    for command in ("init -q", "config user.name a", "config user.email a@localhost"):
-        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
-    (tmp_path / "score.py").write_text(SCORING)
-    stage = {"cmd": f'"{sys.executable}" score.py', "deps": ["score.py"], "params": [{"params.yaml": None}]}
-    stage["outs"] = ["results/lead", "results/gru", {"reports/scores.json": {"cache": False}}]
-    write_yaml(tmp_path / "dvc.yaml", {"stages": {"validate": stage}})
-    write_yaml(tmp_path / "params.yaml", {"seed": 1, "runtime": {"workers": 1}})
-    with chdir(tmp_path), Repo.init() as repo:
-        commit(tmp_path)
-        repo.reproduce()
-        commit(tmp_path)
-        repo.experiments.run(params=["seed=2", "runtime.workers=2"], name="second")
-        write_yaml(tmp_path / "params.yaml", {"seed": 3})
-        repo.reproduce()
-        printed = CliRunner().invoke(app, ["compare", "HEAD", "second", "workspace"], catch_exceptions=False).stdout
-    assert "24.00 ± 2.00" in printed and "-14.00 [-19.0, -9.0]" in printed
-    assert "| gru | 3 | 24.00 ± 2.00 |" in (tmp_path / "reports" / "comparison.md").read_text(encoding="utf-8")
-    assert r"gru & 3 & 24.00 $\pm$ 2.00" in (tmp_path / "reports" / "comparison.tex").read_text()
-    page = BeautifulSoup((tmp_path / "reports" / "comparison.html").read_bytes(), "lxml")
-    assert "A <b>&" in page.h1.text and "22.00, 24.00, 26.00" in page.text
-    (group,) = json.loads((tmp_path / "reports" / "comparison.json").read_bytes())["groups"]
-    assert group["revisions"] == {"HEAD": 1, "second": 2, "workspace": 3}
+def make_tiny(project):
+    """The project keeps its own git and DVC settings, params.yaml, and the step that finds the corpus from a queue."""
+    (project / "corpus" / "lead.txt").write_text("10")
+    (project / "stages" / "report.py").write_text(SCORING)
+    real = read_yaml(project / "dvc.yaml")["stages"]
+    validate = {**real["validate"], "cmd": "python -m stages.own_files && echo > valid"}
+    report = {**real["report"], "deps": ["valid", "${corpus.path}", "stages"], "metrics": []}
+    stages = {
+        "validate": validate | {"deps": ["stages"], "outs": ["valid"]},
+        "report": report | {"outs": ["results/lead", "results/multimodal"]},
+    }
+    write_yaml(project / "dvc.yaml", {"stages": stages})
 
+
+@pytest.fixture(scope="module")
+def recipe(tmp_path_factory):
+    """The manual's recipe, run line by line. Gives the project, and what the last line printed."""
+    folder, printed = tmp_path_factory.mktemp("recipe"), ""
+    for line in re.search(r"```sh\n(.*?)```", RECIPE.read_text(encoding="utf-8"), re.DOTALL)[1].splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "cd":
+            make_tiny(folder := folder / arguments[0])
+        elif program == "newscap":
+            with chdir(folder):
+                printed = CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+        else:
+            # The queue's worker outlives the command, and would hold a pipe open.
+            subprocess.run([program, *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    for process in psutil.process_iter(["cwd", "cmdline"]):
+        if process.info["cwd"] == str(folder.resolve()) and "queue-worker" in (process.info["cmdline"] or []):
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+    return folder, printed
+
+
+@pytest.mark.xdist_group("recipe")
+def test_the_recipe_sets_a_change_against_its_baseline_over_three_seeds(recipe):
+    project, printed = recipe
+    assert "24.00 ± 2.00" in printed and "34.00 ± 2.00" in printed and "-10.00 [-14.5, -5.5]" in printed
+    table = (project / "reports" / "comparison.md").read_text(encoding="utf-8")
+    assert "| multimodal (models.multimodal.dropout=0.3) | 3 | 34.00 ± 2.00 |" in table and "| lead | 1 |" in table
+    assert r"& 3 & 24.00 $\pm$ 2.00" in (project / "reports" / "comparison.tex").read_text()
+    page = BeautifulSoup((project / "reports" / "comparison.html").read_bytes(), "lxml")
+    assert "A <b>&" in page.h1.text and "22.00, 24.00, 26.00" in page.text
+    baseline, _ = json.loads((project / "reports" / "comparison.json").read_bytes())["groups"]
+    assert baseline["revisions"] == {"HEAD": 1, "base-1": 2, "base-2": 3}
+
+
+@pytest.mark.xdist_group("recipe")
+def test_what_cannot_be_compared_is_explained(recipe, tmp_path):
+    project, _ = recipe
+    assert read_revision(project, "workspace").results["lead"].scores["cider"] == 10
     for name, message in (("third", "no git revision"), ("HEAD~1", "has no dvc.lock")):
         with pytest.raises(NewscapError, match=message):
+            read_revision(project, name)
+    subprocess.run(["git", "clone", "-q", project, tmp_path], check=True)
+    for name in ("HEAD", "workspace"):
+        with pytest.raises(NewscapError, match="not in DVC's cache"):
             read_revision(tmp_path, name)
-    (tmp_path / ".dvc" / "cache").rename(tmp_path / "gone")
-    with pytest.raises(NewscapError, match="not in DVC's cache"):
-        read_revision(tmp_path, "second")
 
 
 def test_repeats_that_change_no_caption_are_warned_of(tmp_path, capsys):

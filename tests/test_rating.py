@@ -144,27 +144,93 @@ def test_a_kit_of_the_first_version_is_summarised(tmp_path):
     assert summarise_sheets(tmp_path, [tmp_path / "a.csv"])["systems"]["lead"]["overlap"]["mean"] == 4
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")
-def test_rating_on_the_page_survives_a_reload_and_is_summarised(exported, tmp_path):
+def test_two_halves_of_one_raters_work_count_as_one_sheet(exported, tmp_path):
     folder, key = exported
+    for file, name, items in (("a.csv", "Ann", list(key)[:10]), ("b.csv", "ann", list(key)[8:])):
+        (tmp_path / file).write_text("item,overlap,rater\n" + "".join(f"{item},3,{name}\n" for item in items))
+    result = summarise_sheets(folder, [tmp_path / "a.csv", tmp_path / "b.csv"])
+    assert (result["raters"], result["rated"], result["agreement"]["overlap"]) == (1, 18, None)
+    printed = format_ratings(result)
+    assert all(part in printed for part in ("descriptiveness, 1 to 3", "3.00 [3.0, 3.0] n=6", "10 of 72 answers"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("no Chromium on PATH")
     with sync_playwright() as playwright:
         flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=flags).new_page()
-        page.goto((folder / "for-raters" / "photos.html").as_uri())
-        page.get_by_label("Your name").fill('=Zoë "Z", Jr')
-        page.get_by_role("button", name="Start").click()
-        page.get_by_label("One error").first.check()
-        page.get_by_role("button", name="Next").click()
-        page.get_by_label("Explains the photo").first.check()
-        page.reload()
-        expect(page.get_by_role("heading", name="Photo 2 of 6")).to_be_visible()
-        expect(page.get_by_label("Explains the photo").first).to_be_checked()
-        with page.expect_download() as download:
-            page.get_by_role("button", name="Save my ratings").click()
-        download.value.save_as(saved := tmp_path / "zoe.csv")
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+
+
+@pytest.fixture
+def start(browser, exported):
+    """Opens the kit as a rater, in a new tab of one browser or in a given tab."""
+
+    def open_as(name, tab=None):
+        tab = tab or context.new_page()
+        tab.goto((exported[0] / "for-raters" / "photos.html").as_uri())
+        expect(tab.get_by_label("Your name")).to_be_visible()
+        tab.get_by_label("Your name").fill(name)
+        tab.get_by_label("Your name").press("Enter")
+        return tab
+
+    with browser.new_context() as context:
+        yield open_as
+
+
+def saved_by(tab, path):
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Save my ratings").click()
+    download.value.save_as(path)
+    return path
+
+
+def test_rating_on_the_page_survives_a_reload_and_is_summarised(exported, start, tmp_path):
+    folder, key = exported
+    page = start('=Zoë "Z", Jr')
+    page.get_by_label("One error").first.check()
+    page.get_by_role("button", name="Next").click()
+    page.get_by_label("Explains the photo").first.check()
+    page.reload()
+    expect(page.get_by_role("heading", name="Photo 2 of 6")).to_be_visible()
+    expect(page.get_by_label("Explains the photo").first).to_be_checked()
+    saved = saved_by(page, tmp_path / "zoe.csv")
+    expect(page.locator("#saved")).to_contain_text("6 of 6 photos still have unanswered questions")
     assert cells(saved)[1][-1] == '\'=Zoë "Z", Jr'
     items, result = list(key.values()), summarise_sheets(folder, [saved])
     assert result["rated"] == 2 and result["systems"][items[0]["systems"][0]]["grammaticality"]["mean"] == 4
     assert result["systems"][items[3]["systems"][0]]["descriptiveness"]["mean"] == 3
     with pytest.raises(NewscapError, match="the same `rater`"):
         summarise_sheets(folder, [saved, saved])
+
+
+def test_raters_who_share_a_browser_keep_their_own_sheets(start, tmp_path):
+    ann, bo = start("Ann"), start("Bo")
+    bo.get_by_label("Two errors").first.check()
+    ann.get_by_label("One error").first.check()
+    assert cells(saved_by(ann, tmp_path / "a.csv"))[1][2:] == ["4", "", "", "", "Ann"]
+    assert cells(saved_by(bo, tmp_path / "b.csv"))[1][2:] == ["3", "", "", "", "Bo"]
+    again = start(" ann", tab=bo)
+    expect(again.get_by_label("One error").first).to_be_checked()
+    again.get_by_role("button", name="Clear").click()
+    expect(ann.get_by_label("One error").first).not_to_be_checked()
+    assert cells(saved_by(again, tmp_path / "c.csv"))[1][2:] == ["", "", "", "", "Ann"]
+
+
+def test_a_double_click_on_next_answers_nothing_and_the_end_lists_the_gaps(start):
+    page = start("Ann")
+    for number in range(2, 7):
+        page.get_by_role("button", name="Next").dblclick()
+        expect(page.get_by_role("heading", name=f"Photo {number} of 6")).to_be_visible()
+        expect(page.locator("input:checked")).to_have_count(0)
+    expect(page.get_by_text("6 of 6 photos still have unanswered questions: 1, 2, 3, 4, 5, 6.")).to_be_visible()
+
+
+def test_answers_that_an_earlier_page_kept_in_the_browser_are_found(exported, start):
+    page = start("Bo")
+    earlier = {"rater": "Ann", "photo": 0, "ratings": {f"{next(iter(exported[1]))} grammaticality": "4"}}
+    page.evaluate(
+        "kept => localStorage.setItem(localStorage.key(0), kept)", json.dumps({"rater": "Ann", "sheets": [earlier]})
+    )
+    expect(start("Ann", tab=page).get_by_label("One error").first).to_be_checked()

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 
 import numpy as np
@@ -12,6 +13,7 @@ from pipeline.results.index import write_index
 from pipeline.results.rating_kit import export_sheets
 from pipeline.results.samples import marked
 from pipeline.results.score_tables import write_tables
+from pipeline.results.terminal import format_table
 from pipeline.results.words import answer, describe
 from pipeline.scoring.diagnostics import breakdowns, name_diagnostics, shuffle_cost
 from pipeline.scoring.predictions import read_predictions, write_predictions
@@ -105,6 +107,7 @@ def test_the_page_is_self_contained_and_shows_what_icecap_read(icecap):
     assert all(
         part in titles for part in ("Okazaki's Figure 3", "ICECAP's Figure 3", "Figure 4", "retrieve.vse", "icecap_m")
     )
+    assert "The headline counts as sentence 1" in soup.text
     bodies = " ".join(row["body"] + row["headline"] for row in corpus_rows(icecap.data / "corpus")[0])
     read = [item.text for item in soup.select("details li")]
     assert read and all(sentence in bodies for sentence in read)
@@ -121,6 +124,8 @@ def test_no_table_is_cut_off_on_a_laptop_or_on_a4(icecap):
             shown.set_viewport_size({"width": width, "height": 900})
             excess = "tables => tables.map(table => table.offsetWidth - table.parentElement.clientWidth)"
             assert max(shown.eval_on_selector_all("table", excess)) <= 1, media
+            folded = shown.eval_on_selector_all("details li", "items => items.map(item => item.checkVisibility())")
+            assert set(folded) == {media == "print"}
 
 
 @pytest.fixture
@@ -133,7 +138,7 @@ def results(yang, tmp_path):
 
 
 def test_users_text_stays_text(yang, results, tmp_path):
-    report = gather(yang.data / "corpus", results, ["lead", "headline"], ReportSettings())
+    report = gather(yang.data / "corpus", results, ["lead", "headline"], ReportSettings(checked_photos=0))
     report["corpus"]["name"] = NASTY
     write_tables(report, tmp_path)
     for copy in ("index.html", "again.html"):
@@ -155,7 +160,7 @@ def test_users_text_stays_text(yang, results, tmp_path):
 
 def test_the_page_opens_with_its_answer_and_tells_no_data_from_zero(yang, tmp_path):
     results = yang.folder / "results"
-    report = gather(yang.data / "corpus", results, ["headline", "lead", "multimodal"], ReportSettings())
+    report = gather(yang.data / "corpus", results, ["headline", "lead", "multimodal"], ReportSettings(checked_photos=0))
     ciders = sorted(system["scores"]["cider"] for system in report["systems"].values())
     assert report["best"]["lead"]["difference"] == pytest.approx(ciders[-1] - ciders[-2], abs=1e-5)
     report["systems"]["lead"]["scores"]["wrong_person"] = 0.0
@@ -167,9 +172,36 @@ def test_the_page_opens_with_its_answer_and_tells_no_data_from_zero(yang, tmp_pa
     table = soup.select_one("#diagnostics + div")
     column = [title.text for title in table.thead("th")].index("Wrong person, %")
     assert [row(["th", "td"])[column].text for row in table.tbody("tr")] == ["no data", "0.00", "no data"]
+    shuffled = [title.text for title in table.thead("th")].index("CIDEr, photos shuffled")
+    assert [row(["th", "td"])[shuffled].text for row in table.tbody("tr")][:2] == ["sees no photo"] * 2
+    ticks = [float(tick.text) for tick in soup.select(".axis span")]
+    assert ticks[0] == 0 and ticks[-1] >= ciders[-1] and "a tagger's guess" in soup.text
     assert "It copies the headline." in soup.text and "It reads the article and the photo." in soup.text
     bodies = {" ".join(row["body"].split()) for row in corpus_rows(yang.data / "corpus")[0]}
     assert soup.select_one("article blockquote").text in bodies
+
+
+def test_the_checkers_share_stands_beside_that_of_the_references(yang, tmp_path):
+    for system in ("lead", "headline"):
+        shutil.copytree(yang.folder / "results" / system, tmp_path / "results" / system)
+    rows = read_predictions(path := tmp_path / "results" / "lead" / "test.jsonl")
+    misspelt = [row | {"caption": re.sub(r"^(\w+ \w+)(\w)", r"\1\2\2", row["reference"])} for row in rows[:2]]
+    write_predictions(path, [*misspelt, *rows[2:]])
+    report = gather(yang.data / "corpus", tmp_path / "results", ["lead", "headline"], ReportSettings())
+    found = report["contradicted"]
+    assert found["systems"]["lead"] == {
+        "captions": 2,
+        "percent": pytest.approx(200 / len(rows)),
+        "kinds": {"spelling": 2},
+    }
+    assert found["systems"]["headline"]["captions"] == found["references"]["captions"] == 0
+    assert "of the references, 0.00" in format_table(report)
+
+    report = gather(yang.data / "corpus", tmp_path / "results", ["lead"], ReportSettings(checked_photos=3))
+    write_index(report, yang.data, tmp_path / "results", 0, tmp_path / "index.html")
+    table = page(tmp_path / "index.html").select_one("#contradicted + div")
+    assert [cell.text for cell in table("tr")[-1]] == ["The references", "0.0", "0 of 3", "-"]
+    assert f"checker, and no person's, on a seeded sample of 3 of the {len(rows)}" in table.find_next("p").text
 
 
 @pytest.mark.parametrize(

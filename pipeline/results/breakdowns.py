@@ -54,7 +54,8 @@ def bar_tables(systems: dict[str, Any]) -> list[Bars]:
     step = 100 // COVERAGE_BINS
     tables = [
         Bars(
-            "The percent of the references' names that a system wrote, for the commonest types",
+            "The percent of the references' names that a system wrote, for the commonest types. "
+            "A name's type is a tagger's guess",
             [(NAME_TYPES.get(label, label), f"{found['names']:,} names") for label, found in types.items()],
             {
                 name: [system["entity_recall_by_type"].get(label, {}).get("recall") for label in types]

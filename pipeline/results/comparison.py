@@ -13,8 +13,10 @@ from ..core.settings import suggestion
 from ..scoring.statistics import seeds_test
 from .gathering import rounded
 from .html_pages import write_page
+from .labels import TITLES, p_value, setting, shown_metrics, with_deviation, with_interval
+from .paper_tables import beside_published, paper_tables
+from .printed_tables import PrintedTable, write_for_print
 from .revisions import Result, Revision
-from .score_tables import TITLES, p_value, setting, shown_metrics, with_interval, write_latex, write_markdown
 
 COMPARISON = Format("comparison", 1)
 
@@ -135,7 +137,7 @@ def compare_revisions(revisions: list[Revision], against: str | None) -> dict[st
         {key for group in groups for key, _ in group[0].settings.items() ^ groups[0][0].settings.items()}
     )
     comparison = {
-        **{key: revisions[0].report[key] for key in ("corpus", "split", "protocol")},
+        **revisions[0].measured_on,
         "groups": [
             {
                 "revisions": {revision.name: revision.seed for revision in group},
@@ -150,11 +152,6 @@ def compare_revisions(revisions: list[Revision], against: str | None) -> dict[st
     return rounded(comparison, 7)
 
 
-def _with_deviation(system: dict[str, Any], metric: str) -> str:
-    mean = with_interval(system["scores"].get(metric), None)
-    return f"{mean} ± {system['deviations'][metric]:.2f}" if metric in system["deviations"] else mean
-
-
 def _text_rows(comparison: dict[str, Any]) -> list[list[str]]:
     """The table, with its header first."""
     metrics = shown_metrics(comparison)
@@ -162,7 +159,7 @@ def _text_rows(comparison: dict[str, Any]) -> list[list[str]]:
     for label, system in comparison["systems"].items():
         test = system["against"].get("cider")
         difference = with_interval(test["difference"], test["interval"]) if test else "-"
-        means = (_with_deviation(system, metric) for metric in metrics)
+        means = (with_deviation(system, metric) for metric in metrics)
         tested = ["base", "-"] if label == comparison["against"] else [difference, p_value(test)]
         rows.append([label, str(system["runs"]), *means, *tested])
     return rows
@@ -185,8 +182,7 @@ def format_comparison(comparison: dict[str, Any]) -> str:
 def write_comparison(comparison: dict[str, Any], folder: Path) -> None:
     rows = _text_rows(comparison)
     note = " ".join([f"{setting(comparison)}.", _legend(comparison), *comparison["notes"]])
-    write_markdown(folder / "comparison.md", rows, note)
-    write_latex(folder / "comparison.tex", rows, note)
+    write_for_print(folder / "comparison", [PrintedTable(rows[0], {"": rows[1:]}, note), *paper_tables(comparison)])
     COMPARISON.write(folder / "comparison.json", comparison)
-    about = {"setting": setting(comparison), "legend": _legend(comparison)}
+    about = {"setting": setting(comparison), "legend": _legend(comparison), "beside": beside_published(comparison)}
     write_page(folder / "comparison.html", "comparison.html", comparison=comparison, rows=rows, **about)

@@ -12,16 +12,18 @@ from ..core.settings import Section
 from ..scoring.predictions import read_predictions
 from ..scoring.scores import PARTS_FILE, RESULTS, SCORES_FILE, Scores
 from ..scoring.statistics import by_article, intervals, paired_test, read_parts
+from .contradictions import contradictions
 
 REPORT = Format("report", 1)
 # Few, so that `dvc exp show` stays readable.
 HEADLINE_METRICS = ("val_cider", "cider", "bleu4", "meteor", "rouge_l", "entity_f1")
-_SHARED = ("format", "version", "protocol", "split", "corpus", "retrieval", "curves", "model_sha256")
+_SHARED = ("format", "version", "protocol", "tagger", "split", "corpus", "retrieval", "curves", "model_sha256")
 
 
 class ReportSettings(Section):
     against: str | None = None
     gallery: int = Field(default=12, ge=0, le=500)
+    checked_photos: int = Field(default=100, ge=0)
 
 
 def idle_repeats(system: dict[str, Any]) -> str | None:
@@ -82,12 +84,15 @@ def gather(corpus: Path, results: Path, systems: list[str], settings: ReportSett
         "corpus": {key: value for key, value in CORPUS.read(corpus / CORPUS_SUMMARY).items() if key not in _SHARED},
         "split": saved[against]["split"],
         "protocol": saved[against]["protocol"],
+        "tagger": saved[against].get("tagger"),
         "against": against,
         "best": _best(saved, sums),
         "systems": {name: entry(name) for name in systems},
         "retrieval": merged("retrieval"),
         "curves": merged("curves"),
     }
+    if settings.checked_photos:
+        report["contradicted"] = contradictions(corpus, results, systems, settings.checked_photos)
     return rounded(report, 7)
 
 

@@ -3,15 +3,24 @@
 from pathlib import Path
 from typing import Any
 
+from matplotlib.ticker import MaxNLocator
+
 from ..reading.corpus.audit import LABELS
 from .breakdowns import bar_tables
 from .figures import draw_figures
 from .html_pages import write_page
-from .published import PUBLISHED
+from .labels import TITLES, p_value, setting, shown_metrics
+from .paper_tables import beside_published, names_table, other_published
 from .samples import draw_samples, marked
-from .score_tables import TITLES, p_value, setting, shown_metrics
+from .score_tables import contradicted_table
 from .terminal import notes
-from .words import DIAGNOSTICS, TERMS, answer, describe
+from .words import DIAGNOSTICS, HEADLINE_IS_FIRST, TERMS, answer, describe, why_not_shuffled
+
+
+def _cider_ticks(systems: dict[str, Any]) -> list[float]:
+    """Round numbers from 0 to past the highest interval."""
+    highest = max(system["intervals"].get("cider", [0, 0])[1] for system in systems.values())
+    return list(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(0, highest or 1))
 
 
 def write_index(report: dict[str, Any], data: Path, results: Path, gallery: int, path: Path) -> None:
@@ -39,12 +48,17 @@ def write_index(report: dict[str, Any], data: Path, results: Path, gallery: int,
         diagnostic_terms={key: DIAGNOSTICS[key] for key in measured},
         bar_tables=bar_tables(systems),
         metrics={metric: TITLES[metric] for metric in shown_metrics(report)},
-        widest=max((system["intervals"].get("cider", [0, 0])[1] for system in systems.values()), default=0) or 1,
+        ticks=_cider_ticks(systems),
+        not_shuffled={name: why_not_shuffled(system) for name, system in systems.items()},
+        headline_is_first=HEADLINE_IS_FIRST,
         p_value=p_value,
         notes=notes(report),
         audit={label: report["corpus"][key] for key, label in LABELS.items() if report["corpus"].get(key) is not None},
         figures=draw_figures(report),
         samples=draw_samples(data, results, list(systems), gallery, seed=0),
         marked=marked,
-        published=PUBLISHED,
+        beside=beside_published(report),
+        contradicted=contradicted_table(report),
+        names_table=names_table(report),
+        published=other_published(report),
     )

@@ -14,16 +14,21 @@ from dvc.api import DVCFileSystem
 from dvc.exceptions import DvcException, NotDvcRepoError
 from dvc.repo import Repo
 from dvc.scm import RevError
+from dvc_data.index import DataIndexDirError
 from ruamel.yaml import YAML
 
 from ..core.errors import NewscapError, first_line
 from ..core.files import digest, file_digest
 from ..scoring.scores import PARTS_FILE, RESULTS, SCORES_FILE
 from ..scoring.statistics import by_article, read_parts
-from .gathering import REPORT
 
 WORKSPACE = "workspace"  # DVC's name for the files as they are now
 _CHANGE_NO_SCORE = ("runtime", "report")
+_MEASURED_ON = ("corpus", "split", "protocol", "tagger")
+_NOT_CACHED = (
+    "it is not in DVC's cache, which git does not copy. If the project has a remote, run `dvc pull --all-commits` or "
+    "`dvc exp pull`; if not, run `dvc repro` and compare `workspace`"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Revision:
     name: str
     seed: int
     settings: dict[str, str]  # all but the seed, by dotted key, with digests of the code and of the user's files
-    report: dict[str, Any]
+    measured_on: dict[str, Any]  # the corpus, the split, the protocol and its tagger
     results: dict[str, Result]
 
 
@@ -57,10 +62,11 @@ def _was_interrupted(stages: dict[str, Any]) -> bool:
     """The first stage notes the settings and the code as a run starts, and the last one as it ends."""
 
     def noted(stage: dict[str, Any]) -> dict[str, Any]:
-        return stage["params"]["params.yaml"] | {file["path"]: file["md5"] for file in stage["deps"]}
+        return stage["params"]["params.yaml"] | {f"file {file['path']}": file["md5"] for file in stage["deps"]}
 
-    start = noted(stages["validate"])
-    end = noted(stages["report"]) if "report" in stages else {}
+    if "report" not in stages:
+        return True
+    start, end = noted(stages["validate"]), noted(stages["report"])
     return any(start[key] != end[key] for key in start.keys() & end.keys())
 
 
@@ -88,31 +94,36 @@ def _result(folder: Path) -> Result:
     )
 
 
+def _systems(stages: dict[str, Any]) -> list[str]:
+    """In the order in which they ran. dvc.lock also keeps the stages of systems that were removed since."""
+    params = stages["validate"]["params"]["params.yaml"]
+    current = {f"results/{name}": name for name in [*params["systems"], *(params.get("outside") or {})]}
+    written = (out["path"] for stage in stages.values() for out in stage.get("outs", []))
+    return [current[path] for path in written if path in current]
+
+
 def _read(name: str, files: DVCFileSystem, scratch: Path) -> Revision:
     def fetch(path: str, remedy: str) -> Path:
         try:
             content = files.read_bytes(f"/{path}")
-        except FileNotFoundError:
+        except (FileNotFoundError, DataIndexDirError):  # the cache may lack even a folder's list of files
             raise NewscapError(f"{name} has no {path}: {remedy}") from None
         (scratch / path).parent.mkdir(parents=True, exist_ok=True)
         (scratch / path).write_bytes(content)
         return scratch / path
 
-    unfinished = "it must be a finished run, with dvc.lock and reports/ in git"
-    stages = YAML(typ="safe").load(fetch("dvc.lock", unfinished))["stages"]
-    if _was_interrupted(stages):
-        raise NewscapError(f"{name} has results from before its latest settings or code: finish its `dvc repro`")
-    settings = _settings(stages)
-    report = REPORT.read(fetch("reports/scores.json", unfinished))
-    results = {}
-    for system in report["systems"]:
+    lock = YAML(typ="safe").load(fetch("dvc.lock", "run `dvc repro`, then `git add --all` and commit"))
+    stages = lock.get("stages") or {}
+    if "validate" not in stages or _was_interrupted(stages) or not (systems := _systems(stages)):
+        raise NewscapError(f"{name} has no results for its latest settings and code: finish its `dvc repro`")
+    for system in systems:
         for file in (SCORES_FILE, PARTS_FILE, "test.jsonl"):
-            fetch(
-                f"results/{system}/{file}", "it is not in DVC's cache; run `dvc pull --all-commits` or `dvc exp pull`"
-            )
-        results[system] = _result(scratch / "results" / system)
+            fetch(f"results/{system}/{file}", _NOT_CACHED)
+    results = {system: _result(scratch / "results" / system) for system in systems}
+    saved = RESULTS.read(scratch / "results" / systems[0] / SCORES_FILE)
+    settings = _settings(stages)
     seed = int(settings.pop("seed"))
-    return Revision(name, seed, settings, report, results)
+    return Revision(name, seed, settings, {key: saved.get(key) for key in _MEASURED_ON}, results)
 
 
 def read_revision(project: Path, name: str) -> Revision:

@@ -6,8 +6,8 @@ import pandas as pd
 
 from ..reading.corpus.split import split_notes
 from .gathering import idle_repeats
-from .score_tables import TITLES, p_value, setting, with_interval
-from .words import DIAGNOSTICS, answer
+from .labels import ALL_TITLES, TITLES, p_value, setting, with_interval
+from .words import DIAGNOSTICS, HEADLINE_IS_FIRST, answer
 
 
 def _format_recall(name: str, recall: dict[str, Any]) -> str:
@@ -17,7 +17,7 @@ def _format_recall(name: str, recall: dict[str, Any]) -> str:
         for way in ("retrieved", "first", "random") if kind in recall else ():
             rows[f"{kind.replace('_', ' ')} in the {way} k"] = {k: recall[kind][way][int(k) - 1] for k in ranks}
     table = pd.DataFrame(rows).T.add_prefix("k=").to_string(float_format="{:.1f}".format)
-    return f"Retriever {name}: recall in percent on test\n{table}"
+    return f"Retriever {name}: recall in percent on test\n{table}\n{HEADLINE_IS_FIRST}"
 
 
 def format_scores(result: dict[str, Any]) -> str:
@@ -34,17 +34,26 @@ def format_scores(result: dict[str, Any]) -> str:
 
 
 def format_ratings(result: dict[str, Any]) -> str:
+    def cell(rated: dict[str, Any]) -> str:
+        return f"{with_interval(rated['mean'], rated['interval'])} n={rated['captions']:,}"
+
     rows = {
-        name: {criterion: with_interval(rated["mean"], rated["interval"]) for criterion, rated in criteria.items()}
+        name: {criterion: cell(rated) for criterion, rated in criteria.items()}
         for name, criteria in result["systems"].items()
     }
     rows["agreement (alpha)"] = {
         criterion: with_interval(alpha, None) for criterion, alpha in result["agreement"].items()
     }
-    heading = f"Mean ratings with 95% intervals. Sheets: {result['raters']}. "
-    heading += f"Captions rated: {result['rated']:,} of {result['captions']:,}"
-    table = pd.DataFrame(rows).T.to_string(na_rep="-")
-    return "\n".join([heading, table, *(f"Warning: {warning}" for warning in result["warnings"])])
+    titles = {criterion: f"{criterion}, 1 to {len(levels)}" for criterion, levels in result["scales"].items()}
+    table = pd.DataFrame(rows).T.reindex(columns=list(titles)).rename(columns=titles).to_string(na_rep="-")
+    lines = [
+        f"Raters: {result['raters']}. Captions rated: {result['rated']:,} of {result['captions']:,}",
+        *(f"  {sheet['file']}: {sheet['answers']:,} of {sheet['questions']:,} answers" for sheet in result["sheets"]),
+        table,
+        "Each cell is a mean, its 95% interval and the number of captions rated. Higher is better.",
+        "Alpha is 1 where raters always agree, and 0 where they agree only by chance.",
+    ]
+    return "\n".join([*lines, *(f"Warning: {warning}" for warning in result["warnings"])])
 
 
 def format_table(report: dict[str, Any]) -> str:
@@ -52,10 +61,16 @@ def format_table(report: dict[str, Any]) -> str:
     scores = pd.DataFrame([system["scores"] for system in systems.values()], index=list(systems))
     table = scores.reindex(columns=list(TITLES)).dropna(axis="columns", how="all").rename(columns=TITLES)
     table["p"] = [p_value(system["against"].get("cider")) for system in systems.values()]
+    legends = [f"p: the paired test of CIDEr against {report['against']}"]
+    if found := report.get("contradicted"):
+        table["Contradicted"] = [found["systems"][name]["percent"] for name in systems]
+        legends.append(
+            f"Contradicted: the percent of {found['photos']:,} captions that the checker says the story contradicts; "
+            f"of the references, {found['references']['percent']:.2f}"
+        )
     recalls = (_format_recall(name, recall["test"]) for name, recall in report["retrieval"].items())
-    legend = f"p: the paired test of CIDEr against {report['against']}"
     text = table.to_string(float_format="{:.2f}".format, na_rep="-")
-    remarks = "\n".join([legend, *notes(report)])
+    remarks = "\n".join([*legends, *notes(report)])
     return "\n\n".join([*recalls, f"{setting(report)}\n{text}", " ".join(answer(report)), remarks])
 
 
@@ -69,7 +84,7 @@ def notes(report: dict[str, Any]) -> list[str]:
             absences.setdefault(absence, []).append(name)
     for (metric, reason), names in absences.items():
         which = "" if len(names) == len(systems) else f" for {', '.join(names)}"
-        title = DIAGNOSTICS[metric][0].removesuffix(", %") if metric in DIAGNOSTICS else TITLES.get(metric, metric)
+        title = DIAGNOSTICS[metric][0].removesuffix(", %") if metric in DIAGNOSTICS else ALL_TITLES.get(metric, metric)
         lines.append(f"No {title}{which}: {reason}")
     lines += [f"In {name}, {idle}" for name, system in systems.items() if (idle := idle_repeats(system["system"]))]
     for kind, reasons in corpus["dropped"].items():

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from .score_tables import p_value
+from .labels import p_value
 
 TERMS = {
     "cider": "The main score. It counts the phrases that a caption shares with the reference, and rare ones such as "
-    "names count most. The most is 1,000; on real news the two papers' models reach 26 and 44.",
+    "names count most. The most is 1,000; on GoodNews, published models reach 13 to 95.",
     "val_cider": "CIDEr on the validation photos, by which settings are chosen. Other scores are on the test photos.",
     "bleu4": "How many of a caption's runs of one to four words the reference has, from 0 to 100.",
     "meteor": "Words shared with the reference, counting stems and synonyms, from 0 to 100.",
@@ -37,10 +37,15 @@ DIAGNOSTICS = {
         "How well a caption fits its photo, by an image-text model and with no reference, as in CLIPScore.",
     ),
     "names_per_caption": ("Names per caption", "How many different names a caption has."),
-    "wrong_person": ("Wrong person, %", "Captions that name a person whom the reference does not. Lower is better."),
+    "wrong_person": (
+        "Wrong person, %",
+        "Captions that name a person whom the reference does not. Lower is better. A tagger says which names are "
+        "people's, and the few that it misses are not counted.",
+    ),
     "unsupported_names": ("Unsupported names, %", "Names that the article does not contain. Lower is better."),
     "coverage_ne": ("Coverage_NE", "The percent of a reference's names whose words are in the caption."),
 }
+HEADLINE_IS_FIRST = "The headline counts as sentence 1, unless vocab.headline is false."
 NAME_TYPES = {
     "PERSON": "People",
     "NORP": "Nationalities and faiths",
@@ -115,6 +120,15 @@ def describe(result: dict[str, Any]) -> str:
     if system.get("repeats", 1) > 1:
         details.append(f"Its scores are the mean of {system['repeats']} decodings with the same weights.")
     return " ".join([opening, *details])
+
+
+def why_not_shuffled(result: dict[str, Any]) -> str | None:
+    """What stands in place of a system's scores with shuffled photos, if it was never decoded so."""
+    if "shuffled_cider" in result["scores"] or "shuffled_cider" in result["absent"]:
+        return None
+    if "model" not in result["system"]:
+        return "ran elsewhere"
+    return "always shuffled" if result["system"].get("shuffle_photos") else "sees no photo"
 
 
 def answer(report: dict[str, Any]) -> list[str]:

@@ -133,3 +133,5 @@ systems:
   biten_avg_attins: {model: biten_avg, insertion: attins, beam: 1, placeholders: avoid, repeat_names: false}
   icecap: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false}
   icecap_r: {model: icecap, insertion: match, beam: 1, placeholders: avoid, repeat_names: false, sentences: random, repeats: 3}
+
+report: {checked_photos: 100}
