@@ -73,7 +73,7 @@ class Network(nn.Module):
 
     def read(self, inputs: dict[str, Tensor], last: int, use_cache: bool) -> Any:
         """The base's output, with the logits of the `last` places alone: the vocabulary is a large part of the work."""
-        arguments = {key: value for key, value in inputs.items() if key not in ("photo", "wanted")}
+        arguments: dict[str, Any] = {key: value for key, value in inputs.items() if key not in ("photo", "wanted")}
         if not self._places_tokens_itself:
             arguments["position_ids"] = (inputs["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)
         if "photo" in inputs:
