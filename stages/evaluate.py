@@ -42,7 +42,7 @@ def main(params: Params, name: str) -> None:
     settings = params.section("evaluate", EvaluateSettings)
     evaluation = Evaluation(DATA, settings, params.runtime, resumable_state() / "judged")
     inputs = (MODELS / entry["model"], DATA / "annotate")
-    plan = PLANS / f"{entry['model']}.json"  # it stands for the family's code, even where its training is frozen
+    plan = PLANS / f"{entry['model']}.json"  # it stands for the family's code, which may be newer than its weights
     rests_on = params.fingerprint("evaluate", name) | {"plan": plan.exists() and file_digest(plan)}
     with evaluation, resumable_output(RESULTS / name, rests_on, entry, *inputs) as out:
         repeats, about = caption(params, name, evaluation)
