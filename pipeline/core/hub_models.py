@@ -1,21 +1,18 @@
 """The one loader of Hugging Face models. Each part of a model is read only when it is asked for."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import NewscapError, first_line
-from .hub_files import model_folder as model_folder
+from .hub_files import model_folder
 from .quiet import quiet_transformers
 
 if TYPE_CHECKING:
     import torch
 
 # Only what is on disk is read, and a repository's own code is never run.
-LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+_LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
 class HubModel:
@@ -79,8 +76,11 @@ class HubModel:
     def _read(self, reader: str, **options: Any) -> Any:
         import transformers  # takes seconds
 
-        with loading(self.name, self._kind):
-            return getattr(transformers, reader).from_pretrained(self.folder, **options, **LOCAL)
+        try:
+            with quiet_transformers():
+                return getattr(transformers, reader).from_pretrained(self.folder, **options, **_LOCAL)
+        except Exception as error:  # its loaders share no error type
+            raise NewscapError(f"{self.name} does not hold {self._kind}: {first_line(error)}") from error
 
     def _with_vocabulary(self, tokeniser: Any) -> Any:
         """Without its files, transformers makes a tokeniser that reads every word as unknown."""
@@ -98,17 +98,3 @@ def _layers_left_out(network: Any, report: dict[str, Any]) -> list[str]:
 
     used = {in_any_layer(key) for key in network.state_dict()}
     return [key for key in report["unexpected_keys"] if in_any_layer(key) in used]
-
-
-@contextmanager
-def loading(name: object, kind: str) -> Iterator[None]:
-    """Around calls of `from_pretrained`, whose errors share no type."""
-    try:
-        with quiet_transformers():
-            yield
-    except Exception as error:
-        raise NewscapError(f"{name} does not hold {kind}: {first_line(error)}") from error
-
-
-def load_weights(auto_class: Any, folder: Path, dtype: Any, unused: str | None = None) -> Any:
-    return HubModel(str(folder), "this model").network(auto_class.__name__, dtype, unused)
