@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 from contextlib import chdir, suppress
 
@@ -131,6 +132,9 @@ for name, score in (("lead", lead), ("multimodal", trained)):
 
 def make_tiny(project):
     """The project keeps its own git and DVC settings, params.yaml, and the step that finds the corpus from a queue."""
+    for folder in ("docs", "presets", "pipeline"):  # each experiment would copy their hundreds of files
+        shutil.rmtree(project / folder)
+    (project / "pipeline").symlink_to(ROOT / "pipeline")
     (project / "corpus" / "lead.txt").write_text("10")
     (project / "stages" / "report.py").write_text(SCORING)
     real = read_yaml(project / "dvc.yaml")["stages"]
