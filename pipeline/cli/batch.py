@@ -129,6 +129,8 @@ class Batch:
             [job.request for job in jobs if job.request],
             return_errors=True,
             style=choices.style,
+            language=choices.language,
+            examples=choices.examples,
         )
         for job, result in zip(jobs, results, strict=True):
             job.outcome = result if isinstance(result, NewscapError) else Finished(result, list(captioner.warnings))
@@ -184,7 +186,7 @@ class Batch:
     def _write(self, job: _Job, finished: Finished) -> dict[str, object]:
         """Returns what the photo's line of JSON says of the write."""
         entry, photo = job.entry, job.entry.photo()
-        if any(claim.verdict == "contradicted" for claim in getattr(finished.caption, "claims", [])):
+        if any(claim.verdict == "contradicted" for claim in finished.caption.claims):
             raise NewscapError("its story or its facts contradict the caption; correct the facts, or try --again")
         wording = hash(finished.caption.caption)
         if self._written.setdefault(os.path.realpath(str(photo)), wording) != wording:

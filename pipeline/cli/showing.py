@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -15,6 +15,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 if TYPE_CHECKING:
     from ..desk.assignments import Entry
     from ..desk.captioner import Caption
+    from ..language.claims import Claim
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")  # an article must not steer the terminal
 _SOURCES = {"given": "given", "metadata": "from the photo's file", "photo": "read in the photo"}
@@ -78,7 +79,7 @@ def failure(entry: "Entry", error: object) -> str:
     return ": ".join([*names, reason])
 
 
-def claim_lines(claim: Any) -> list[str]:
+def claim_lines(claim: "Claim") -> list[str]:
     """Only a contradiction is loud, and comes with its evidence."""
     if claim.verdict == "contradicted":
         quoted = [f"      {claim.evidence}"] if claim.evidence and claim.evidence not in claim.reason else []
@@ -89,23 +90,20 @@ def claim_lines(claim: Any) -> list[str]:
 
 def _doubts(result: "Caption", already_said: Collection[str]) -> list[str]:
     """What to read before the caption is printed. A claim that is only unverified is none of that."""
-    wrong = [claim for claim in getattr(result, "claims", []) if claim.verdict == "contradicted"]
+    wrong = [claim for claim in result.claims if claim.verdict == "contradicted"]
     warnings = [warning for warning in result.warnings if warning not in already_said]
     others = [warning for warning in warnings if not any(claim.reason in warning for claim in wrong)]
     return [*(line for claim in wrong for line in claim_lines(claim)), *(f"Warning: {warning}" for warning in others)]
 
 
 def _suggestions(result: "Caption") -> list[str]:
-    people = "; ".join(getattr(result, "suggested_people", []))
+    people = "; ".join(result.suggested_people)
     return [f"The story's likely people, for --person if they are shown: {people}"] if people else []
 
 
 def show_one(result: "Caption", already_said: Collection[str], as_json: bool) -> None:
     """Instructions come first, as an embargo must be seen before the caption is copied."""
-    for line in [
-        *(f"INSTRUCTIONS: {text}" for text in getattr(result, "instructions", [])),
-        *_doubts(result, already_said),
-    ]:
+    for line in [*(f"INSTRUCTIONS: {text}" for text in result.instructions), *_doubts(result, already_said)]:
         show(line, aside=True)
     if as_json:
         return
@@ -113,7 +111,7 @@ def show_one(result: "Caption", already_said: Collection[str], as_json: bool) ->
     lines = [f"Alt text: {result.alt_text}"]
     lines += [f"{name.text}: {_SOURCES.get(name.source) or name.sentence}" for name in result.names if name.source]
     if unverified := dict.fromkeys(
-        claim.text for claim in getattr(result, "claims", []) if claim.verdict == "unverified" and claim.text
+        claim.text for claim in result.claims if claim.verdict == "unverified" and claim.text
     ):
         lines.append(f"Not in the story or the facts: {'; '.join(unverified)}")
     for line in [*lines, *_suggestions(result)]:
@@ -122,7 +120,7 @@ def show_one(result: "Caption", already_said: Collection[str], as_json: bool) ->
 
 def show_among_many(result: "Caption", photo: str, already_said: set[str], as_json: bool) -> None:
     """The photos of one story have the same likely people, so those are said once."""
-    for text in getattr(result, "instructions", []):
+    for text in result.instructions:
         show(f"INSTRUCTIONS for {photo}: {text}", aside=True)
     if as_json:
         return
