@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from . import options
-from .options import Device, Endpoint, Settings, load_captioner, read_settings, read_style  # noqa: F401 (for serve)
+from .options import Device, Endpoint, Settings, load_captioner, read_settings
 from .write_back import Only, Overwrite, Sidecar, Write, WriteBack
 
 _REQUESTS_AT_ONCE = 4
