@@ -11,9 +11,8 @@ from ..learning.family.settings import ModelSettings, SystemSettings
 
 
 class RulesSettings(ModelSettings):
-    text: Literal["annotate"] = "annotate"
-    context: Literal["split"] | None = None
-    photos: list[Literal["split"]] = Field(default_factory=list, max_length=1)  # type: ignore[assignment]
+    context: None = None
+    photos: list[str] = Field(default_factory=list, max_length=0)
     start_from: None = None
 
 

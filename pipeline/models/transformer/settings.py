@@ -17,8 +17,7 @@ MAX_CAPTION_PIECES = 512
 
 
 class TransformerSettings(ModelSettings, TokenBatches):
-    text: Literal["bpe"] = "bpe"
-    context: Literal["split"] | None = None
+    context: None = None
     variant: Literal["multimodal", "text", "image"] = "multimodal"
     photo_keys: Literal["pooled", "grid"] = "pooled"
     width: int = Field(default=512, ge=2, le=8192)
