@@ -23,7 +23,7 @@ from pipeline.learning.shared.recurrent import training_batch
 from pipeline.learning.training.arrays import NamedBatch
 from pipeline.learning.training.task import Task
 from pipeline.learning.training.trainer import Trainer
-from pipeline.models.icecap import IcecapSettings, Network
+from pipeline.models.icecap import IcecapSettings, Network, with_listed_matches
 
 CELLS, WIDTH, WORDS, WORD_WIDTH, CAPTION_TOKENS = 49, 2048, 10_000, 300, 18
 
@@ -36,7 +36,7 @@ class _Icecap(Task[dict[str, np.ndarray]]):
         self.network = Network(settings, lexicon, WIDTH)
 
     def collate(self, examples: list[dict[str, np.ndarray]]) -> NamedBatch:
-        return training_batch(examples)
+        return with_listed_matches(training_batch(examples))
 
     def learning_rate(self, step: int) -> float:
         return 1e-4
@@ -80,10 +80,10 @@ def _forget(folder: Path) -> None:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def main() -> None:
-    options = arguments(__doc__, device="auto", stored=2048, trained=0, width=512)
+def main(argv: list[str] | None = None) -> None:
+    options = arguments(__doc__, argv, device="auto", stored=2048, trained=0, width=512)
     device = device_named(options.device)
-    slots: dict[str, Any] = {"family": "icecap", "text": "vocab", "context": "retrieve/vse", "photos": ["grid"]}
+    slots: dict[str, Any] = {"family": "icecap", "context": "retrieve/vse", "photos": ["grid"]}
     settings = IcecapSettings(**slots, width=options.width, attention_width=options.width)
     keys = Random(0).sample(range(options.stored), options.trained or (160 if device == "cpu" else options.stored))
     items = [Item(str(key), "", str(key)) for key in keys]

@@ -57,6 +57,7 @@ features:
     crop: 224
     grid: 7
     fit: whole
+    precision: auto
 
 retrieve:
   vse:
@@ -68,6 +69,7 @@ retrieve:
     warmup_epochs: 1
     decay_after: 15
     epochs: 30
+    precision: auto
 
 models:
   sat:
@@ -86,7 +88,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   att2in2:
     family: image_lstm
     variant: att2in2
@@ -103,7 +105,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   topdown:
     family: image_lstm
     variant: topdown
@@ -120,7 +122,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   ramisa:
     family: ramisa
     context: null
@@ -135,7 +137,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   biten_avg:
     family: biten
     context: null
@@ -153,7 +155,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   biten_retrieved:
     family: biten
     context: retrieve/vse
@@ -172,7 +174,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   lstm_bpe:
     family: lstm_bpe
     photos: [features/grid]
@@ -187,7 +189,7 @@ models:
     clip_norm: null
     epochs: 25
     patience: null
-    precision: 32-true
+    precision: auto
   icecap:
     family: icecap
     context: retrieve/vse
@@ -211,7 +213,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   icecap_s:
     family: icecap
     context: retrieve/vse
@@ -235,7 +237,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   icecap_g:
     family: icecap
     context: retrieve/vse
@@ -259,7 +261,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   icecap_m:
     family: icecap
     context: retrieve/vse
@@ -283,7 +285,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
 
 systems:
   sat_ctxins: {model: sat, insertion: ctxins, beam: 1, placeholders: keep}
@@ -317,6 +319,8 @@ runtime:
   workers: null
   device: auto
   devices: 1
+  strategy: ddp
+  live_curves: true
   ray_address: null
   cache_mb: 1024
   checkpoint_minutes: 10

@@ -178,6 +178,8 @@ runtime:
   workers: null
   device: auto
   devices: 1
+  strategy: ddp
+  live_curves: true
   ray_address: null
   cache_mb: 1024
   checkpoint_minutes: 10

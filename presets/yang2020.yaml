@@ -56,16 +56,19 @@ features:
     weights: IMAGENET1K_V1
     crop: 224
     grid: 1
+    precision: auto
   places:
     backbone: resnet18
     weights: places365
     crop: 224
     grid: 1
+    precision: auto
   grid:
     backbone: resnet152
     weights: IMAGENET1K_V1
     crop: 224
     grid: 7
+    precision: auto
 
 retrieve: {}
 
@@ -86,12 +89,12 @@ models:
     label_smoothing: 0.1
     learning_rate: 0.0005
     warmup_steps: 4000
-    batch_tokens: 4096
-    accumulate: 4
+    batch_tokens: 16384
+    accumulate: 1
     clip_norm: null
     epochs: 50
     patience: null
-    precision: 32-true
+    precision: auto
   transformer_image:
     family: transformer
     variant: image
@@ -112,7 +115,7 @@ models:
     clip_norm: null
     epochs: 50
     patience: null
-    precision: 32-true
+    precision: auto
   transformer_image_places:
     family: transformer
     variant: image
@@ -133,7 +136,7 @@ models:
     clip_norm: null
     epochs: 50
     patience: null
-    precision: 32-true
+    precision: auto
   multimodal:
     family: transformer
     variant: multimodal
@@ -150,12 +153,12 @@ models:
     label_smoothing: 0.1
     learning_rate: 0.0005
     warmup_steps: 4000
-    batch_tokens: 4096
-    accumulate: 4
+    batch_tokens: 16384
+    accumulate: 1
     clip_norm: null
     epochs: 50
     patience: null
-    precision: 32-true
+    precision: auto
   multimodal_places:
     family: transformer
     variant: multimodal
@@ -172,12 +175,12 @@ models:
     label_smoothing: 0.1
     learning_rate: 0.0005
     warmup_steps: 4000
-    batch_tokens: 4096
-    accumulate: 4
+    batch_tokens: 16384
+    accumulate: 1
     clip_norm: null
     epochs: 50
     patience: null
-    precision: 32-true
+    precision: auto
   multimodal_both:
     family: transformer
     variant: multimodal
@@ -194,12 +197,12 @@ models:
     label_smoothing: 0.1
     learning_rate: 0.0005
     warmup_steps: 4000
-    batch_tokens: 4096
-    accumulate: 4
+    batch_tokens: 16384
+    accumulate: 1
     clip_norm: null
     epochs: 50
     patience: null
-    precision: 32-true
+    precision: auto
   biten_avg:
     family: biten
     context: null
@@ -215,7 +218,7 @@ models:
     epochs: 25
     patience: null
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   biten_wavg:
     family: biten
     context: null
@@ -231,7 +234,7 @@ models:
     epochs: 25
     patience: null
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   biten_tbb:
     family: biten
     context: null
@@ -247,7 +250,7 @@ models:
     epochs: 25
     patience: null
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
 
 systems:
   lead: {model: rules, rule: lead}
@@ -281,6 +284,8 @@ runtime:
   workers: null
   device: auto
   devices: 1
+  strategy: ddp
+  live_curves: true
   ray_address: null
   cache_mb: 1024
   checkpoint_minutes: 10

@@ -26,6 +26,7 @@ def caption(params: Params, name: str, evaluation: Evaluation) -> tuple[list[Cap
         "system": system.model_dump(),
         "model": model.settings.model_dump(),
         "model_sha256": file_digest(folder / MODEL_FILE),
+        "decoded_in": model.decoding_precision,
         **training_record(folder, system.model, model.settings.retriever),
     }
     repeats = evaluation.caption(

@@ -13,6 +13,12 @@ def project_root() -> Path:
     return Path(os.environ.get("DVC_ROOT", "."))
 
 
+def live_curves(name: str) -> Path:
+    """Queued experiments run side by side, in copies that are deleted. So each has a folder in the project itself."""
+    is_a_copy = project_root().resolve() != Path.cwd().resolve()
+    return project_root() / "dvclive" / (os.environ.get("DVC_EXP_NAME", "") if is_a_copy else "") / name
+
+
 def resumable_state() -> Path:
     """Outside the outputs, which DVC deletes before a run; and shared with queued experiments."""
     return project_root() / ".cache"

@@ -4,7 +4,7 @@ from pipeline.core.devices import keep_freed_memory
 from pipeline.learning.retrieval.methods import parse_retriever
 from pipeline.learning.retrieval.retrieve import retrieve
 from stages.common import Params, checkpoints_folder, run
-from stages.folders import DATA
+from stages.folders import DATA, live_curves
 
 
 def main(params: Params, name: str) -> None:
@@ -16,6 +16,7 @@ def main(params: Params, name: str) -> None:
         checkpoints=checkpoints_folder(params.fingerprint("retrieve", name)),
         seed=params.seed,
         runtime=params.runtime,
+        curves=live_curves(f"retrieve.{name}"),
     )
 
 

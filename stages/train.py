@@ -5,7 +5,7 @@ from pipeline.learning.family.plan import is_current, plan_model
 from pipeline.learning.training.train_model import train_model
 from pipeline.models import parse_model
 from stages.common import Params, checkpoints_folder, run
-from stages.folders import DATA, MODELS, PLANS
+from stages.folders import DATA, MODELS, PLANS, live_curves
 
 
 def main(params: Params, name: str) -> None:
@@ -22,6 +22,7 @@ def main(params: Params, name: str) -> None:
         checkpoints=checkpoints_folder(params.fingerprint("train", name)),
         seed=params.seed,
         runtime=params.runtime,
+        curves=live_curves(name),
     )
 
 

@@ -37,7 +37,7 @@ def shrunk(params):
     params["bpe"] = {"pieces": 300}
     params["report"] = {"gallery": 3, "checked_photos": 0}
     params["evaluate"] = {"meteor": False}
-    params["runtime"] = {"workers": 1, "device": "cpu"}
+    params["runtime"] = {"workers": 1, "device": "cpu", "live_curves": False}
     params["vocab"].update(vectors="spacy", min_count=1)
     for features in params["features"].values():
         if features["backbone"].startswith("resnet"):

@@ -63,6 +63,19 @@ def different_scenes(fresh, count=3):
     return zip(*list(by_verb.values())[:count], strict=True)
 
 
+def test_auto_decodes_in_bfloat16_where_the_device_has_it(fresh, monkeypatch):
+    examples, types = [fresh.corpus[item] for item in fresh.items[:2]], set()
+    for module in fresh.model.network.modules():
+        if isinstance(module, torch.nn.Linear):
+            module.register_forward_hook(lambda _, inputs, output: types.add(output.dtype))
+    monkeypatch.setattr("pipeline.learning.training.learner.resolved_precision", lambda *_: "bf16-mixed")
+    # A model that was stored with another precision goes on writing what it did.
+    for precision, wanted in (("auto", torch.bfloat16), ("bf16-mixed", torch.float32)):
+        types.clear()
+        fresh.model.settings = fresh.model.settings.model_copy(update={"precision": precision})
+        assert all(fresh.caption(examples, beam=2, max_pieces=4)) and types == {wanted}
+
+
 def test_a_tiny_batch_is_learnt_by_heart(fresh):
     examples, references = different_scenes(fresh)
     fresh.learn(list(examples))

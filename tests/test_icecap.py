@@ -11,7 +11,7 @@ from pipeline.learning.decoding.insertion import Candidate, choose_names, cosine
 from pipeline.learning.family.cases import StoredCases
 from pipeline.learning.shared.recurrent import training_batch
 from pipeline.learning.vocab.lexicon import PLACEHOLDERS, Lexicon, Mention, Sentence
-from pipeline.models.icecap import BiLstm, IcecapSettings, Network, match_targets
+from pipeline.models.icecap import BiLstm, IcecapSettings, Network, match_targets, with_listed_matches
 from tests.projects import ROOT, read_yaml
 from tests.test_families import Fresh
 
@@ -69,7 +69,9 @@ def test_the_loss_follows_equations_2_to_11():
             name_loss -= given["matches"][step].float() @ scores(network.match, hidden, local, -1).softmax(0).log()
 
     # Five tokens; two of the three placeholders have a target.
-    torch.testing.assert_close(network(training_batch([arrays])) / 5, template_loss / 5 + 0.2 * name_loss / 2)
+    torch.testing.assert_close(
+        network(with_listed_matches(training_batch([arrays]))) / 5, template_loss / 5 + 0.2 * name_loss / 2
+    )
 
 
 def test_the_encoder_equals_a_packed_bidirectional_lstm():
@@ -90,6 +92,7 @@ def test_one_training_step_at_full_size():
     assert settings == IcecapSettings(**{key: PAPER[key] for key in stated}) and settings.context_limit == 200
     network = Network(settings, lexicon_of(32_768, 300), 2048).eval()
     batch = training_batch([example([PERSON, *range(100, 299)], [PERSON, *range(30, 60)], [(0, 0)], 49, 2048, 300)] * 4)
+    batch = with_listed_matches(batch)
     optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
     before = network(batch)
     before.backward()

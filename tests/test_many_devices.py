@@ -9,22 +9,43 @@ import sys
 from contextlib import chdir
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import load_file
 
-from pipeline.learning.training.team import own_share
+from pipeline.learning.training.team import padded_share
 from stages import train
 from stages.common import Params
-from tests.projects import write_yaml
+from tests.projects import ROOT, write_yaml
+from tests.vision_models import SIDE, tiny_qwen
 
 TRAIN = [sys.executable, "-m", "stages.train", "model"]
+# The stage, noting after each update what share of the frozen weights this process holds.
+WATCHED_TRAINING = """
+from pathlib import Path
+from torch import distributed
+from pipeline.models.vlm.model import Vlm
+from stages import common, train
+
+def learning_rate(self, step, original=Vlm.learning_rate):
+    frozen = [each for each in self.network.parameters() if not each.requires_grad]
+    held = sum(each.to_local().numel() for each in frozen) / sum(each.numel() for each in frozen)
+    Path(f"held-{distributed.get_rank()}").write_text(str(held))
+    return original(self, step)
+
+Vlm.learning_rate = learning_rate
+common.run(train.main)
+"""
 
 
 @given(st.lists(st.integers(1, 9), min_size=1, max_size=8), st.integers(1, 5))
 def test_the_shares_of_an_update_hold_each_row_once(sizes, processes):
     batches = [[(number, row) for row in range(size)] for number, size in enumerate(sizes)]
-    shares = [row for rank in range(processes) for batch in own_share(batches, rank, processes) for row in batch]
-    assert sorted(shares) == [row for batch in batches for row in batch]
+    shares = [padded_share(batches, rank, processes) for rank in range(processes)]
+    counted = [row for share, count in shares for batch in share[:count] for row in batch]
+    assert sorted(counted) == [row for batch in batches for row in batch]
+    assert len({len(share) for share, _ in shares}) == 1
 
 
 def project(folder, yang, devices):
@@ -39,7 +60,7 @@ def project(folder, yang, devices):
     model = {**yang.params["models"]["multimodal"], **steady, "epochs": 3, "batch_tokens": 250, "accumulate": 3}
     folder.mkdir(exist_ok=True)
     (folder / "data").symlink_to(yang.data)
-    runtime = {"device": "cpu", "devices": devices}
+    runtime = {"device": "cpu", "devices": devices, "live_curves": False}
     write_yaml(folder / "params.yaml", {"seed": 1, "models": {"model": model}, "runtime": runtime})
     return folder
 
@@ -111,8 +132,29 @@ def test_two_nodes_with_slurms_variables_give_the_result_of_one(yang, alone, tmp
 def test_two_processes_tune_a_vlm_as_one_does(vision, tmp_path):
     (tmp_path / "data").symlink_to(vision.data)
     params = {"seed": vision.params["seed"], "models": {"model": vision.params["models"]["vlm"]}}
-    write_yaml(tmp_path / "params.yaml", {**params, "runtime": {"device": "cpu", "devices": 2}})
+    write_yaml(tmp_path / "params.yaml", {**params, "runtime": {"device": "cpu", "devices": 2, "live_curves": False}})
     done = subprocess.run(TRAIN, cwd=tmp_path, capture_output=True, text=True, timeout=240)
     assert done.returncode == 0 and "2 x cpu" in done.stderr, done.stderr
     alone = json.loads((vision.folder / "models" / "vlm" / "history.json").read_bytes())["epochs"]
     assert history(tmp_path) == [pytest.approx(epoch, rel=5e-3) for epoch in alone]
+
+
+def test_two_processes_that_each_hold_half_of_a_vlm_tune_it_as_one_does(yang, tmp_path):
+    model = {"family": "vlm", "base": tiny_qwen(tmp_path / "qwen"), "crop": SIDE, "gradient_checkpointing": True}
+    model |= {"input_tokens": 32, "batch_tokens": 260, "accumulate": 3, "learning_rate": 0.01, "epochs": 2}
+    one, two = tmp_path / "one", tmp_path / "two"
+    for folder, devices in ((one, 1), (two, 2)):
+        folder.mkdir()
+        (folder / "data").symlink_to(yang.data)
+        runtime = {"device": "cpu", "devices": devices, "strategy": "fsdp", "live_curves": False}
+        write_yaml(folder / "params.yaml", {"seed": 1, "models": {"model": model}, "runtime": runtime})
+    with chdir(one):
+        train.main(Params(), "model")
+    (two / "watched.py").write_text(WATCHED_TRAINING)
+    command, environment = [sys.executable, "watched.py", "model"], os.environ | {"PYTHONPATH": str(ROOT)}
+    done = subprocess.run(command, cwd=two, env=environment, capture_output=True, text=True, timeout=240)
+    assert done.returncode == 0 and "2 x cpu with FSDP" in done.stderr, done.stderr
+    assert [float((two / f"held-{rank}").read_text()) for rank in (0, 1)] == pytest.approx([0.5, 0.5], abs=0.01)
+    assert history(two) == [pytest.approx(epoch, rel=1e-3) for epoch in history(one)]
+    weights = [load_file(folder / "models" / "model" / "weights.safetensors") for folder in (one, two)]
+    torch.testing.assert_close(*weights, atol=2e-3, rtol=0)

@@ -70,6 +70,17 @@ def test_company_in_the_batch_changes_nothing(width):
     assert search(range(12), width) == [search([example], width)[0] for example in range(12)]
 
 
+@pytest.mark.parametrize(("width", "patience"), [(1, 1), (2, 1), (3, 2), (9, 1)])
+def test_reading_the_device_seldom_changes_nothing(width, patience, monkeypatch):
+    def ranked():
+        search = Search(START, END, (START,), width, 9, patience=patience)
+        return search.ranked(Toy(range(12), random_language), 12, CPU)
+
+    at_every_step = ranked()
+    monkeypatch.setattr("pipeline.learning.decoding.search.has_queue", lambda device: True)
+    assert ranked() == at_every_step
+
+
 def test_early_poor_endings_do_not_stop_a_good_output():
     def confident(_, prefix):
         return torch.tensor([0, 0.97, 0.01, 0.01, 0.01] if len(prefix) > 5 else [0, 0.05, 0.93, 0.01, 0.01]).log()

@@ -1,4 +1,5 @@
 import json
+import subprocess
 from random import Random
 
 import pytest
@@ -9,6 +10,7 @@ from safetensors.torch import load_file
 
 from pipeline.core.errors import NewscapError
 from pipeline.core.settings import Runtime
+from pipeline.learning.training import trainer
 from pipeline.learning.training.batching import token_batches
 from pipeline.learning.training.train_model import train_model
 from pipeline.models.transformer.model import Transformer
@@ -31,7 +33,7 @@ def test_batches_are_full_and_differ_between_epochs():
 
 @pytest.fixture
 def train(yang, tmp_path):
-    def train(out, seed=1, device="cpu", **changes):
+    def train(out, seed=1, device="cpu", curves=None, **changes):
         quick = {"epochs": 3, "batch_tokens": 400, "accumulate": 1, "warmup_steps": 2, "learning_rate": 0.01}
         settings = TransformerSettings(**{**yang.params["models"]["multimodal"], **quick, **changes})
         folder, runtime = tmp_path / out / "model", Runtime(device=device, checkpoint_minutes=0)
@@ -43,6 +45,7 @@ def train(yang, tmp_path):
             checkpoints=tmp_path / "state",
             seed=seed,
             runtime=runtime,
+            curves=curves,
         )
         return load_file(folder / "weights.safetensors"), json.loads((folder / "history.json").read_text())
 
@@ -118,6 +121,49 @@ def test_a_non_finite_loss_stops_the_run(train, tmp_path):
     assert not (tmp_path / "out" / "model").exists()
 
 
+@pytest.fixture
+def as_on_a_gpu(monkeypatch):
+    """The trainer then reads its losses seldom, and has processes load its batches."""
+
+    def switch_on():
+        monkeypatch.setattr(trainer, "has_queue", lambda device: True)
+        monkeypatch.setattr(trainer, "_REVIEW_SECONDS", 1000)
+        monkeypatch.setattr(trainer, "loading_workers", lambda *_: 2)
+
+    return switch_on
+
+
+def test_late_reading_and_loading_processes_change_no_result(train, as_on_a_gpu):
+    weights, history = train("plain", epochs=1, precision="auto")
+    with pytest.raises(NewscapError, match="loss became") as at_once:
+        train("out", learning_rate=1e30)
+    as_on_a_gpu()
+    late_weights, late_history = train("late", epochs=1, precision="32-true")
+    assert late_history == history and history["precision"] == "32-true"
+    torch.testing.assert_close(late_weights, weights, atol=0, rtol=0)
+    with pytest.raises(NewscapError) as later:  # and no checkpoint holds the ruined weights
+        train("out", learning_rate=1e30)
+    assert str(later.value) == str(at_once.value)
+
+
+def test_curves_are_written_during_training_and_go_on_after_a_fault(train, steps, tmp_path, monkeypatch):
+    def curve(name):
+        lines = (tmp_path / "live" / "plots" / "metrics" / f"{name}.tsv").read_text().splitlines()
+        return [(int(step), float(value)) for step, value in map(str.split, lines[1:])]
+
+    monkeypatch.chdir(tmp_path)
+    subprocess.run(["git", "init", "-q"], check=True)  # with no commit, as in a new project
+    monkeypatch.setattr(trainer, "_POINT_SECONDS", 0)
+    steps.stop_at = 2
+    with pytest.raises(KeyboardInterrupt):
+        train("out", curves=tmp_path / "live", epochs=1)
+    assert [step for step, _ in curve("recent_loss")] == [1, 2] and (tmp_path / "live" / "report.html").exists()
+    (epoch,) = train("out", curves=tmp_path / "live", epochs=1)[1]["epochs"]
+    assert [step for step, _ in curve("recent_loss")] == list(range(1, epoch["step"] + 1))
+    assert curve("val_loss") == [(epoch["step"], epoch["val_loss"])]
+    assert not (tmp_path / "dvc.yaml").exists()
+
+
 def needs(device, present, precision):
     return pytest.param(device, precision, marks=pytest.mark.skipif(not present, reason=f"no {device} device"))
 
@@ -134,4 +180,5 @@ def test_other_devices_and_precisions_learn(train, device, precision):
     weights, history = train("out", device=device, precision=precision, clip_norm=1.0)
     assert history["epochs"][-1]["val_loss"] < history["epochs"][0]["val_loss"]
     assert {value.dtype for value in weights.values()} == {torch.float32}
-    assert history != train("plain", clip_norm=1.0)[1]
+    assert history["precision"] == precision
+    assert history["epochs"] != train("plain", clip_norm=1.0)[1]["epochs"]

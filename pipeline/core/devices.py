@@ -24,6 +24,11 @@ def choose_device(asked: str, count: int = 1) -> "torch.device":
     return torch.device(kind)
 
 
+def has_queue(device: "torch.device") -> bool:
+    """Whether work is only queued for it. Reading any result then waits for the queue, and leaves the device idle."""
+    return device.type != "cpu"
+
+
 def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. By default it returns each to the system, and the next tensor faults it in.
 

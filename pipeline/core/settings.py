@@ -51,6 +51,8 @@ class Runtime(Section):
     workers: PositiveInt | None = None
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     devices: int = Field(default=1, ge=1, le=64)  # that train one model together
+    strategy: Literal["ddp", "fsdp"] = "ddp"  # fsdp shards a frozen base among them
+    live_curves: bool = True
     ray_address: str | None = Field(default=None, min_length=1)
     cache_mb: PositiveInt = 1024
     checkpoint_minutes: float = Field(default=10, ge=0)

@@ -12,6 +12,7 @@ from ..language.text.normalise import uncased
 from ..language.text.tokens import PAD
 from ..learning.decoding.insertion import Candidate
 from ..learning.family.settings import ModelSettings
+from ..learning.shared.gpu_steps import lstm_states
 from ..learning.shared.recurrent import (
     AdditiveAttention,
     LstmStack,
@@ -21,8 +22,8 @@ from ..learning.shared.recurrent import (
     Tensors,
     region_projection,
 )
-from ..learning.shared.template_model import Reading, TemplateModel, TemplateSettings, TemplateSystem
-from ..learning.training.arrays import ids
+from ..learning.shared.template_model import Example, Reading, TemplateModel, TemplateSettings, TemplateSystem
+from ..learning.training.arrays import NamedBatch, ids
 from ..learning.vocab.lexicon import PLACEHOLDERS, CaptionTemplate, Lexicon, Sentence
 
 SERIALS = 140  # row 0 is for ordinary words; later names of a type share the last row
@@ -75,8 +76,8 @@ class BiLstm(nn.Module):
     def forward(self, words: Tensor, visible: Tensor) -> Tensor:
         positions = torch.arange(words.shape[1], device=words.device)
         mirrored = torch.where(visible, visible.sum(dim=1, keepdim=True) - 1 - positions, positions)[..., None]
-        backwards = self.backwards(words.take_along_dim(mirrored, dim=1))[0].take_along_dim(mirrored, dim=1)
-        return torch.cat([self.forwards(words)[0], backwards], dim=2)
+        backwards = lstm_states(self.backwards, words.take_along_dim(mirrored, dim=1)).take_along_dim(mirrored, dim=1)
+        return torch.cat([lstm_states(self.forwards, words), backwards], dim=2)
 
 
 class Network(RecurrentNetwork):
@@ -131,12 +132,22 @@ class Network(RecurrentNetwork):
 
     def extra_loss(self, outputs: Tensor, memory: Tensors, inputs: Tensors) -> Tensor | float:
         """Gamma times equation 10, as a mean over the placeholders that have a target."""
-        rows, steps = inputs["matches"].any(dim=2).nonzero(as_tuple=True)
+        rows, steps = inputs["named_steps"]
         if not self.settings.gamma or not len(rows):
             return 0.0
         keys = memory["match_keys"].index_select(0, rows)
         log_probs = self.match.scores(outputs[rows, steps], keys, memory["visible"][rows]).log_softmax(dim=1)
-        return -self.settings.gamma * log_probs[inputs["matches"][rows, steps]].sum() / len(rows)
+        return -self.settings.gamma * log_probs.flatten().index_select(0, inputs["right_names"]).sum() / len(rows)
+
+
+def with_listed_matches(batch: NamedBatch) -> NamedBatch:
+    """The mask of matches becomes lists of indices while the batch is loaded, which spares a wait for the device."""
+    tensors = dict(batch.tensors)
+    matches = tensors.pop("matches")  # [rows, steps, places]
+    is_named = matches.any(dim=2)
+    tensors["named_steps"] = is_named.nonzero().T.contiguous()  # [2, placeholders that have a target]
+    tensors["right_names"] = matches[is_named].flatten().nonzero()[:, 0]  # in the flattened [placeholders, places]
+    return NamedBatch(tensors, batch.targets)
 
 
 def match_targets(tokens: list[int], names: list[str], candidates: list[Candidate], places: int) -> np.ndarray:
@@ -187,6 +198,9 @@ class Icecap(TemplateModel):
             "matches": match_targets(tokens, caption["names"], candidates, len(context)),
         }
         return Reading(arrays, candidates)
+
+    def collate(self, examples: list[Example]) -> NamedBatch:
+        return with_listed_matches(super().collate(examples))
 
     def name_scores(self, steps: list[Step], memory: Tensors, insertion: str) -> Tensor:
         if insertion == "wattins":

@@ -98,14 +98,16 @@ class TopDown(RegionNetwork):
         return Step(looking + saying, saying[0])
 
 
+VARIANTS: dict[str, type[RegionNetwork]] = {"sat": ShowAttendTell, "att2in2": Att2in2, "topdown": TopDown}
+
+
 class ImageLstm(TemplateModel):
     Settings = ImageLstmSettings
     System = ContextSystem
     settings: ImageLstmSettings
 
     def build(self, photo_width: int) -> RecurrentNetwork:
-        variants: dict[str, type[RegionNetwork]] = {"sat": ShowAttendTell, "att2in2": Att2in2, "topdown": TopDown}
-        return variants[self.settings.variant](self.settings, self.lexicon.outputs, photo_width)
+        return VARIANTS[self.settings.variant](self.settings, self.lexicon.outputs, photo_width)
 
 
 FAMILY = ImageLstm

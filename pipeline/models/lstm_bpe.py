@@ -1,7 +1,6 @@
 """LSTM_BPE (Tran et al., 2020), as ICECAP describes it: it spells names itself, in BPE pieces."""
 
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import torch
@@ -37,8 +36,7 @@ Example = dict[str, np.ndarray]
 
 
 class LstmBpeSettings(RecurrentSettings):
-    text: Literal["bpe"] = "bpe"
-    context: Literal["vocab"] | None = None
+    context: None = None
     embedding: int = Field(default=512, ge=1, le=8192)
     attention_width: int = Field(default=512, ge=1, le=8192)
     decoder_layers: int = Field(default=4, ge=1, le=100)
@@ -100,7 +98,8 @@ class LstmBpe(Learner[LstmBpeSettings, RecurrentSystem, Example]):
 
     @torch.inference_mode()
     def caption(self, examples: list[Example], system: RecurrentSystem) -> list[str]:
-        return self.bpe.decode(search(self.network, *encoded(self.network, examples), self.settings, system))
+        with self.decoding():
+            return self.bpe.decode(search(self.network, *encoded(self.network, examples), self.settings, system))
 
 
 FAMILY = LstmBpe

@@ -18,6 +18,7 @@ features:
     crop: 224
     grid: 7
     fit: whole
+    precision: auto
 
 retrieve:
   vse:
@@ -29,6 +30,7 @@ retrieve:
     warmup_epochs: 1
     decay_after: 15
     epochs: 30
+    precision: auto
 
 models:
   sat:
@@ -47,7 +49,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   att2in2: {like: sat, variant: att2in2}
   topdown: {like: att2in2, variant: topdown}
   ramisa:
@@ -64,7 +66,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   biten_avg:
     family: biten
     context: null
@@ -82,7 +84,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   biten_retrieved: {like: biten_avg, context: retrieve/vse, top_sentences: 10}
   lstm_bpe:
     family: lstm_bpe
@@ -98,7 +100,7 @@ models:
     clip_norm: null
     epochs: 25
     patience: null
-    precision: 32-true
+    precision: auto
   icecap:
     family: icecap
     context: retrieve/vse
@@ -122,7 +124,7 @@ models:
     patience: null
     punctuation: true
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   icecap_s: {like: icecap, serial_numbers: false}
   icecap_g: {like: icecap, global_article: false}
   icecap_m: {like: icecap, gamma: 0.0}

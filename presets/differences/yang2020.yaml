@@ -19,16 +19,19 @@ features:
     weights: IMAGENET1K_V1
     crop: 224
     grid: 1
+    precision: auto
   places:
     backbone: resnet18
     weights: places365
     crop: 224
     grid: 1
+    precision: auto
   grid:
     backbone: resnet152
     weights: IMAGENET1K_V1
     crop: 224
     grid: 7
+    precision: auto
 
 models:
   rules:
@@ -47,12 +50,12 @@ models:
     label_smoothing: 0.1
     learning_rate: 0.0005
     warmup_steps: 4000
-    batch_tokens: 4096
-    accumulate: 4
+    batch_tokens: 16384
+    accumulate: 1
     clip_norm: null
     epochs: 50
     patience: null
-    precision: 32-true
+    precision: auto
   transformer_image:
     family: transformer
     variant: image
@@ -73,14 +76,14 @@ models:
     clip_norm: null
     epochs: 50
     patience: null
-    precision: 32-true
+    precision: auto
   transformer_image_places: {like: transformer_image, photos: [features/places]}
   multimodal:
     like: transformer_image
     variant: multimodal
     encoder_layers: 3
-    batch_tokens: 4096
-    accumulate: 4
+    batch_tokens: 16384
+    accumulate: 1
   multimodal_places: {like: multimodal, photos: [features/places]}
   multimodal_both: {like: multimodal, photos: [features/imagenet, features/places]}
   biten_avg:
@@ -98,7 +101,7 @@ models:
     epochs: 25
     patience: null
     keep_best: template_cider
-    precision: 32-true
+    precision: auto
   biten_wavg: {like: biten_avg, sentence_vectors: wavg}
   biten_tbb: {like: biten_avg, sentence_vectors: sif}
 

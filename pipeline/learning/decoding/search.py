@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from math import isfinite
 from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
 
+from ...core.devices import has_queue
+
+_STEPS_UNREAD = 4  # on a GPU. More would save waits, but decode on for examples that are done
 _STEERED_CHOICES = 24  # of each beam's next tokens, as a guard or a bonus may pass over the likeliest
 
 
@@ -45,6 +49,15 @@ class _Candidate(NamedTuple):
     gist: Hashable
 
 
+class _Step(NamedTuple):
+    """What one step found, still on the device."""
+
+    prefixes: Tensor  # [rows, length]
+    rows: Tensor  # [active, width]: the prefixes of each example's best candidates
+    endings: Tensor  # [active, width]: their scores if they end here, else minus infinity
+    leaders: Tensor  # [active]: the best score that goes on
+
+
 @dataclass(frozen=True)
 class Search:
     start: int
@@ -71,13 +84,16 @@ class Search:
     ) -> list[list[Hypothesis]]:
         """All of each example's finished outputs, the best first."""
         finished: list[list[Hypothesis]] = [[] for _ in range(examples)]
-        enough = self.width * self.patience
         active = list(range(examples))
         prefixes = torch.full((examples, 1), self.start, device=device)  # [rows, length]
         totals = torch.zeros(examples, 1, device=device)  # [active, beams]
+        banned = torch.tensor([token for token in self.banned if token != self.end], dtype=torch.long, device=device)
+        # A guard or a bonus reads the text at every step anyway.
+        read_every = _STEPS_UNREAD if has_queue(device) and not (guard or bonus) else 1
+        unread: list[_Step] = []
 
         for length in range(1, self.max_tokens + 2):
-            log_probs = self._allowed(stepper.step(prefixes[:, -1]), length)
+            log_probs = self._allowed(stepper.step(prefixes[:, -1]), length, banned)
             # No beam gives more than this many of the best, so the rest of its vocabulary can go at once.
             choices = min(max(2 * self.width, _STEERED_CHOICES if guard or bonus else 0), log_probs.shape[1])
             log_probs, words = log_probs.topk(choices)
@@ -91,33 +107,45 @@ class Search:
             rows = flat // choices + beams * torch.arange(len(active), device=device)[:, None]
             tokens = words.gather(1, flat)
             ends = tokens == self.end
-
-            for slot, rank in (ends & best.isfinite())[:, : self.width].nonzero().tolist():
-                output = prefixes[rows[slot, rank], 1:].tolist()
-                finished[active[slot]].append(Hypothesis(output, best[slot, rank].item()))
-
+            endings = best.masked_fill(~ends, -torch.inf)[:, : self.width]
             best, ranks = best.masked_fill(ends, -torch.inf).topk(min(self.width, best.shape[1]))
             totals = candidates.gather(1, flat.gather(1, ranks)).masked_fill(~best.isfinite(), -torch.inf)
-            leaders = best[:, 0].tolist()
-            slots = [slot for slot, example in enumerate(active) if _goes_on(finished[example], leaders[slot], enough)]
-            if not slots:
-                break
-            kept = torch.tensor(slots, device=device)
-            active, totals = [active[slot] for slot in slots], totals[kept]
-            parents = rows.gather(1, ranks)[kept].flatten()
+            unread.append(_Step(prefixes, rows[:, : self.width], endings, best[:, 0]))
+
+            kept = torch.arange(len(active), device=device)
+            if len(unread) == read_every or length > self.max_tokens:
+                slots = self._collect(unread, [finished[example] for example in active])
+                if not slots:
+                    break
+                kept, active, unread = torch.tensor(slots, device=device), [active[slot] for slot in slots], []
+            totals, parents = totals[kept], rows.gather(1, ranks)[kept].flatten()
             prefixes = torch.cat([prefixes[parents], tokens.gather(1, ranks)[kept].view(-1, 1)], dim=1)
             stepper.select(kept, parents)
 
         return [sorted(outputs, key=lambda output: -output.score) for outputs in finished]
 
-    def _allowed(self, log_probs: Tensor, length: int) -> Tensor:
+    def _collect(self, steps: list[_Step], finished: list[list[Hypothesis]]) -> list[int]:
+        """Add the outputs that ended to each active example's, and give the places of the examples that go on.
+
+        What an example wrote after it was done is ignored, so the result is that of reading after every step.
+        """
+        slots, enough = list(range(len(finished))), self.width * self.patience
+        for step in steps:
+            prefixes = step.prefixes.cpu()
+            rows, endings, leaders = step.rows.tolist(), step.endings.tolist(), step.leaders.tolist()
+            for slot in slots:
+                ended = [(row, score) for row, score in zip(rows[slot], endings[slot], strict=True) if isfinite(score)]
+                finished[slot] += [Hypothesis(prefixes[row, 1:].tolist(), score) for row, score in ended]
+            slots = [slot for slot in slots if _goes_on(finished[slot], leaders[slot], enough)]
+        return slots
+
+    def _allowed(self, log_probs: Tensor, length: int, banned: Tensor) -> Tensor:
         if length > self.max_tokens:
             is_end = torch.arange(log_probs.shape[1], device=log_probs.device) == self.end
             return log_probs.float().masked_fill(~is_end, -torch.inf)
-        banned = [token for token in self.banned if token != self.end]
         if length == 1:  # an output is never empty
-            banned.append(self.end)
-        return log_probs.float().index_fill(1, log_probs.new_tensor(banned, dtype=torch.long), -torch.inf)
+            banned = torch.cat([banned, banned.new_full((1,), self.end)])
+        return log_probs.float().index_fill(1, banned, -torch.inf)
 
     def _steered(
         self,

@@ -41,6 +41,7 @@ class Run:
     seed: int
     runtime: Runtime
     checkpoint: Path
+    curves: Path | None = None  # the folder in which to log the losses as training goes
 
 
 class Model(ABC, Generic[SettingsT, SystemT, ExampleT]):
@@ -57,6 +58,11 @@ class Model(ABC, Generic[SettingsT, SystemT, ExampleT]):
     @cached_property
     def name_check(self) -> NameCheck:
         return load_name_check(self.folder)
+
+    @property
+    def decoding_precision(self) -> str | None:
+        """What `precision` came to on this device, for the record."""
+        return None
 
     @classmethod
     def learns(cls, settings: SettingsT) -> bool:

@@ -85,7 +85,14 @@ def _train_vse(settings: RetrieverSettings, lexicon: Lexicon, pairs: Pairs, run:
 
 
 def retrieve(
-    settings: AnyRetrieverSettings, *, data: Path, out: Path, checkpoints: Path, seed: int, runtime: Runtime
+    settings: AnyRetrieverSettings,
+    *,
+    data: Path,
+    out: Path,
+    checkpoints: Path,
+    seed: int,
+    runtime: Runtime,
+    curves: Path | None = None,
 ) -> None:
     if launcher():
         raise NewscapError(f"a retriever trains in one process: run this stage without {launcher()}")
@@ -102,7 +109,7 @@ def retrieve(
         if isinstance(settings, RetrieverSettings):
             pairs, run = (
                 Pairs(settings, data, runtime.cache_mb),
-                Run(f"retrieve.{out.name}", data, seed, runtime, checkpoint),
+                Run(f"retrieve.{out.name}", data, seed, runtime, checkpoint, curves),
             )
             retriever = _train_vse(settings, lexicon, pairs, run, saved)
             recall = partial(retriever.recall, examples=pairs)

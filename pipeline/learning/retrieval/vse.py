@@ -13,6 +13,7 @@ from ...core.tables import Table, chunks
 from ...language.text.tokens import PAD
 from ..family.folder import WEIGHTS_FILE, check_present
 from ..features.feature_sets import PhotoFeatures, feature_width
+from ..shared.gpu_steps import lstm_states
 from ..training.arrays import NamedBatch, ids, stack
 from ..training.task import Examples, PhotoBatches, Task
 from ..training.weights import TrainedWeights
@@ -67,7 +68,7 @@ class Network(nn.Module):
         return nn.functional.normalize(self.projection(nn.functional.normalize(photos)).float())
 
     def embed_texts(self, tokens: Tensor) -> Tensor:
-        states, _ = self.lstm(self.embedding(tokens))
+        states = lstm_states(self.lstm, self.embedding(tokens))
         last = (tokens != PAD).sum(dim=1) - 1
         return nn.functional.normalize(states[torch.arange(len(tokens), device=last.device), last].float())
 

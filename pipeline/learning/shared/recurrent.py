@@ -16,6 +16,7 @@ from ..inputs.photo_features import Features
 from ..training.arrays import NamedBatch, ids, stack
 from ..training.task import PhotoBatches
 from .dropout import Dropout
+from .gpu_steps import at_places, true_places
 
 Tensors = dict[str, Tensor]  # each with a row per example
 State = list[Tensor]
@@ -137,8 +138,9 @@ class RecurrentNetwork(nn.Module):
         memory, state = self.encode(batch.tensors)
         outputs = torch.stack([step.output for step in self.unroll(caption[:, :-1], memory, state)], dim=1)
         wanted = caption[:, 1:]
-        logits = self.logits(self.dropout(outputs[wanted != PAD])).float()
-        words = nn.functional.cross_entropy(logits, wanted[wanted != PAD], reduction="sum")  # equation 9
+        real = true_places(wanted != PAD, batch.targets)
+        logits = self.logits(self.dropout(at_places(outputs, real))).float()
+        words = nn.functional.cross_entropy(logits, at_places(wanted, real), reduction="sum")  # equation 9
         return words + batch.targets * self.extra_loss(outputs, memory, batch.tensors)
 
 

@@ -40,8 +40,7 @@ from .recurrent import (
 
 
 class TemplateSettings(RecurrentSettings):
-    text: Literal["vocab"] = "vocab"
-    context: str | None = Field(default=None, pattern="^(split|retrieve/.+)$")
+    context: str | None = Field(default=None, pattern="^retrieve/.+$")
     top_sentences: PositiveInt = 10  # the paper's R; without a retriever, every sentence is read
     punctuation: bool = True  # false: it learns to write templates without any
     keep_best: Literal["template_cider", "loss"] = "template_cider"
@@ -169,8 +168,9 @@ class TemplateModel(Learner[TemplateSettings, TemplateSystem, Example]):
         written, references = [], []
         for items in chunks(val, self.settings.batch_photos):
             batch = [examples[item] for item in items]
-            memory, state = encoded(self.network, [example.arrays for example in batch])
-            templates = search(self.network, memory, state, self.settings, RecurrentSystem(model=""))
+            with self.decoding():
+                memory, state = encoded(self.network, [example.arrays for example in batch])
+                templates = search(self.network, memory, state, self.settings, RecurrentSystem(model=""))
             written += [_without_punctuation([self.lexicon.words[token] for token in each]) for each in templates]
             references += [_without_punctuation(example.template.split()) for example in batch]
         # The loss only breaks ties, which are common in the first epochs.
@@ -191,9 +191,10 @@ class TemplateModel(Learner[TemplateSettings, TemplateSystem, Example]):
     def caption(self, examples: list[Example], system: TemplateSystem) -> list[str]:
         by_context = system.insertion == "ctxins"
         candidates = [sentence_candidates(each.sentences) if by_context else each.candidates for each in examples]
-        memory, state = encoded(self.network, [example.arrays for example in examples])
         banned = self._unfillable(candidates) if system.placeholders == "avoid" else None
-        templates = search(self.network, memory, state, self.settings, system, banned)
+        with self.decoding():
+            memory, state = encoded(self.network, [example.arrays for example in examples])
+            templates = search(self.network, memory, state, self.settings, system, banned)
 
         if by_context:
             scores = [
@@ -203,8 +204,9 @@ class TemplateModel(Learner[TemplateSettings, TemplateSystem, Example]):
         else:
             # Writing each template once more gives the scores of its available steps, whichever beam it came from.
             tokens = stack([{"tokens": ids([START, *template])} for template in templates])["tokens"]
-            steps = self.network.unroll(tokens.to(self.device), memory, state)
-            scores = list(self.name_scores(steps, memory, system.insertion).cpu().numpy())
+            with self.decoding():
+                steps = self.network.unroll(tokens.to(self.device), memory, state)
+                scores = list(self.name_scores(steps, memory, system.insertion).cpu().numpy())
 
         captions = []
         for template, available, rows in zip(templates, candidates, scores, strict=True):

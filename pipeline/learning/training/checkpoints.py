@@ -9,7 +9,9 @@ import torch
 from ...core.errors import NewscapError
 from ...core.files import new_file
 
-VERSION = 1
+VERSION = 2
+
+Point = tuple[int, dict[str, float]]  # of the live curves: a step, and its values by name
 
 
 class Stateful(Protocol):
@@ -25,6 +27,7 @@ class Progress:
     epoch_loss: float = 0.0
     epoch_targets: int = 0
     history: list[dict[str, float]] = field(default_factory=list)  # an entry per finished epoch
+    points: list[Point] = field(default_factory=list)
     best_epoch: int = 0
     best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
 

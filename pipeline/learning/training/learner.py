@@ -7,6 +7,7 @@ import torch
 
 from ...core.devices import choose_device
 from ...core.errors import NewscapError
+from ...core.precision import resolved_precision
 from ...core.records import split_items
 from ...core.settings import Runtime
 from ..family.examples import TrainingExamples
@@ -26,12 +27,13 @@ def fit_and_save(
     train, val = (split_items(run.data / "split", split) for split in ("train", "val"))
     parameters = sum(parameter.numel() for parameter in task.network.parameters())
     try:
-        progress = Trainer(task, examples, settings, run).fit(train, val)
+        trainer = Trainer(task, examples, settings, run)
+        progress = trainer.fit(train, val)
     except torch.OutOfMemoryError:
         raise NewscapError(f"{run.name}: the device is out of memory; halve the batch and double accumulate") from None
     TrainedWeights(task.stored).save(folder / WEIGHTS_FILE)
     summary = {"parameters": parameters, "best_epoch": progress.best_epoch, "epochs": progress.history}
-    HISTORY.write(folder / HISTORY_FILE, summary)
+    HISTORY.write(folder / HISTORY_FILE, {**summary, "precision": trainer.precision})
 
 
 class Learner(Model[SettingsT, SystemT, ExampleT], Task[ExampleT]):
@@ -52,6 +54,16 @@ class Learner(Model[SettingsT, SystemT, ExampleT], Task[ExampleT]):
     def vocabulary(self) -> list[str]:
         """The words that the rows of its `embedding` and `logits` layers stand for, if the corpus decides them."""
         return []
+
+    @property
+    def decoding_precision(self) -> str:
+        """Only `auto` lowers it: a model that names the precision of its training decodes in float32."""
+        asked = cast(TrainingSettings, self.settings).precision
+        return resolved_precision(asked, self.device) if asked == "auto" else "32-true"
+
+    def decoding(self) -> torch.autocast:
+        """Run the network inside this to write captions."""
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.decoding_precision == "bf16-mixed")
 
     def warm_start(self, name: str) -> None:
         """Take the weights of the model that `start_from` names."""

@@ -21,7 +21,7 @@ class TrainingSettings(Section):
     patience: PositiveInt | None = None
     accumulate: PositiveInt = 1
     clip_norm: PositiveFloat | None = None
-    precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
+    precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "auto"
     compile: bool = False
 
     @property
@@ -81,6 +81,10 @@ class Task(ABC, Generic[ExampleT]):
     @property
     def trained_parameters(self) -> list[nn.Parameter]:
         return [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+
+    def frozen_blocks(self) -> list[nn.Module]:
+        """The layers of a large frozen base, which FSDP shards one by one. With none, devices train with DDP."""
+        return []
 
     @abstractmethod
     def collate(self, examples: list[ExampleT]) -> Batch: ...

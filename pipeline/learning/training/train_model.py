@@ -27,6 +27,7 @@ def train_model(
     checkpoints: Path,
     seed: int,
     runtime: Runtime,
+    curves: Path | None = None,
 ) -> None:
     """Gather what the model's inputs need, fit it, and describe the result in model.json."""
     settings.check_files()
@@ -39,7 +40,8 @@ def train_model(
         for each in settings.inputs:
             each.gather(data, folder)
         family.gather(settings, data, folder)
-        family.untrained(settings, folder, seed).fit(Run(f"models.{out.name}", data, seed, runtime, checkpoint))
+        run = Run(f"models.{out.name}", data, seed, runtime, checkpoint, curves)
+        family.untrained(settings, folder, seed).fit(run)
         MODEL.write(folder / MODEL_FILE, {**description, "files": checksums(folder)})
     if is_leader():
         remove(checkpoint)

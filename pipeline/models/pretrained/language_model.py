@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from ...core.files import new_folder
@@ -79,7 +78,7 @@ class LanguageStepper:
 
     def __init__(self, model: LanguageModel, source: Tensor, visible: Tensor) -> None:
         self._model, self._source, self._visible = model, source, visible
-        self._owners = torch.arange(len(source))
+        self._examples = len(source)
         self._cache: Any = None
 
     def step(self, tokens: Tensor) -> Tensor:
@@ -96,8 +95,8 @@ class LanguageStepper:
 
     def select(self, examples: Tensor, rows: Tensor) -> None:
         self._cache.self_attention_cache.reorder_cache(rows)
-        owners = self._owners[rows.cpu()]
-        if not owners.equal(self._owners):  # an example's rows all have the same source
+        # An example's rows all have the same source, so it changes only when examples end or fan out.
+        if len(rows) != len(self._source) or len(examples) != self._examples:
             self._cache.cross_attention_cache.reorder_cache(rows)
             self._source, self._visible = self._source[rows], self._visible[rows]
-        self._owners = owners
+        self._examples = len(examples)

@@ -142,7 +142,8 @@ class Pretrained(Learner[PretrainedSettings, PretrainedSystem, Example]):
     def caption(self, examples: list[Example], system: PretrainedSystem) -> list[str]:
         # Each row holds its own copy of the source's keys and values, which bounds how many go at once.
         size = max(1, _ROW_TOKENS // (self.settings.input_tokens * system.beam))
-        return [caption for part in chunks(examples, size) for caption in self._caption(part, system)]
+        with self.decoding():
+            return [caption for part in chunks(examples, size) for caption in self._caption(part, system)]
 
     def _caption(self, examples: list[Example], system: PretrainedSystem) -> list[str]:
         language, device = self.language, self.device

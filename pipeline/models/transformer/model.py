@@ -89,8 +89,9 @@ class Transformer(Learner[TransformerSettings, TransformerSystem, Example]):
         def write(indices: list[int], guard: Guard | None) -> list[list[str]]:
             batch = self.collate([examples[index] for index in indices])
             photo = None if batch.photo is None else batch.photo.to(self.device)
-            stepper = self.network.stepper(batch.article.to(self.device), photo)
-            ranked = search.ranked(stepper, len(indices), self.device, guard)
+            with self.decoding():
+                stepper = self.network.stepper(batch.article.to(self.device), photo)
+                ranked = search.ranked(stepper, len(indices), self.device, guard)
             return [[self.bpe.decode(output.tokens) for output in outputs] for outputs in ranked]
 
         if system.grounded:

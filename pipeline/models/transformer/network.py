@@ -5,6 +5,7 @@ from typing import NamedTuple
 from torch import Tensor, nn
 
 from ...language.text.tokens import PAD
+from ...learning.shared.gpu_steps import at_places, true_places
 from .attention import Decoder, DecoderStepper, Embedding, EncoderLayer, Shape, final_norm
 from .copying import CopyHead, CopyingStepper, runs_ending_at
 from .settings import TransformerSettings
@@ -63,12 +64,14 @@ class Network(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         source, visible = self.encode(batch.article, batch.photo)
         written, wanted = batch.caption[:, :-1], batch.caption[:, 1:]
-        states, real = self.decoder(written, self.decoder.start(source, visible)), wanted != PAD
+        states = self.decoder(written, self.decoder.start(source, visible))
+        real = true_places(wanted != PAD, batch.targets)
         if self.copy_head:
             places = self.copy_head.places(batch.article, source)
-            scores = self.copy_head(states, self.decoder.logits(states), runs_ending_at(written), places)[real]
+            scores = self.copy_head(states, self.decoder.logits(states), runs_ending_at(written), places)
+            scores = at_places(scores, real)
         else:
-            scores = self.decoder.logits(states[real]).float()
+            scores = self.decoder.logits(at_places(states, real)).float()
         return nn.functional.cross_entropy(
-            scores, wanted[real], reduction="sum", label_smoothing=self.settings.label_smoothing
+            scores, at_places(wanted, real), reduction="sum", label_smoothing=self.settings.label_smoothing
         )

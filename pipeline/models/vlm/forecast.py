@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from ...core.needs import Needs
+from ...core.settings import Runtime
 from .network import Network
 from .settings import VlmSettings
 
@@ -27,9 +28,12 @@ class Work(NamedTuple):
     patches: int  # that the tower reads for a photo; 0 where its output is stored
 
 
-def forecast(network: Network, settings: VlmSettings, work: Work, device: torch.device, devices: int) -> Needs:
+def forecast(network: Network, settings: VlmSettings, work: Work, device: torch.device, runtime: Runtime) -> Needs:
+    devices = runtime.devices
     adapter = sum(parameter.nbytes for parameter in network.parameters() if parameter.requires_grad)
     weights = sum(parameter.nbytes for parameter in network.parameters() if not parameter.requires_grad)
+    if runtime.strategy == "fsdp":
+        weights //= devices
     if device.type == "cpu":  # the libraries and the tables share that memory
         weights = max(weights, psutil.Process().memory_info().rss)
     memory = weights + _ADAPTERS_IN_MEMORY * adapter + _activation_bytes(network, settings, work)

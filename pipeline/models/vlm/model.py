@@ -94,6 +94,11 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
         precision = resolved_precision(self.settings.precision, device)
         self.settings = self.settings.model_copy(update={"precision": precision})
 
+    @property
+    def decoding_precision(self) -> str:
+        """That of the base's weights."""
+        return "bf16-mixed" if self.network.base.dtype == torch.bfloat16 else "32-true"
+
     @cached_property
     def _loaded(self) -> tuple[Network, Chat]:
         """At first use, by when the device has settled what `precision: auto` means."""
@@ -154,7 +159,7 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
             caption_tokens=fmean(len(each.caption) for each in examples),
             patches=self.network.patches(self.collate(examples[:1]).tensors) if self.settings.base else 0,
         )
-        needs = forecast(self.network, self.settings, work, choose_device(run.runtime.device), run.runtime.devices)
+        needs = forecast(self.network, self.settings, work, choose_device(run.runtime.device), run.runtime)
         if is_leader():
             needs.state(run.name)
         taken = run.checkpoint.stat().st_size if run.checkpoint.exists() else 0
@@ -226,6 +231,11 @@ class Vlm(Learner[VlmSettings, VlmSystem, Example]):
 
     def optimiser(self, fused: bool = True) -> torch.optim.Optimizer:
         return torch.optim.AdamW(self.trained_parameters, weight_decay=0.0, fused=fused)
+
+    def frozen_blocks(self) -> list[torch.nn.Module]:
+        if self.settings.int8:
+            raise NewscapError("runtime.strategy: fsdp cannot shard 8-bit layers; use ddp, or set int8: false")
+        return self.network.blocks()
 
     def start_epoch(self, epoch: int) -> None:
         if self.settings.int8:  # only now is the network on its device

@@ -31,6 +31,12 @@ class Network(nn.Module):
         self.base.get_decoder().train(mode)
         return self
 
+    def blocks(self) -> list[nn.Module]:
+        """The repeated layers of the tower and of the language model."""
+        from transformers.modeling_layers import GradientCheckpointingLayer  # the base class of them all
+
+        return [module for module in self.base.modules() if isinstance(module, GradientCheckpointingLayer)]
+
     def add_adapter(self, rank: int, dropout: float) -> None:
         """LoRA (Hu et al., 2022) on every linear layer of the language model."""
         from peft import LoraConfig, inject_adapter_in_model  # takes seconds

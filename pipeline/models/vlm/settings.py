@@ -38,7 +38,6 @@ class VlmSettings(ModelSettings, TokenBatches):
     lora_rank: int = Field(default=16, ge=1, le=1024)
     dropout: Share = 0.0
     int8: bool = False
-    precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "32-true"  # type: ignore[assignment]
     gradient_checkpointing: bool = False
     learning_rate: PositiveFloat = 0.0002
     clip_norm: PositiveFloat | None = 1.0

@@ -90,6 +90,7 @@ class VlmStepper:
         if self._shared and len(examples) < len(self._shared.visible):
             layers = [(keys[examples], values[examples]) for keys, values in self._shared.layers]
             self._shared = _Prompts(layers, self._shared.visible[examples])
-        if not rows.equal(torch.arange(len(self._visible), device=rows.device)):
+        # Told from the shapes, as comparing the rows themselves would wait for the device.
+        if not len(examples) == len(rows) == len(self._visible):
             self._cache.reorder_cache(rows)
             self._visible, self._places = self._visible[rows], self._places[rows]
