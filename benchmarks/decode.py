@@ -54,8 +54,8 @@ def _translate(translator: Any, articles: Tensor) -> Beams:
     return [{tuple(map(int, tokens)) for tokens in result.hypotheses} for result in results]
 
 
-def main() -> None:
-    options = arguments(__doc__, device="auto", articles=32, width=512)
+def main(argv: list[str] | None = None) -> None:
+    options = arguments(__doc__, argv, device="auto", articles=32, width=512)
     device = device_named(options.device)
     torch.manual_seed(0)
     # As many layers and weights as the Multimodal Transformer. Untrained, it writes to the full length.

@@ -44,8 +44,8 @@ def _ours(files: list[Path], settings: FeatureSettings, folder: Path, device: st
     extract_features(folder / "images", folder / "features", settings, Runtime(device=device))  # type: ignore[arg-type]
 
 
-def main() -> None:
-    options = arguments(__doc__, device="auto", photos=1024, backbone="resnet18")
+def main(argv: list[str] | None = None) -> None:
+    options = arguments(__doc__, argv, device="auto", photos=1024, backbone="resnet18")
     device = device_named(options.device)
     torch.manual_seed(0)
     resnet = torchvision.models.get_model(options.backbone, zero_init_residual=options.backbone != "resnet18").eval()

@@ -13,12 +13,12 @@ from pipeline.core.devices import choose_device
 T = TypeVar("T")
 
 
-def arguments(description: str | None, **defaults: Any) -> argparse.Namespace:
+def arguments(description: str | None, argv: list[str] | None = None, **defaults: Any) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     for name, default in defaults.items():
         kind: dict[str, Any] = {"action": "store_true"} if default is False else {"type": type(default)}
         parser.add_argument(f"--{name.replace('_', '-')}", default=default, help=" ", **kind)
-    return parser.parse_args()
+    return parser.parse_args(argv)
 
 
 def device_named(name: str) -> str:
@@ -51,4 +51,4 @@ def finish(device: str = "cpu", **figures: Any) -> None:
 
         hardware = torch.cuda.get_device_name()
     rounded = {key: float(f"{value:.4g}") if isinstance(value, float) else value for key, value in figures.items()}
-    print(json.dumps({**rounded, "hardware": hardware}))
+    print(json.dumps({**rounded, "hardware": hardware}), flush=True)

@@ -1,6 +1,6 @@
 """Training the 93M Multimodal Transformer, against plain torch loops on the same batches."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -15,6 +15,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from benchmarks.generated import ARTICLE_WORDS, CAPTION_WORDS, lengths
 from benchmarks.measuring import arguments, device_named, finish, require, timed
 from benchmarks.plain_transformer import PlainTransformer, TwinTransformer
+from pipeline.core.precision import resolved_precision
 from pipeline.core.settings import Runtime
 from pipeline.learning.family.model import Run
 from pipeline.learning.training.batching import token_batches
@@ -25,23 +26,24 @@ from pipeline.models.transformer.settings import TransformerSettings
 
 VOCABULARY = 32_000
 PIECES_PER_WORD = 1.2
+CPU_MATRIX_SIDE = 2048
 
 
 class Unstored(Transformer):
     """With no folder behind it."""
 
-    def __init__(self, settings: TransformerSettings) -> None:
-        self.settings, self.network = settings, Network(settings, VOCABULARY, settings.width)
+    def __init__(self, settings: TransformerSettings, vocabulary: int = VOCABULARY) -> None:
+        self.settings, self.network = settings, Network(settings, vocabulary, settings.width)
 
 
-def _batches(model: Transformer, count: int) -> list[Batch]:
+def goodnews_batches(model: Transformer, count: int) -> list[Batch]:
     random = np.random.default_rng(0)
-    size = 200 * count + 2000
+    size, vocabulary = 200 * count + 2000, model.network.decoder.logits.out_features
     articles = [round(min(words, 416) * PIECES_PER_WORD) for words in lengths(random, ARTICLE_WORDS, size)]
     captions = lengths(random, CAPTION_WORDS * PIECES_PER_WORD, size)
 
     def example(index: int) -> Example:
-        article, caption = (random.integers(4, VOCABULARY, each[index]).tolist() for each in (articles, captions))
+        article, caption = (random.integers(4, vocabulary, each[index]).tolist() for each in (articles, captions))
         return Example(article, random.random((1, model.settings.width), np.float32), caption)
 
     chosen = token_batches([length + 1 for length in articles], model.settings.budget, Random(0))[:count]
@@ -62,14 +64,17 @@ def _plain_step(network: nn.Module, optimiser: torch.optim.Optimizer, device: st
     return loss.item()
 
 
-def _peak_flops(device: str, half: bool) -> float:
-    side = 2048 if device == "cpu" else 8192
+@cache
+def peak_flops(device: str, half: bool) -> float:
+    side = CPU_MATRIX_SIDE if device == "cpu" else 8192
     matrix = torch.randn(side, side, device=device, dtype=torch.bfloat16 if half else torch.float32)
     return 2 * side**3 / min(timed(lambda: matrix @ matrix, device)[0] for _ in range(8))
 
 
-def main() -> None:
-    options = arguments(__doc__, device="auto", steps=0, batch_tokens=0, precision="", compile=False, width=512)
+def main(argv: list[str] | None = None) -> None:
+    options = arguments(
+        __doc__, argv, device="auto", steps=0, batch_tokens=0, precision="auto", compile=False, width=512
+    )
     device = device_named(options.device)
     on_cpu = device == "cpu"
     settings = TransformerSettings(
@@ -77,16 +82,16 @@ def main() -> None:
         photos=["features/imagenet"],
         width=options.width,
         batch_tokens=options.batch_tokens or (4096 if on_cpu else 16_384),
-        precision=options.precision or ("32-true" if on_cpu else "bf16-mixed"),
+        precision=resolved_precision(options.precision, torch.device(device)),
         compile=options.compile,
     )
     half, warm_up = settings.precision != "32-true", 1 if on_cpu else 20
     torch.manual_seed(0)
     model = Unstored(settings)
-    batches = _batches(model, warm_up + (options.steps or (4 if on_cpu else 100)))
+    batches = goodnews_batches(model, warm_up + (options.steps or (4 if on_cpu else 100)))
     examples = sum(len(batch.article) for batch in batches[warm_up:])
 
-    twin, sample = TwinTransformer(model.network), _batches(model, 1)[0]
+    twin, sample = TwinTransformer(model.network), goodnews_batches(model, 1)[0]
     losses = [network.eval()(sample).item() for network in (model.network, twin)]
     require(abs(losses[0] / losses[1] - 1) < 1e-4, f"losses of {losses}")
 
@@ -107,7 +112,7 @@ def main() -> None:
         for batch in batches[warm_up:]:
             counted(move_data_to_device(batch, device))
     flops = 3 * counter.get_total_flops() / seconds["ours"]  # backward is twice forward
-    peak = _peak_flops(device, half)
+    peak = peak_flops(device, half=half)
     finish(
         device,
         ratio=seconds["plain"] / seconds["ours"],
