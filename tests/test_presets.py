@@ -56,7 +56,7 @@ def test_every_system_is_scored_and_its_predictions_saved(workspace):
 
 @pytest.mark.parametrize("workspace", ["yang", "icecap"], indirect=True)
 def test_the_docs_name_every_row_of_the_presets(workspace):
-    page = (ROOT / "docs" / "papers.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "research" / "reproduce-the-papers.md").read_text(encoding="utf-8")
     assert [name for name in workspace.params["systems"] if f"`{name}`" not in page] == []
 
 
