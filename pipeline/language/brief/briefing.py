@@ -4,13 +4,13 @@ import datetime
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ...core.story import Facts, Story
 from ..text.normalise import uncased
 from .cast import Cast, Person
 from .days import read_date
-from .lexicon import is_title, person_noun
+from .dictionaries import is_title, person_noun
 from .mentions import IS_PERSON, find_mentions
 from .name_forms import is_same_name
 from .parsing import Sentence, language_of, parse, parse_all
@@ -24,7 +24,8 @@ PLACE_LABELS = ("GPE", "LOC", "FAC")
 _LONGEST_PARAGRAPH = 5000  # characters. The parser's memory grows with it
 
 
-class _Parsed(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Parsed:
     body: Body
     headline: list[Sentence]
     sentences: list[Sentence]
@@ -123,12 +124,12 @@ def _parsed(headline: str, text: str) -> _Parsed:
 
 
 @lru_cache(maxsize=32)
-def _cast(headline: str, text: str, given: tuple[str, ...]) -> Cast:
+def _cast(parsed: _Parsed, given: tuple[str, ...]) -> Cast:
     """The story is gone through again only if it has a given name that was not taken for a person's."""
-    parsed = _parsed(headline, text)
     spellings = {each for person in parsed.cast.people for each in person.spellings}
-    missed = [name for name in given if name not in spellings and (name in text or name in headline)]
-    return Cast([*parsed.sentences, *parsed.headline], missed) if missed else parsed.cast
+    passages = [*parsed.sentences, *parsed.headline]
+    missed = [name for name in given if name not in spellings and any(name in each.text for each in passages)]
+    return Cast(passages, missed) if missed else parsed.cast
 
 
 def _listed_role(text: str) -> Role:
@@ -153,7 +154,8 @@ def _shown(name: str, cast: Cast, facts: Facts) -> Person:
 
 def make_brief(story: Story, facts: Facts) -> Brief:
     """The story is parsed once, however many photos it has."""
-    parsed, cast = _parsed(story.headline, story.body), _cast(story.headline, story.body, facts.people)
+    parsed = _parsed(story.headline, story.body)
+    cast = _cast(parsed, facts.people)
     shown = [_shown(name, cast, facts) for name in facts.people]
     everyone = {person.name: person for person in [*cast.people, *shown]}
     people = sorted(everyone.values(), key=lambda person: -person.mentions)

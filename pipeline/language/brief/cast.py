@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from .lexicon import is_particle, is_suffix, person_noun, plain
+from .dictionaries import is_particle, is_suffix, person_noun, plain
 from .mentions import IS_PERSON, Mention, find_mentions
 from .name_forms import is_same_name, is_short_for, name_parts
 from .numerals import NUMERAL, value_of
 from .parsing import Sentence
+from .pronouns import PRONOUNS, Pronouns
 from .roles import Role, roles_at, said_of, title_start
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-_PRONOUNS = ("he", "she", "him", "his", "her")
 _YEARS_OLD = re.compile(rf"\b({NUMERAL})[- ]years?[- ]old\b")
 _AGE_SAID = re.compile(
     r"(?:is|was|turned|(?:died|dies)\b[^.;]{0,60}? (?:at|aged)(?: the age of| age)?) (\d{1,3})(?:[.,]|$"
@@ -37,9 +37,9 @@ class Person:
 
     def answers_to(self, name: str) -> bool:
         """Whether this may be a form of their name."""
-        nicknamed = [f"{each} {name_parts(self.name)[-1]}" for each in self.spellings if " " not in each]
+        nicknamed = [" ".join([each, *name_parts(self.name)[1:]]) for each in self.spellings if " " not in each]
         # A story may give only a first name. A surname alone could be a relative's.
-        is_first_name = not self.roles and plain(self.name) == plain(name.split()[0])
+        is_first_name = not any(role.is_title for role in self.roles) and plain(self.name) == plain(name.split()[0])
         is_longer = is_first_name or (len(name_parts(self.name)) > 1 and is_same_name(name, self.name))
         return is_longer or any(
             is_short_for(name, each)
@@ -63,7 +63,9 @@ class Cast:
     def __init__(self, sentences: Sequence[Sentence], known: Sequence[str] = ()) -> None:
         self.people: list[Person] = []  # in the order in which they come in
         self._by_word: dict[str, list[Person]] = defaultdict(list)
+        self._with_one_name: list[Person] = []
         self._referents: dict[Token, Person] = {}
+        self._pronouns = Pronouns[Person]()
         self._alone: Person | None = None  # the only person in the sentence before
         found: dict[tuple[int, int], list[Mention]] = defaultdict(list)
         for doc in {id(sentence.span.doc): sentence.span.doc for sentence in sentences}.values():
@@ -75,14 +77,16 @@ class Cast:
         self._gather(
             [each for sentence, mentions in named if sentence.index < 0 for each in mentions if each.weight > IS_PERSON]
         )
-        topic = None
         for sentence, mentions in named:
-            topic = self._read(sentence, mentions, topic)
+            self._read(sentence, mentions)
 
     def named(self, name: str) -> list[Person]:
         """Those who may be meant, in the order in which they come in."""
         words = [plain(piece) for part in name_parts(name) for piece in part.split("-")]
+        # Only the first name may take another form, so a long story's many Anns need not all be asked.
+        words = words[1:] + words[:1] * (len(words) == 1)
         candidates = dict.fromkeys(person for word in words for person in self._by_word.get(word, []))
+        candidates |= dict.fromkeys(self._with_one_name)
         return [person for person in candidates if person.answers_to(name)]
 
     def referent(self, token: "Token") -> Person | None:
@@ -112,6 +116,7 @@ class Cast:
         if not (people := self.named(name)):
             people = [Person(name)]
             self.people += people
+            self._with_one_name += people if " " not in name else []
         if len(people) == 1 or " " in name:
             people[0].name = max(people[0].name, name, key=lambda each: len(name_parts(each)))
             self._add_spelling(people[0], name)
@@ -123,47 +128,43 @@ class Cast:
                 if person not in self._by_word[word]:
                     self._by_word[word].append(person)
 
-    def _read(self, sentence: Sentence, mentions: Sequence[Mention], topic: Person | None) -> Person | None:
-        """Notes what a sentence says of its people. Gives the one whom a later "he" or "she" would mean."""
-        here: list[tuple[Token, Person]] = []
-        for mention in mentions:
-            people = self.named(mention.name) if mention.weight > -IS_PERSON else []
-            if not people:
-                continue
-            person = people[0]  # the press keeps a shared surname for the one who came in first
-            person.mentions += 1
-            self._add_spelling(person, _usual_case(mention.name))
-            self._referents |= dict.fromkeys(
-                mention.span.doc[title_start(mention) : mention.span.end][-len(mention.span) - 1 :], person
-            )
-            roles = roles_at(mention) if sentence.index >= 0 else []
-            self._describe(person, roles, is_certain=len(people) == 1)
-            if len(people) == 1:
-                self._note_age(person, sentence, _ages(mention, roles))
-            here.append((mention.span.root, person))
-        mentions_others = any(person is not self._alone for _, person in here)
-        for token in sentence.span:
-            is_age = token.lower_ == "old" and token.dep_.startswith("nsubj")  # "The 19-year-old"
-            if token.lower_ in _PRONOUNS or is_age:
-                earlier = [(root, person) for root, person in here if root.i < token.i]
-                if meant := _most_prominent(earlier) or topic or _most_prominent(here):
-                    self._referents[token] = meant
-                    here.append((token, meant))
-                    self._describe(meant, list(said_of(token)), is_certain=not mentions_others and self._alone is meant)
-                    self._note_age(
-                        meant,
-                        sentence,
-                        _YEARS_OLD.findall(sentence.span.doc[token.left_edge.i : token.i + 1].text)
-                        if is_age
-                        else _ages_said(token),
-                    )
+    def _read(self, sentence: Sentence, mentions: Sequence[Mention]) -> None:
+        """Notes what a sentence says of its people."""
+        here = [(each.span.root, person) for each in mentions if (person := self._read_name(each, sentence))]
+        # A role is printed on a pronoun's word only if no one else is in its sentence or the one before.
+        alone = self._alone if all(person is self._alone for _, person in here) else None
         nouns = [token for token in sentence.span if token.pos_ in ("NOUN", "PROPN") and person_noun(token.text)]
         is_of_one = len({person for _, person in here}) == 1 and all(map(self.referent, nouns))
-        self._alone = here[0][1] if is_of_one and here[0][0].pos_ != "PRON" else None
+        self._alone = here[0][1] if is_of_one else None
+        for token in sentence.span:
+            is_age = token.lower_ == "old" and token.dep_.startswith("nsubj")  # "The 19-year-old"
+            if (token.lower_ in PRONOUNS or is_age) and (meant := self._pronouns.meant_by(token, here)):
+                self._referents[token] = meant
+                here.append((token, meant))
+                self._describe(meant, list(said_of(token)), is_certain=meant is alone)
+                phrase = token.doc[token.left_edge.i : token.i + 1].text
+                self._note_age(meant, sentence, _YEARS_OLD.findall(phrase) if is_age else _ages_said(token))
         for _, person in here:
             if sentence not in person.sentences[-1:]:
                 person.sentences.append(sentence)
-        return _most_prominent(sorted(here, key=lambda each: each[0].i)) or topic
+        self._pronouns.end_sentence(here)
+
+    def _read_name(self, mention: Mention, sentence: Sentence) -> Person | None:
+        people = self.named(mention.name) if mention.weight > -IS_PERSON else []
+        if not people:
+            return None
+        name, person = mention.span, people[0]  # the press keeps a shared surname for the one who came in first
+        person.mentions += 1
+        self._add_spelling(person, _usual_case(mention.name))
+        with_title = name.doc[max(title_start(mention), name.start - 1) : name.end]
+        self._referents |= dict.fromkeys(with_title, person)
+        roles = roles_at(mention) if sentence.index >= 0 else []
+        self._describe(person, roles, is_certain=len(people) == 1)
+        if len(people) == 1:
+            self._note_age(person, sentence, _ages(mention, roles))
+            for word in [with_title[0].text, *(role.head for role in roles)]:
+                self._pronouns.note(person, word)
+        return person
 
     def _describe(self, person: Person, roles: Sequence[Role], is_certain: bool) -> None:
         for role in roles:
@@ -178,20 +179,14 @@ class Cast:
             person.age, person.age_sentence = int(value_of(ages[0])), sentence.text
 
 
-def _most_prominent(named: Sequence[tuple["Token", Person]]) -> Person | None:
-    """The first that is a subject, or stands beside one; else the last."""
-
-    def is_subject(token: "Token") -> bool:
-        return (token.head if token.dep_ == "appos" else token).dep_.startswith("nsubj")
-
-    return next((person for token, person in named if is_subject(token)), named[-1][1] if named else None)
-
-
 def _ages_said(subject: "Token") -> list[str]:
     """ "She was 88." and "She died on Sunday at 88." """
     said = _AGE_SAID.match(subject.doc[subject.head.i : subject.sent.end].text)
     is_main = subject.dep_ == "nsubj" and subject.head.dep_ == "ROOT"
-    return [said[1]] if said and is_main else []
+    is_of_then = subject.head.lower_ == "was" and not re.search(
+        r"\b(?:di(?:ed|es)|dea(?:d|th)|killed)\b", subject.doc.text
+    )
+    return [said[1]] if said and is_main and not is_of_then else []
 
 
 def _ages(mention: Mention, roles: Sequence[Role]) -> list[str]:

@@ -15,7 +15,8 @@ _GROUPS = {
     "kin": "relative domestic_partner friend lover",
     "sport": "athlete",
     "trade": "professional scientist craftsman musician actor artist writer scholar farmer engineer driver cook "
-    "clergyman aviator journalist fireman policeman serviceman fisherman waiter miner",
+    "clergyman aviator journalist fireman policeman serviceman fisherman waiter miner "
+    "electrician technician baker butcher accountant",
 }
 
 

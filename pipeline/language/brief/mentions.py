@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from .lexicon import is_courtesy, is_first_name, is_particle, is_suffix, is_title, person_noun, plain
+from .dictionaries import is_courtesy, is_first_name, is_particle, is_suffix, is_title, person_noun, plain
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
@@ -30,6 +30,7 @@ _THING = re.compile(
 _AGE_AFTER = re.compile(
     r"(?:, (?:aged?,? |now |then )?| \((?:aged? )?| aged )(\d{1,3})(?=[,)]|\.(?!\d)|$| and )(?!,\d)"
 )
+_SPEAKS = ("say", "tell", "urge", "argue", "testify", "insist", "ask", "admit", "believe", "remember")
 _SPEECH = ("said", "says", "told", "added", "wrote", "explained", "recalled")
 
 
@@ -97,11 +98,14 @@ def _link_length(words: Sequence["Span"], at: int) -> int:
         return 1
     if texts[0] in "\"“‘'(" and words[at - 1][-1].whitespace_ and not words[at][-1].whitespace_:
         length = next((index + 1 for index in (2, 3) if texts[index : index + 1] and texts[index] in "\"”’')"), 0)
-        length *= texts[1].istitle() if length else 0
+        length *= texts[1].istitle() if length else 0  # not the "(DCP)" that follows a title
     else:
         length = next((index for index, text in enumerate(texts) if not (text.islower() and is_particle(text))), 0)
         length *= texts[0] not in ("at", "an", "as", "'s", "’s", "bar", "bat")
-    return length if length and at + length < len(words) and _is_capitalised(words[at + length]) else 0
+    if not length or at + length >= len(words):
+        return 0
+    is_followed = _is_capitalised(words[at + length]) or (texts[0] in "\"“‘'(" and _link_length(words, at + length))
+    return length if is_followed else 0
 
 
 def capitalised_runs(sentence: "Span") -> Iterator[list["Span"]]:
@@ -172,6 +176,16 @@ def _weight(words: Sequence["Span"]) -> float:
         (2.5, bool(described) and any(map(person_noun, described[1].split()[-2:] if described else []))),
         (1.5, before.text in _SPEECH or after.text_after.lstrip().startswith(_SPEECH)),
         (0.5, first.is_oov),
+        (1.0, len(words) > 1 and first.is_oov and last.is_oov),
+        (
+            2.0,
+            before.text == ","
+            and first.i > 1
+            and doc[first.i - 2].is_lower
+            and bool(person_noun(doc[first.i - 2].text))
+            and after.text_after[:1] in ",.",
+        ),
+        (1.0, last.dep_ == "nsubj" and last.head.lemma_ in _SPEAKS),
         (3.0, bool(after.nickname)),
         (-1.0, "PERSON" not in labels and bool(labels - {""})),
         (-3.0, before.text.lower() in ("the", "a", "an")),

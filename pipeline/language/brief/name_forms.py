@@ -2,7 +2,7 @@
 
 import re
 
-from .lexicon import is_nickname, is_suffix, plain
+from .dictionaries import is_nickname, is_suffix, plain
 
 
 def name_parts(name: str) -> list[str]:
@@ -15,7 +15,7 @@ def is_form_of(one: str, other: str) -> bool:
     """Of a first name: the same, an initial, a nickname, or cut short as "Chris" is."""
     short, long = sorted([plain(one), plain(other)], key=len)
     is_initial = (len(short) == 1 or "." in short) and long.startswith(short[:1])
-    is_cut = len(short) > 2 and len(long) - len(short) > 2 and long.startswith(short)
+    is_cut = len(short) > 2 and len(long) - len(short) > 2 and (long.startswith(short) or short in long[2:])
     stem = re.sub(r"(\w)\1?(?:y|ie?)$", r"\1", short)  # the "Gab" of Gabi and Gabby
     is_pet_name = stem != short and len(stem) > 2 and len(long) - len(short) > 2 and long.startswith(stem)
     return short == long or is_initial or is_cut or is_pet_name or is_nickname(short, long)

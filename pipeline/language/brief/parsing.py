@@ -1,5 +1,6 @@
 """Parsing a story or a caption. The pipeline is apart from that of `text`, whose sentences stored models rely on."""
 
+import re
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..text.normalise import WORD
 from ..text.spacy_model import require_model
-from .lexicon import SHORT_TITLES
+from .dictionaries import SHORT_TITLES, word_set
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -18,8 +19,10 @@ _MODEL = "en_core_web_md"
 _BATCH = 32  # paragraphs
 _STOPS = (".", "!", "?", "…")
 _CLOSERS = ('"', "”", "’", "'", ")", "]")
+_POSITION = re.compile(r"(?:(?<=, )|(?<=\())(?:left|right|center|centre)(?=[,)])")
+_ANNOTATIONS = ["TAG", "POS", "MORPH", "LEMMA", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
 _LANGUAGE_SAMPLE = 2000  # characters
-_PLAINLY_ENGLISH = frozenset(["the", "and", "with", "from", "that", "his", "her", "their", "who", "at"])
+_PLAINLY_ENGLISH = word_set("the and with from that his her their who at")
 _LANGUAGE_MARGIN = 20  # in log probability. Below it, the text is too short to tell
 _busy = threading.Lock()
 
@@ -66,7 +69,14 @@ def parse_all(texts: Iterable[str]) -> list["Doc"]:
 
 @lru_cache(maxsize=256)
 def parse(text: str) -> "Doc":
-    return parse_all([text])[0]
+    """Of a caption. The parser takes the "left" of "Ann Lee, left," for a verb, so it is shown an age instead."""
+    (parsed,) = parse_all([_POSITION.sub("54", text)])
+    doc = _english().make_doc(text)
+    if len(doc) != len(parsed):
+        return parse_all([text])[0]
+    doc.from_array(_ANNOTATIONS, parsed.to_array(_ANNOTATIONS))
+    doc.ents = [each for each in doc.ents if each.text not in ("left", "right", "center", "centre")]
+    return doc
 
 
 @lru_cache(maxsize=256)

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from .lexicon import person_noun
+from .dictionaries import person_noun
 from .numerals import NUMERAL, value_of
 from .written_dates import find_dates
 
@@ -23,6 +23,8 @@ _SCALES = {
     "bn": 1e9,
     "b": 1e9,
     "trillion": 1e12,
+    "lakh": 1e5,
+    "crore": 1e7,
 }
 _FRACTIONS = {
     "half a": 1 / 2,
@@ -42,6 +44,8 @@ _CURRENCIES = {
     "%": "%",
     "percent": "%",
     "per cent": "%",
+    "Rs": "₹",
+    "N": "₦",
 }
 _HEDGES = {
     "over": "more than|over|at least|upwards of|above",
@@ -50,10 +54,11 @@ _HEDGES = {
 }
 _HEDGE = "|".join(f"(?P<{name}>{words})" for name, words in _HEDGES.items())
 _QUANTITY = re.compile(
-    rf"(?<![\w.,:/#$£€–-])(?:(?i:{_HEDGE}) (?:the )?)?(?P<all>(?:[A-Z]{{0,2}}(?P<currency>[$£€]))?"
+    rf"(?<![\w.,:/#$£€–-])(?:(?i:{_HEDGE}) (?:the )?)?(?P<all>(?:[A-Z]{{0,2}}(?P<currency>[$£€¥₹₦]|Rs\.? ?|N(?=\d)))?"
     rf"(?:(?P<digits>\d+(?:,\d{{3}})*(?:\.\d+)?)(?P<nth>st|nd|rd|th)?|(?P<word>{NUMERAL})"
     rf"|(?P<fraction>{'|'.join(_FRACTIONS)})(?= ?(?:dozen|hundred|thousand|[mb]illion)))"
-    r"(?:[ -]?(?P<scale>dozen|hundred|thousand|[mb]illion|trillion)\b|(?(currency)(?P<letter>(?i:k|m|bn|b))\b|(?!)))?"
+    r"(?:[ -]?(?P<scale>dozen|hundred|thousand|[mb]illion|trillion|lakh|crore)\b|(?(currency)(?P<letter>(?i:k|m|bn"
+    r"|b))\b|(?!)))?"
     r"(?: ?(?P<unit>%|percent\b|per cent\b|dollar(?=s?\b)|euro(?=s?\b))s?)?)(?![\d:]|[-–/.,]\d|s\b)"
 )
 _COUNTS_NOTHING = re.compile(
@@ -145,7 +150,8 @@ def find_quantities(sentence: "Span") -> tuple[Quantity, ...]:
             continue  # "Three Rivers"
         value = _FRACTIONS[found["fraction"]] if found["fraction"] else value_of(found["digits"] or found["word"])
         value *= _SCALES.get((found["scale"] or found["letter"] or "").lower(), 1)
-        unit = _CURRENCIES.get(found["currency"] or found["unit"]) or _unit(number)
+        sign = (found["currency"] or found["unit"] or "").rstrip(". ")
+        unit = _CURRENCIES.get(sign, sign) or _unit(number)
         hedge = next((name for name in _HEDGES if found[name]), "about" if found["fraction"] not in (None, "a") else "")
         quantities.append(
             Quantity(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from .lexicon import is_courtesy, is_title, person_noun, plain
+from .dictionaries import is_courtesy, is_title, person_noun, plain
 from .mentions import Mention, word_at, words_of
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _LONGEST = 16  # words
 _MODIFIERS = ("amod", "compound", "nmod", "poss", "case", "nummod", "npadvmod")
-_OWN_TITLES = ("dr", "prof", "professor", "rev", "sir", "dame")  # follow another role: "chemist Dr. Ann Lee"
+_OWN_TITLES = ("dr", "prof", "professor", "rev", "sir", "dame", "cllr")  # follow another role: "chemist Dr. Ann Lee"
 _WORK = ("own", "run", "found", "lead", "head", "manage", "operate", "direct", "chair", "coach", "teach", "represent")
 _BREAKS = (",", ";", ":", ".", "!", "?", "—", "–", "--", "(", ")", '"', "“", "”")
 _LEANS_ON_CONTEXT = re.compile(
@@ -40,7 +40,12 @@ def _as_in_mid_sentence(phrase: "Span") -> str:
     """ "Goalkeeper" has its capital only at the start of a sentence. "Mayor" and "Ohio native" keep theirs."""
     words = words_of(phrase)
     first, is_formal = words[0], words[-1].text[0].isupper() and (len(words) > 1 or is_title(words[0].text))
-    is_common = first[0].pos_ != "PROPN" or person_noun(first.text) or not first[0].ent_type_
+    is_common = (
+        first[0].pos_ != "PROPN"
+        or person_noun(first.text)
+        or not first[0].ent_type_
+        or first[0].lower_ in ("club", "committee", "team", "head", "deputy")
+    )
     is_name = first[0].ent_type_ in ("NORP", "GPE", "ORG", "LANGUAGE") and not person_noun(first.text)
     is_name = (
         is_name
@@ -103,7 +108,10 @@ def title_start(mention: Mention) -> int:
     if name.start == name.sent.start:
         return name.start
     before = word_at(doc[name.start - 1])
-    if person_noun(before.text) and (before[-1].pos_ not in ("VERB", "ADP") or before.text[0].isupper()):
+    if before.text == ")" and before.start > 3 and doc[before.start - 1].is_upper and doc[before.start - 2].text == "(":
+        return title_start(Mention(doc[before.start - 2 : name.end], 0))  # "Commissioner of Police (CP) Ann Lee"
+    is_verb = before[-1].pos_ in ("VERB", "ADP") and before.text.islower() and doc[before.start - 1].text != ","
+    if person_noun(before.text) and not is_verb:
         return _phrase_start(before)
     if is_courtesy(before.text):
         return before.start
@@ -119,12 +127,15 @@ def title_start(mention: Mention) -> int:
 def _titles(mention: Mention) -> Iterator[Role]:
     doc, start = mention.span.doc, title_start(mention)
     words = [word for word in words_of(doc[start : mention.span.start]) if not is_courtesy(word.text)]
+    words = words[:-3] if words and words[-1].text == ")" else words
     own = []
     while words and plain(words[-1].text) in _OWN_TITLES and (len(words) == 1 or person_noun(words[-2].text)):
         own.append(words.pop())
     if words:
         phrase = doc[words[0].start : words[-1].end]
-        head = next((word.text for word in reversed(words) if person_noun(word.text)), words[-1].text)
+        own_words = words[: next((at for at, word in enumerate(words) if word.text in ("of", "for")), len(words))]
+        own_words = words if person_noun(words[-1].text) else own_words  # "Commissioner of Police"
+        head = next((word.text for word in reversed(own_words) if person_noun(word.text)), words[-1].text)
         before = doc[start - 1] if start > mention.span.sent.start else None
         # "her coach", and the second half of "research and policy director".
         is_part = before is not None and (
@@ -289,6 +300,8 @@ def said_of(subject: "Token") -> Iterator[Role]:
         first = word_at(verb)[0]  # "co-founded"
         for child in verb.rights:
             noun = next(iter(child.rights), child) if child.lower_ == "as" else child
+            if word_at(noun)[0] != noun and word_at(noun)[0].head == verb:
+                continue  # the parser hangs each piece of "co-author" on the verb
             is_post = child.lower_ == "as" and verb.lemma_ in ("serve", "work", "elect", "appoint", "name", "hire")
             if (child.dep_ in ("attr", "oprd") or is_post) and person_noun(word_at(noun).text):
                 if verb.lower_ in ("is", "works", "serves"):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..brief import Person
 from ..brief.cast import ages_at
-from ..brief.lexicon import person_noun
+from ..brief.dictionaries import person_noun
 from ..brief.numerals import NUMERAL, value_of
 from .claim import Claim
 from .parsed_caption import ParsedCaption

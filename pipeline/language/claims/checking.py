@@ -5,11 +5,11 @@ from dataclasses import replace
 from ..brief import Brief, make_brief
 from ..notes import heed
 from .ages import check_ages
+from .amounts import check_numbers
 from .claim import Claim, left_out
 from .credit_line import check_credit
-from .dates import check_dates
+from .dating import check_dates
 from .discretion import check_discretion
-from .figures import check_numbers
 from .judge import Judge, judged
 from .legal import check_legal
 from .outcomes import check_outcomes

@@ -1,6 +1,7 @@
 """What a word's clause is about: the scene in the photo, or something that happened at another time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ..brief import Person
@@ -34,8 +35,12 @@ def person_at(token: "Token", referent: Referent) -> Person | None:
 def is_past(verb: "Token") -> bool:
     """Captions tell their scene in the present tense, and its background in the past."""
     helpers = [child for child in verb.children if child.dep_.startswith("aux")]
+    if verb.dep_ == "pcomp" and verb.head.lower_ == "after":
+        return True
     if not helpers and verb.dep_ in ("conj", "xcomp", "pcomp") and (above := verb_of(verb)):
         return verb.tag_ == "VBD" or is_past(above)
+    if verb.dep_ == "ROOT" and verb.lower_ == verb.lemma_ and not helpers and verb.sent.start == 0:
+        return False  # "Crews cut a path"
     is_perfect = any(each.lemma_ == "have" for each in helpers)
     return verb.tag_ == "VBD" or is_perfect or any(each.tag_ == "VBD" for each in helpers)
 
@@ -86,26 +91,22 @@ def follows_another_event(token: "Token") -> bool:
     return any(each.lower_ in _ELSEWHEN for each in token.doc[token.sent.start : token.i])
 
 
-def _stem(lemma: str) -> str:
-    return lemma.lower().removesuffix("ing").removesuffix("e")[:6]
+def stems(tokens: Iterable["Token"]) -> set[str]:
+    """Of those words that say what a passage is about, cut so that "organise" and "organizer" are one."""
+    words = (token for token in tokens if token.is_alpha and not token.is_stop and not token.like_num)
+    lemmas = (token.lemma_.lower() for token in words if token.pos_ in ("NOUN", "VERB", "ADJ", "PROPN"))
+    return {lemma.removesuffix("ing").removesuffix("e")[:6] for lemma in lemmas}
 
 
-def topic_words(span: "Span") -> set[str]:
-    """The stems of the words that say what a passage is about."""
-    words = (token for token in span if token.is_alpha and not token.is_stop and not token.like_num)
-    return {_stem(token.lemma_) for token in words if token.pos_ in ("NOUN", "VERB", "ADJ", "PROPN")}
+@lru_cache(maxsize=16384)
+def topic_words(span: "Span") -> frozenset[str]:
+    return frozenset(stems(span))
 
 
-def parties(verb: "Token", referent: Referent) -> list[set[object]]:
-    """Who or what does it, and to whom or what: for each, its person and the stems of its words."""
-    doers = [child for child in verb.children if child.dep_ == "nsubj" and child.tag_ not in ("WP", "WDT")]
-    done_to = [
-        child for child in verb.children if child.dep_ in ("dobj", "nsubjpass") and child.tag_ not in ("WP", "WDT")
-    ]
-    if verb.dep_ in ("relcl", "acl") and not doers:
-        (done_to if verb.tag_ == "VBN" else doers).append(verb.head)
-
-    def marks(noun: "Token") -> set[object]:
-        return {*filter(None, [person_at(noun, referent)]), *topic_words(noun.doc[noun.left_edge.i : noun.i + 1])}
-
-    return [{mark for noun in nouns for mark in marks(noun)} for nouns in (doers, done_to)]
+def subject_of(verb: "Token") -> "Token | None":
+    """Its own, or else the noun that "who" stands for, or the subject of the clause that it hangs on."""
+    for each in [verb, *verb.ancestors]:
+        own = [child for child in each.children if child.dep_.startswith("nsubj") and child.tag_ not in ("WP", "WDT")]
+        if own or each.dep_ in ("relcl", "acl"):
+            return own[0] if own else each.head
+    return None

@@ -3,38 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from ..brief.dictionaries import word_set
 from ..text.normalise import uncased
 from .claim import Claim, Words
 from .near_names import is_slip
 from .parsed_caption import ParsedCaption
 
-_NAMES_NO_ONE = frozenset(
-    [
-        "photo",
-        "photos",
-        "photograph",
-        "photographs",
-        "picture",
-        "image",
-        "images",
-        "by",
-        "file",
-        "via",
-        "courtesy",
-        "of",
-        "the",
-        "for",
-        "credit",
-        "pool",
-        "handout",
-        "staff",
-        "provided",
-        "supplied",
-        "copyright",
-        "c",
-        "and",
-        "archive",
-    ]
+_NAMES_NO_ONE = word_set(
+    "photo photos photograph photographs picture image images by file via courtesy of the for credit pool handout "
+    "staff provided supplied copyright c and archive"
 )
 
 

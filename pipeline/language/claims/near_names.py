@@ -6,7 +6,7 @@ from jellyfish import metaphone
 from rapidfuzz.distance import OSA
 
 from ..brief import Brief, Person
-from ..brief.lexicon import is_first_name, is_particle, person_noun, plain
+from ..brief.dictionaries import is_first_name, is_particle, person_noun, plain
 from ..brief.mentions import IS_PERSON, Mention
 from ..brief.name_forms import is_form_of, name_parts
 
@@ -68,6 +68,10 @@ def _is_renamed(mention: Mention, person: Person, brief: Brief) -> bool:
         return False
     if re.search(rf"\b{re.escape(name_parts(person.name)[0])}\b", doc.text) or mention.name in brief.story.body:
         return False
+    if (
+        parts[0].isupper() and len(parts[0]) > 1 and not mention.name.isupper()
+    ) or f"{parts[0]} {person.name}" in brief.story.body:
+        return False  # a title that no dictionary has
     if brief.facts.people:
         return person in brief.shown
     return not any((noun := person_noun(token.lemma_)) and noun.group == "kin" for token in doc)

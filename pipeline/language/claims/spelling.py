@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..brief import Brief, Person, Sentence
-from ..brief.lexicon import is_first_name, is_particle, plain
+from ..brief.dictionaries import is_first_name, is_particle, plain
 from ..brief.mentions import words_of
 from ..brief.name_forms import name_parts
 from ..text.normalise import fold_accents

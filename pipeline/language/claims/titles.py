@@ -6,232 +6,112 @@ the person one that shuts it out, or gives it to someone else.
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..brief import Person, Role
-from ..brief.lexicon import INITIALLED_TITLES, SHORT_TITLES, person_noun, plain
-from .claim import Claim
+from ..brief.dictionaries import person_noun, plain, word_set
+from .claim import Claim, Words
 from .parsed_caption import Named, ParsedCaption
+from .posts import Post, agrees, differs_in_field, post_of, shuts_out
 
-# No one holds two posts of one set at a time. Words that are joined by "=" name one post.
-_EXCLUSIVE = [
-    "president governor mayor senator representative=congressman=congresswoman=assemblyman=assemblywoman=delegate "
-    "councilman=councilwoman=councillor=councilor=councilmember=alderman=alderwoman treasurer auditor=comptroller "
-    "sheriff judge=justice=magistrate minister=secretary=chancellor=premier ambassador commissioner=supervisor coroner "
-    "prosecutor=attorney chief=superintendent principal clerk marshal",
-    "private corporal sergeant lieutenant captain major colonel general admiral commander constable inspector "
-    "superintendent chief sheriff",
-    "king queen prince princess duke duchess emperor",
-    "pope cardinal archbishop bishop priest=father=reverend=pastor=vicar=minister rabbi imam deacon",
-    "goalkeeper=goalie=keeper=goaltender defender=defenseman=defenceman=fullback midfielder striker=forward=winger "
-    "coach=manager referee=umpire quarterback receiver linebacker cornerback kicker pitcher catcher shortstop "
-    "outfielder guard center=centre bowler batter=batsman wicketkeeper owner",
-    "chairman=chairwoman=chair=chairperson executive treasurer",
-    "principal=headteacher=headmaster=headmistress superintendent teacher student=pupil",
-    "prosecutor defendant judge juror witness",
-]
-_POSTS = [{word: post for post in posts.split() for word in post.split("=")} for posts in _EXCLUSIVE]
-_LEADERS = frozenset(["leader", "chief", "head", "boss", "official", "executive", "officer"])  # said loosely of many
-_DEPUTY = frozenset(["vice", "deputy", "assistant", "associate", "lieutenant", "shadow"])
-_PAST = frozenset(["former", "ex", "then", "retired", "onetime", "outgoing", "late", "previous", "incoming", "future"])
-# Before these, a word says which post it is: health or defense minister.
-_WITH_PORTFOLIO = frozenset(
-    ["minister", "secretary", "officer", "commissioner", "chief", "leader", "attorney", "professor", "teacher"]
+# A story has one of each of these, so it cannot be two people's.
+_SINGLE = word_set(
+    "director president chairman chairwoman chair manager captain owner founder sponsor organizer organiser principal "
+    "coach executive chief head treasurer administrator leader prosecutor judge curator author umpire referee"
 )
-_FILLERS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "for",
-        "at",
-        "in",
-        "and",
-        "s",
-        "state",
-        "city",
-        "county",
-        "national",
-        "federal",
-        "regional",
-        "local",
-        "senior",
-        "top",
-        "new",
-        "acting",
-        "interim",
-        "us",
-        "u",
-        "uk",
-        "chief",
-        "longtime",
-        "veteran",
-    ]
-)
+_PARTY = re.compile(r"(?:, | \()([RDI]-[A-Z][\w.]+)")
+_LEAVES_OFFICE = re.compile(r"resign|retir|step(?:s|ped|ping)? down|quit|fired|sacked|oust|\bdie[ds]|succe(?:ed|ssor)")
 
 
-class _Post(NamedTuple):
-    role: Role
-    heads: frozenset[str]  # the nouns for a person in it
-    field: frozenset[str]  # the common words that narrow them: "health", "minority"
-    words: frozenset[str]
+def _is_very_post(said: Post, told: Post) -> bool:
+    """Whether the story's words have all that the caption's have."""
+    is_named = all(word[:5] in plain(told.role.text) for word in said.field if said.role.is_title)
+    others = (word for word in said.telling_words if not person_noun(word))
+    is_in_sentence = all(word[:5] in plain(told.role.sentence) or word in told.words for word in others)
+    is_same = said.heads & told.heads and said.is_past == told.is_past and not differs_in_field(said, told)
+    return bool(is_same) and (is_in_sentence or (is_named and said.role.is_title))
 
 
-def _post(role: Role) -> _Post:
-    text = re.split(r" (?:at|in|with|from) ", plain(role.text))[0]
-    pieces = re.findall(r"[a-z]+", re.sub(r"\w+'s\b", "", text))
-    words = " ".join(INITIALLED_TITLES.get(word) or SHORT_TITLES.get(word) or word for word in pieces).split()
-    head = plain(role.head).rpartition("-")[2]
-    head = SHORT_TITLES.get(head) or next(
-        (word for word in reversed(INITIALLED_TITLES.get(head, head).split()) if person_noun(word)), head
+def _other_holder(said: Post, person: Person, caption: ParsedCaption) -> tuple[Person, Role] | None:
+    is_single = said.is_formal or (
+        said.words & _SINGLE and (said.field or not said.heads & {"leader", "head", "chief"})
     )
-    before = words[: words.index(head)] if head in words else []
-    joined = [word for at, word in enumerate(words) if person_noun(word) and "and" in words[max(0, at - 3) : at + 2]]
-    names = {plain(token.text) for token in role.span or () if token.ent_type_ in ("GPE", "NORP", "LOC", "DATE")}
-    of_what = words[len(before) + 1 :] if head in ("minister", "secretary", "professor") else []
-    field = {*before, *of_what} - _FILLERS - _PAST - names
-    return _Post(role, frozenset([head, *joined]), frozenset(field), frozenset(words))
+    others = [each for each in caption.brief.people if each is not person] if is_single else []
+    held = ((other, role) for other in others for role in other.descriptions if _is_very_post(said, post_of(role)))
+    return None if said.is_form_of_address else next(held, None)
 
 
-def _are_related(one: str, other: str) -> bool:
-    nouns = [person_noun(word) for word in (one, other)]
-    is_listed = any(noun and word in noun.related for noun, word in zip(nouns, (other, one), strict=True))
-    is_one_post = any(one in posts and posts[one] == posts.get(other) for posts in _POSTS)
-    return one[:6] == other[:6] or is_one_post or (is_listed and not _are_exclusive(one, other))
+def _contradicted(words: Words, role: Role, told: Role, person: Person) -> Claim:
+    source = "The story has" if told.sentence else "The roster has"
+    fits = told.is_printable and told.is_title == role.is_title
+    reason = (
+        f"{source} {person.name} as {told.text}."
+        if told.is_title or " " not in told.text or not told.text.startswith("who ")
+        else f"{source} {person.name}, {told.text}."
+    )
+    return words.contradicted(reason, told.sentence or told.text, told.text if fits else None)
 
 
-def _are_exclusive(one: str, other: str) -> bool:
-    return any(one in posts and other in posts and posts[one] != posts[other] for posts in _POSTS)
-
-
-def _differs_in_field(said: _Post, told: _Post) -> bool:
-    """As a president and a vice president do, or a health and a defense minister."""
-    if not said.heads & told.heads:
+def _is_out_of_date(said: Post, told: Post, caption: ParsedCaption) -> bool:
+    """ "Mayor" of a former mayor in a new photo, or "former mayor" of one who is still in office."""
+    if (
+        not said.heads & told.heads
+        or said.is_of_another_time
+        or told.is_of_another_time
+        or (not said.is_formal and not said.words & _SINGLE)
+    ):
         return False
-    if bool(said.field & _DEPUTY) != bool(told.field & _DEPUTY) and not said.heads & _LEADERS - {"chief"}:
-        return True
-    shared = {word[:5] for word in said.field} & {word[:5] for word in told.field}
-    mine, theirs = ({word for word in post.field if word[:5] not in shared} for post in (said, told))
-    is_formal = (
-        said.heads & (_WITH_PORTFOLIO - _LEADERS)
-        or all(post.role.head[0].isupper() for post in (said, told))
-        or "chief" in said.words & told.words
+    if said.is_past:
+        is_in_office = not told.is_past and re.search(r"\bsa(?:id|ys)\b", told.role.sentence)  # not just in its history
+        return (
+            bool(is_in_office) and "retired" not in said.words and not _LEAVES_OFFICE.search(caption.brief.story.body)
+        )
+    is_new_photo = (
+        caption.photo_when.date and not caption.is_old_photo and caption.photo_when.date == caption.brief.story_date
     )
-    return bool(said.heads & _WITH_PORTFOLIO and is_formal and mine and theirs and len(shared) <= len(mine))
+    return bool(told.words & {"former", "ex"} and is_new_photo)
 
 
-def _agrees(said: _Post, told: _Post) -> bool:
-    related = any(_are_related(one, other) for one in said.heads for other in told.heads)
-    return (related or said.heads <= told.words) and not _differs_in_field(said, told)
-
-
-def _shuts_out(said: _Post, told: _Post) -> bool:
-    if _differs_in_field(said, told):
-        return True
-    pairs = [(one, other) for one in said.heads for other in told.heads]
-    is_loose = said.role.head.islower() and said.heads <= _LEADERS and not said.field & {"police", "fire", "chief"}
-    groups = [{noun.group for word in pair if (noun := person_noun(word))} for pair in pairs]
-    is_courtesy = any(
-        post.heads & {"doctor", "professor", "reverend"} and post.role.is_title and len(post.words) == 1
-        for post in (said, told)
-    )
-    are_trades = (
-        all(group == {"trade"} for group in groups) and not is_courtesy and not any(_are_akin(*pair) for pair in pairs)
-    )
-    return not is_loose and (any(_are_exclusive(*pair) for pair in pairs) or are_trades)
-
-
-def _are_akin(one: str, other: str) -> bool:
-    """A singer may well be a guitarist too, and a historian a writer."""
-    broad = [{word, *noun.related} if (noun := person_noun(word)) else set() for word in (one, other)]
-    kinds = [
-        {"musician", "performer", "artist", "writer"},
-        {"scientist", "scholar", "academic", "writer", "engineer", "researcher"},
-        {"serviceman", "lawman"},
-    ]
-    return any(broad[0] & kind and broad[1] & kind for kind in kinds) or "officer" in (one, other)
-
-
-def _holder(said: _Post, person: Person, caption: ParsedCaption) -> tuple[Person, Role] | None:
-    """Someone else to whom the story gives this very post."""
-    is_single = (
-        said.heads
-        & {
-            "director",
-            "president",
-            "chairman",
-            "chairwoman",
-            "chair",
-            "manager",
-            "captain",
-            "owner",
-            "founder",
-            "sponsor",
-            "organizer",
-            "organiser",
-            "principal",
-            "coach",
-            "executive",
-        }
-        or said.role.head[0].isupper()
-        or "chief" in said.words
-        or "head" in said.words
-    )
-    for other in caption.brief.people if is_single else []:
-        for told in map(_post, other.descriptions if other is not person else []):
-            text = plain(told.role.text)
-            if (
-                said.heads & told.heads
-                and all(word[:5] in text for word in said.field)
-                and all(
-                    word[:5] in plain(told.role.sentence) or word in told.words
-                    for word in said.words - _FILLERS
-                    if person_noun(word) is None and not said.role.is_title
-                )
-                and not (told.words & _PAST or _differs_in_field(said, told))
-            ):
-                is_bare = (
-                    not said.field
-                    and not said.role.is_title
-                    and len(said.words - _FILLERS) > 1
-                    and not (said.words - _FILLERS - said.heads) & told.words
-                )
-                if not is_bare and not said.heads & {"doctor", "professor", "sir", "dame", "reverend"}:
-                    return other, told.role
-    return None
-
-
-def _check(role: Role, named: Named, caption: ParsedCaption) -> Claim:
-    words, person, said = caption.words(role.span, "role"), named.person, _post(role)
-    posts = [_post(each) for each in person.descriptions] if person else []
-    if agreeing := next((told.role for told in posts if _agrees(said, told)), None):
-        return words.supported(agreeing.sentence) if agreeing.sentence else words.given(agreeing.text)
-    if person is None or not posts or said.words & _PAST or role.text.startswith("who "):
+def _check(role: Role, words: Words, person: Person, caption: ParsedCaption) -> Claim:
+    said, posts = post_of(role), [post_of(each) for each in person.descriptions]
+    if agreeing := [told for told in posts if agrees(said, told)]:
+        told = agreeing[0].role
+        if all(_is_out_of_date(said, each, caption) for each in agreeing):
+            return _contradicted(words, role, told, person)
+        return words.supported(told.sentence) if told.sentence else words.given(told.text)
+    is_of_then = said.is_of_another_time or (caption.is_old_photo and re.search(r"\b[Tt]hen\b", caption.doc.text))
+    # What someone was says nothing against what they are, and a verb ("who owns") is no post.
+    rivals = [told for told in posts if told.is_past == said.is_past and person_noun(told.role.head)]
+    if is_of_then or not person_noun(role.head):
         return words.unverified("The story does not give this role.")
-    present = [told for told in posts if not told.role.text.startswith("who ")]
-    if caption.is_old_photo and re.search(r"\bthen\b", caption.doc.text):
-        present = []
-    is_also_told = any(
-        re.search(rf"\b{head}\b", plain(each.text)) for each in person.sentences for head in said.heads
-    ) and not _holder(said, person, caption)
-    for told in present:
-        if _differs_in_field(said, told) or (
-            _shuts_out(said, told) and not is_also_told and not (told.words & {"former", "ex"})
-        ):
-            source = "The story has" if told.role.sentence else "The roster has"
-            fits = told.role.is_printable and told.role.is_title == role.is_title
-            return words.contradicted(
-                f"{source} {person.name} as {told.role.text}.",
-                told.role.sentence or told.role.text,
-                told.role.text if fits else None,
-            )
-    if present and (holder := _holder(said, person, caption)):
-        reason = f"The story says that of {holder[0].name}, and has {person.name} as {present[0].role.text}."
+    holder = _other_holder(said, person, caption)
+    is_also_told = any(re.search(rf"\b{head}\b", plain(each.text)) for each in person.sentences for head in said.heads)
+    for told in rivals:
+        if differs_in_field(said, told) or (shuts_out(said, told) and (holder or not is_also_told)):
+            return _contradicted(words, role, told.role, person)
+    if holder and (own := [told.role for told in posts if person_noun(told.role.head) and not told.is_form_of_address]):
+        reason = f"The story says that of {holder[0].name}, and has {person.name} as {own[0].text}."
         return words.contradicted(reason, holder[1].sentence or holder[1].text)
-    return words.unverified(f"The story has {person.name} as {posts[0].role.text}.", posts[0].role.sentence)
+    return words.unverified("The story does not give this role.", posts[0].role.sentence if posts else "")
+
+
+def _check_party(named: Named, caption: ParsedCaption) -> Iterator[Claim]:
+    """The letter of "Ann Lee, D-Ohio"."""
+    said, name = _PARTY.match(named.mention.text_after), named.mention.span
+    for sentence in named.person.sentences if said and named.person else []:
+        if said and (told := re.search(re.escape(name[-1].text) + _PARTY.pattern, sentence.text)):
+            words = caption.words((name.end_char + said.start(1), name.end_char + said.end(1)), "role")
+            is_same = said[1][0] == told[1][0]
+            yield (
+                words.supported(sentence.text)
+                if is_same
+                else words.contradicted(f"The story has {told[1]}.", sentence.text, told[1])
+            )
+            return
 
 
 def check_roles(caption: ParsedCaption) -> Iterator[Claim]:
     for named in caption.names:
-        yield from (_check(role, named, caption) for role in named.roles)
+        yield from _check_party(named, caption)
+        for role in named.roles:
+            words = caption.words(role.span, "role")
+            yield _check(role, words, named.person, caption) if named.person else words.unverified()

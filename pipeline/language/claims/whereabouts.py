@@ -1,237 +1,120 @@
-"""Where a caption says that its photo was taken, against the place of its facts, and a story's venues."""
+"""Where a caption says that its photo was taken, against the place of its facts and the story's own places."""
 
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..brief.briefing import PLACE_LABELS
-from ..brief.gazetteer import Region, place_key, regions_named, towns_named
+from ..brief.gazetteer import regions_named, towns_named
 from ..brief.mentions import capitalised_runs
 from .claim import Claim, Words
-from .clauses import is_of_the_scene
+from .clauses import is_of_the_scene, verb_of
+from .events import is_same_event
 from .parsed_caption import ParsedCaption
+from .place_names import VENUE, SaidPlace, holds, is_large, is_other_region, is_other_town, parts_of, sentence_with
 
 if TYPE_CHECKING:
     from spacy.tokens import Span
 
 _LOCATES = re.compile(
-    r"\b(?:in|at|outside|inside|through|across|(?:on|in) the (?:\w+ )?(?:island|town|city|village|port|streets?"
-    r"|outskirts"
-    r"|capital|cent(?:er|re)|steps) of|en|à)(?: the)?(?: (?:downtown|central|(?:north|south)?(?:east"
-    r"|west)?(?:ern)?))? ?$"
+    r"\b(?:in|at|near|outside|inside|through|across|en|à|(?:on|in|at) (?:the|a) (?:\w+ ){0,2}(?:island|town|city"
+    r"|village|port|resort|streets?|outskirts|capital|cent(?:er|re)|steps|coast) of|leaves?|enters?)"
+    r"(?: the)?(?: (?:downtown|central|(?:north|south)?(?:east|west)?(?:ern)?))? ?$"
 )
-_AREA = re.compile(
-    r"\b(?:County|Province|District|Region|Parish|Township|Valley|Coast|Islands?|Bay|North|South|East|West|\w+shire"
-    r"|Reservation|Borough|Greater|Strip|Bank|Europe|Africa|Asia|America)\b"
-)
-_VENUE = re.compile(
-    r"(.+?) ((?:Crown |High |District |Magistrates'? |General |Memorial |International |County |Royal )*(?:Court"
-    r"|Courthouse"
-    r"|Hospital|Infirmary|Airport|Stadium|Arena|Park|University|College|School|Cathedral|Museum|Station|Bridge|County"
-    r"|Street|Avenue|Road|River|Lake|Square|Library|Cent(?:er|re)|Theat(?:er|re)|Hall|Field|Church|Beach))"
-)
-_LARGE_CITY = 250_000  # inhabitants. It has districts that no gazetteer lists
+_ONE_TO_A_STORY = re.compile("Court|Hospital|Airport|Stadium|Arena|University|School|Museum")
 
 
-def _holds(text: str, name: str) -> bool:
-    return f" {place_key(name)} " in f" {place_key(text)} "
-
-
-def _sentence_with(name: str, caption: ParsedCaption) -> str:
-    written = re.compile(rf"(?<!\w){re.escape(name.rstrip('.'))}(?!\w)")
-    found = next((each.text for each in caption.brief.passages if written.search(each.text)), "")
-    return found or (caption.brief.dateline_place if _holds(caption.brief.dateline_place, name) else "")
+def _before(span: "Span") -> str:
+    return span.doc.text[max(0, span.start_char - 60) : span.start_char]
 
 
 def _is_place(span: "Span") -> bool:
-    is_introduced = re.search(r"\b(?:island|town|city|village|port) of $", span.doc.text[: span.start_char])
-    return span.root.ent_type_ in PLACE_LABELS or bool(is_introduced)
+    return span.root.ent_type_ in PLACE_LABELS or bool(re.search(r"\b(?:island|town|city|village) of $", _before(span)))
 
 
-def _parts(place: str) -> list[str]:
-    return [part for part in re.split(r"\s*(?:[,;/()]| [-–—] | in | near )\s*", place) if part]
-
-
-def _regions_of(place: str) -> set[Region]:
-    """The narrowest state or country that a place names. A first part may be a town: "Washington, Pa." """
-    parts = _parts(place)
-    found = [regions for part in parts[len(parts) > 1 :] if (regions := regions_named(part))]
-    return found[0] if found else set()
-
-
-def _is_other_region(name: str, place: str, caption: ParsedCaption) -> bool:
-    given = _regions_of(place)
-    if not given and not _sentence_with(name, caption):
-        known = (
-            _regions_of(caption.brief.dateline_place)
-            if _holds(caption.brief.dateline_place, _parts(place)[0])
-            else set()
-        )
-        given = known or {town.region for town in towns_named(_parts(place)[0]) if town.population > _LARGE_CITY}
-        given |= {town.region for town in towns_named(_parts(place)[0])} if given and not known else set()
-    return bool(given) and not any(one.overlaps(other) for one in regions_named(name) for other in given)
-
-
-def _is_other_town(span: "Span", place: str, caption: ParsedCaption) -> bool:
-    name, regions = span.text, _regions_of(place)
-    local = [
-        part
-        for part in _parts(place)
-        if not (regions_named(part) & regions) and not _VENUE.fullmatch(part) and not _AREA.search(part)
-    ]
-    local += [
-        venue[1]
-        for part in _parts(place)
-        if not local and (venue := _VENUE.fullmatch(part)) and towns_named(venue[1]) and venue[2].endswith("Court")
-    ]
-    said = towns_named(name)
-    given = [
-        town for part in local for town in towns_named(part) if not regions or any(map(town.region.overlaps, regions))
-    ]
-    # London's Westminster is not listed, but three small ones abroad are.
-    is_namesake = not any(
-        one.region.country == other.region.country or one.population > _LARGE_CITY
-        for one in said
-        for other in given
-        if other.population == max(town.population for town in given)
-    )
-    if (
-        said
-        and given
-        and not (
-            is_namesake
-            and max(town.population for town in given) > _LARGE_CITY
-            and not _sentence_with(name, caption)
-            and not re.match(r", [A-Z]", span.doc.text[span.end_char :])
-        )
-    ):
-        return not any(one.takes_in(other) or other.takes_in(one) for one in said for other in given)
-    if (
-        said
-        and regions
-        and max(town.population for town in said) > _LARGE_CITY
-        and not any(town.region.overlaps(each) for town in said for each in regions)
-    ):
-        return True
-    # One of the two is in no gazetteer, so it may be a district or a region of the other.
-    is_town = (
-        (_is_place(span) and span.root.ent_type_ != "FAC")
-        or said
-        or re.match(r", [A-Z]", span.doc.text[span.end_char :])
-    )
-    if (
-        not local
-        or not is_town
-        or _AREA.search(name)
-        or _VENUE.fullmatch(name)
-        or any(_holds(caption.body, part) for part in local)
-    ):
-        return False
-    if any(
-        name in each.text
-        and part in each.text
-        and re.search(
-            rf"(?:{re.escape(name)}|{re.escape(part)})(?:'s|’s|,| (?:\w+ ){{0,3}}(?:in|of|on"
-            rf"|near)) (?:the )?(?:{re.escape(name)}|{re.escape(part)})",
-            each.text,
-        )
-        for each in caption.brief.sentences
-        for part in local
-    ):
-        return False
-    is_placed = bool(_regions_of(span.doc.text[span.start_char :][:60].replace(" on ", ", ")) & regions)
-    if given:
-        return max(town.population for town in given) < _LARGE_CITY and (is_placed or name in caption.brief.places)
-    are_towns = regions or any(
-        part in caption.brief.places or _holds(caption.brief.dateline_place, part) for part in local
-    )
-    return bool(are_towns)
-
-
-def _other_venue(name: str, caption: ParsedCaption) -> tuple[str, str] | None:
-    """ "Bradford Crown Court", where the sources know only Leeds Crown Court. Gives that name and its source."""
-    venue = _VENUE.fullmatch(name)
-    if not venue or _holds(caption.brief.facts.place, venue[1]):
+def _other_venue(words: Words, is_located: bool, caption: ParsedCaption) -> Claim | None:
+    """ "Bradford Crown Court", where the sources know only Leeds Crown Court."""
+    brief, venue = caption.brief, VENUE.fullmatch(words.text)
+    if not venue or holds(brief.facts.place, venue[1]):
         return None
-    other = re.compile(rf"(?:[A-Z][\w.'’-]* )+{re.escape(venue[2])}\b")
-    if given := other.search(caption.brief.facts.place):
-        return (
-            (given[0], caption.brief.facts.place)
-            if not _holds(name, given[0].split()[0]) and not _holds(caption.body, given[0])
-            else None
-        )
-    told = {
-        found[0].removeprefix("The "): each.text
-        for each in reversed(caption.brief.sentences)
-        for found in other.finditer(each.text)
-    }
-    is_singular = re.search(
-        r"Court|Hospital|Airport|Stadium|Arena|University|School|Museum", venue[2]
-    ) and not _sentence_with(venue[1], caption)
-    return next(iter(told.items())) if len(told) == 1 and is_singular and not caption.is_old_photo else None
+    of_its_kind = re.compile(rf"(?:(?!The )[A-Z][\w.'’-]* )+{re.escape(venue[2])}\b")
+    if given := of_its_kind.search(brief.facts.place):
+        is_other = not holds(words.text, given[0].split()[0]) and not holds(caption.body, given[0])
+        if is_other and (is_located or not sentence_with(words.text, brief)):
+            return words.contradicted(f"The photo's facts have {given[0]}.", brief.facts.place, given[0])
+        return None
+    if not _ONE_TO_A_STORY.search(venue[2]) or sentence_with(venue[1], brief) or caption.is_old_photo:
+        return None
+    told = {found[0]: each.text for each in reversed(brief.sentences) for found in of_its_kind.finditer(each.text)}
+    if len(told) != 1 or not (is_located or venue[2].endswith("Court")):
+        return None
+    ((name, sentence),) = told.items()
+    return words.contradicted(f"The story has {name}.", sentence, name)
 
 
-def _check(span: "Span", words: Words, is_located: bool, caption: ParsedCaption) -> Claim:
-    name, place = span.text, caption.brief.facts.place
-    if _holds(place, name) or (
-        regions_named(name) and any(regions_named(name) & regions_named(part) for part in _parts(place))
-    ):
-        return words.given(place)
-    reason = f"The photo's facts place it in {place}."
-    sentence = _sentence_with(name, caption)
-    if (is_located or not sentence) and (other := _other_venue(name, caption)) and (other[1] == place or not sentence):
-        source = "The photo's facts have" if other[1] == place else "The story has"
-        return words.contradicted(f"{source} {other[0]}.", other[1], other[0])
-    if is_located and place:
-        is_region = bool(regions_named(name)) and (
-            span.doc.text[: span.start_char].endswith(", ")
-            or not towns_named(name)
-            or name == "Georgia"
-            or max(town.population for town in towns_named(name)) < _LARGE_CITY
-        )
-        if _is_other_region(name, place, caption) if is_region else _is_other_town(span, place, caption):
-            parts = _parts(place)
-            return words.contradicted(reason, place, parts[-1] if is_region else parts[0] if len(parts) < 3 else None)
-    return words.supported(sentence, "The story has this place.") if sentence else words.unverified()
-
-
-def _with_other_state(town: "Span", state: "Span", caption: ParsedCaption) -> tuple[str, str] | None:
-    """ "Dayton, Iowa", where the story has Dayton, Ohio. Gives the story's state and its sentence."""
-    said = regions_named(state.text)
-    for text in [caption.brief.dateline_place, *(each.text for each in caption.brief.sentences)] if said else []:
-        found = re.search(rf"{re.escape(town.text)}, ((?:[A-Z]\.)+|[A-Z][a-z]+\.?(?: [A-Z][a-z]+)?)", text)
-        if found and (told := regions_named(found[1])):
-            return None if any(one.overlaps(other) for one in said for other in told) else (found[1], text)
+def _other_state(town: "Span", words: Words, caption: ParsedCaption) -> Claim | None:
+    """ "Dayton, Iowa", where the story has Dayton, Ohio."""
+    said, brief = regions_named(words.text), caption.brief
+    with_state = re.compile(rf"{re.escape(town.text)}, ((?:[A-Z]\.)+|[A-Z][a-z]+(?: [A-Z][a-z]+|\.)?)")
+    for text in [brief.dateline_place, *(each.text for each in brief.sentences)] if said else []:
+        if (found := with_state.search(text)) and (told := regions_named(found[1])):
+            is_same = any(one.overlaps(other) for one in said for other in told)
+            return None if is_same else words.contradicted(f"The story has {found[0]}.", text, found[1])
     return None
+
+
+def _other_place(span: "Span", words: Words, caption: ParsedCaption) -> Claim | None:
+    brief, name, place = caption.brief, span.text, caption.brief.facts.place
+    reason, parts = f"The photo's facts place it in {place}.", parts_of(place)
+    # Alone, "Washington" and "New York" may be the cities.
+    if regions_named(name) and (_before(span).endswith(", ") or not is_large(towns_named(name))):
+        right = next((part for part in parts[1:] if regions_named(part)), None)
+        return words.contradicted(reason, place, right) if is_other_region(name, brief) else None
+    following = re.match(r", ((?:[A-Z][\w.]* ?)+)", span.doc.text[span.end_char :])
+    is_place = _is_place(span) and span.root.ent_type_ != "FAC"
+    said = SaidPlace(name, following[1].strip() if following else "", is_place, _before(span).endswith("near "))
+    if is_other_town(said, caption.body, brief):
+        return words.contradicted(reason, place, parts[0] if len(parts) < 3 else None)
+    return None
+
+
+def _other_scene(span: "Span", words: Words, caption: ParsedCaption) -> Claim | None:
+    """Where the story has the same event in another town: "marched in Gdansk" against "marched in Krakow"."""
+    said, verb = towns_named(span.text) if _before(span).endswith(" in ") else [], verb_of(span.root)
+    for sentence in caption.brief.sentences if is_large(said) and not caption.is_old_photo else []:
+        for place in (each for each in sentence.span.ents if each.label_ == "GPE" and each.root.head.lower_ == "in"):
+            told = towns_named(place.text)
+            is_apart = told and not any(one.takes_in(other) or other.takes_in(one) for one in said for other in told)
+            if is_apart and not regions_named(place.text) and is_same_event(verb, verb_of(place.root), caption):
+                return words.contradicted(f"The story says {place.text}.", sentence.text, place.text)
+    return None
+
+
+def _check(span: "Span", town: "Span | None", is_located: bool, caption: ParsedCaption) -> Claim:
+    """`town` is the place that stands before this one and a comma."""
+    words, place = caption.words(span, "place"), caption.brief.facts.place
+    if holds(place, span.text) or any(regions_named(span.text) & regions_named(part) for part in parts_of(place)):
+        return words.given(place)
+    fault = _other_venue(words, is_located, caption)
+    fault = fault or (_other_place(span, words, caption) if is_located and place else None)
+    fault = fault or (_other_state(town, words, caption) if town is not None else None)
+    sentence = sentence_with(span.text, caption.brief)
+    fault = fault or (None if sentence or (is_located and place) else _other_scene(span, words, caption))
+    return fault or (words.supported(sentence, "The story has this place.") if sentence else words.unverified())
 
 
 def check_places(caption: ParsedCaption) -> Iterator[Claim]:
     doc, people = caption.doc, {token for named in caption.names if named.person for token in named.mention.span}
     spans = [doc[run[0].start : run[-1].end] for sentence in doc.sents for run in capitalised_runs(sentence)]
     previous, was_located = None, False
-    for span in (
-        span
-        for span in spans
-        if not people.intersection(span) and (span.root.ent_type_ not in ("DATE", "NORP") or _is_place(span))
-    ):
-        carries_on = previous is not None and doc[previous.end : span.start].text == ","
-        is_after_preposition = bool(_LOCATES.search(doc.text[: span.start_char]))
-        is_place = _is_place(span) or _VENUE.fullmatch(span.text) or (carries_on and regions_named(span.text))
-        if not (is_place or (is_after_preposition and span.root.dep_ != "compound" and towns_named(span.text))):
-            continue
-        is_modifier = (
-            span.root.dep_ in ("compound", "poss")
-            and span.root.head not in span
-            and not _VENUE.fullmatch(span.text)
-            and span.root.head.ent_type_ not in ("DATE", "GPE")
-        )
-        is_located = (carries_on and was_located) or (
-            is_after_preposition and not is_modifier and is_of_the_scene(span.root, caption)
-        )
-        words = caption.words(span, "place")
-        claim = _check(span, words, is_located, caption)
-        is_open = claim.evidence != caption.brief.facts.place or not claim.evidence
-        if is_open and carries_on and previous is not None and (other := _with_other_state(previous, span, caption)):
-            claim = words.contradicted(f"The story has {previous.text}, {other[0]}.", other[1], other[0])
-        yield claim
-        previous, was_located = span, is_located
+    for span in (span for span in spans if not people.intersection(span) and span.root.ent_type_ != "DATE"):
+        town = previous if previous is not None and doc[previous.end : span.start].text == "," else None
+        is_venue, follows_in = bool(VENUE.fullmatch(span.text)), bool(_LOCATES.search(_before(span)))
+        # In "at the Dayton plant", the photo may be anywhere that Dayton has one.
+        is_modifier = span.root.dep_ in ("compound", "poss", "amod") and span.root.head.ent_type_ not in ("DATE", "GPE")
+        follows_in = follows_in and (is_venue or not is_modifier)
+        is_state = town is not None and regions_named(span.text)
+        if _is_place(span) or is_venue or is_state or (follows_in and towns_named(span.text)):
+            is_located = (town is not None and was_located) or (follows_in and is_of_the_scene(span.root, caption))
+            yield _check(span, town, is_located, caption)
+            previous, was_located = span, is_located

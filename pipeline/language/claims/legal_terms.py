@@ -1,0 +1,140 @@
+"""Finding what a sentence says of a criminal case, and of whom.
+
+These are terms of art, few and fixed, and a paraphrase may be a libel. So they are listed, and no model judges them.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..brief import Person
+from .clauses import Referent, is_planned, person_at
+
+if TYPE_CHECKING:
+    from spacy.tokens import Span
+
+_OFFENCES = {
+    "murder": "murder",
+    "manslaughter": "manslaughter|negligent homicide",
+    "rape": r"rap(?:e|ed|ing|ist)\b",
+    "assault": "assault|battery charge",
+    "theft": r"theft|thie[fv]|steal|stole|embezzl|larceny|shoplift|fraud|defraud|swindl|scam",
+    "robbery": r"robb(?:ery|ed|ing|er)|burglar",
+    "bribery": "brib|corruption|kickback",
+    "arson": "arson",
+    "kidnapping": "kidnap|abduct",
+    "laundering": "launder",
+    "trafficking": "traffick|smuggl",
+    "perjury": "perjur",
+    "forgery": "forger|falsif",
+    "abuse": r"molest|(?:child|sexual|domestic) abuse",
+    "terrorism": "terroris",
+    "extortion": "extort|blackmail",
+    "tax evasion": "tax evasion",
+    "drink-driving": r"dr[iu]nk(?:en)?[ -]driving|DUI\b|DWI\b",
+}
+_OFFENCE = re.compile("|".join(rf"\b((?:{words})\w*)" for words in _OFFENCES.values()), re.IGNORECASE)
+_ANY_OFFENCE = "|".join(_OFFENCES.values())
+_PLEADS = "ple(?:a|ad|ads|aded|ading|d)(?: of)?"
+_DROPPED = "(?:dropped|dismissed|withdrawn|thrown out)"
+# Each is named as it reads after "The story says that she ...".
+_STATUSES = {
+    "pleaded not guilty": rf"{_PLEADS} not guilty|not[ -]guilty plea|den(?:y|ies|ied|ying) (?:\w+ ){{0,2}}"
+    r"(?:charges?|counts?|wrongdoing|allegations?|accusations?|murder\w*|manslaughter|fraud)",
+    "pleaded guilty": rf"{_PLEADS} (?:guilty|no contest)|guilty pleas?|confess(?:ed|es)"
+    rf"|admit(?:s|ted|ting)(?= (?:to )?(?:\w+ ){{0,3}}(?:charges?|counts?|offen[cs]es?|guilt|{_ANY_OFFENCE}))"
+    r"|admitted(?= \w+ing\b.*\b(?:sentence|court|jailed))",
+    "had the charges dropped": rf"(?:charges?|case)(?= [^.;]{{0,80}}?\b(?:was|were|been) {_DROPPED})"
+    rf"|{_DROPPED} (?:\w+ ){{0,2}}charges?",
+    "was spared prison": r"suspended (?:\w+ )?(?:sentence|term)|(?:avoided|spared|escaped) (?:jail|prison)"
+    r"|sentenced to (?:\w+ ){0,4}(?:probation|community service)",
+    "was acquitted": r"acquit\w+|not guilty|cleared(?= of| by (?:a|the) (?:jury|court))|exonerat\w+",
+    "was convicted": r"convict(?:ed|ion|s)?|f(?:ound|inds?|inding) (?:\w+ ){0,3}(?<!not )guilty|guilty verdicts?"
+    r"|guilty(?= of)|murderer|rapist|fraudster|embezzler|arsonist|felon|killer(?= (?-i:[A-Z]))",
+    "was jailed": r"jailed|imprisoned|(?:prison|jail|life) (?:sentence|term)|sent to (?:prison|jail)"
+    r"|(?:serving|sentenced) (?:\w+ ){0,5}in (?:prison|jail)",
+    "was sentenced": r"sentenced|\w+-(?:year|month) sentence",
+    "faces trial": r"fac(?:es?|ing) (?:[\w-]+ ){0,4}(?:charges?|counts?)|(?:on|stands?|awaiting|awaits) trial",
+    "was charged": r"(?:(?<=was )|(?<=been )|(?<=being )|(?<=not )|(?<=were ))charged(?! (?:by|\W?\d))"
+    r"|charged(?= (?:\w+,? ){0,4}(?:with|over|in connection)| in\b| on\b|[.,;]|$)|indict(?:ed|ment)|arraign\w+"
+    r"|(?:(?<=without )|(?<=no ))charges?|(?:file|bring|press) charges|faced (?:[\w-]+ ){0,4}charges?",
+    "was arrested": r"(?<!cardiac )arrest(?:ed)?|detained|(?:in|into) (?:police )?custody|booked(?= on| into)"
+    r"|held (?:for questioning|on suspicion)",
+}
+_STATUS = re.compile("|".join(rf"\b({words})(?!\w)" for words in _STATUSES.values()), re.IGNORECASE)
+_DENIAL = re.compile(r"(?:\b(?:not|never|nor|neither|no one|nobody|without|no)|n['’]t|\byet to)(?: \w+){0,3}? $", re.I)
+_PROSPECT = re.compile(
+    r"\b(?:if|unless|whether|faces?|facing|could|would|may|might|will|to be|awaiting|seeking|seek)(?: [\w-]+){0,4}? $"
+)
+
+
+class Step(NamedTuple):
+    status: str
+    span: "Span"
+    person: Person | None
+    is_denied: bool
+    is_prospect: bool  # "if convicted", "will be sentenced"
+
+    @property
+    def is_done(self) -> bool:
+        return not (self.is_denied or self.is_prospect)
+
+    @property
+    def clause(self) -> "Span":
+        """From its words to the end of their clause, where the offence is named."""
+        following = self.span.doc[self.span.end : self.span.sent.end]
+        stops = (
+            token.i
+            for token in following
+            if token.lower_ in (",", ";", "but", "after") or (token.dep_ == "conj" and token.tag_ in ("VBD", "VBN"))
+        )
+        return self.span.doc[self.span.start : next(stops, following.end)]
+
+    def in_words(self) -> str:
+        if self.is_done:
+            return self.status
+        done = self.status.replace("was ", "been ").replace("faces trial", "been charged")
+        return f"has not {done}" if self.is_denied else f"has not yet {done}"
+
+
+def offences_in(span: "Span") -> dict[int, re.Match[str]]:
+    """The word for each, under a number that all words for one offence share."""
+    return {found.lastindex or 0: found for found in _OFFENCE.finditer(span.text)}
+
+
+def _whose(span: "Span", referent: Referent) -> Person | None:
+    """Whom it befell: the object of "police arrested", the subject of "was arrested", or the owner of "her arrest"."""
+    word = span[0] if span[0].pos_ in ("VERB", "AUX") else span.root
+    inside = next(filter(None, map(referent, span)), None)
+    is_done_to = word.pos_ == "VERB" and not re.match("ple|den|adm|conf|fac|serv|stand|await|avoid|rece", word.lower_)
+    objects = [child for child in word.children if child.dep_ in ("poss", "dobj" if is_done_to else "poss")]
+    objects += [
+        each for child in word.children if child.lower_ == "of" and word.pos_ == "NOUN" for each in child.children
+    ]
+    objects += [each for child in word.children if child.lower_ == "against" for each in child.children]
+    if person := inside or next(filter(None, (person_at(each, referent) for each in objects)), None):
+        return person
+    if any(each.dep_ == "dobj" for each in objects):
+        return None
+    for above in [word, *word.ancestors]:
+        if above.dep_ in ("relcl", "acl", "amod", "compound") and above.head.pos_ in ("NOUN", "PROPN", "NUM"):
+            if person := person_at(above.head, referent):
+                return person
+            if above.dep_ == "relcl":
+                break
+        subjects = [child for child in above.children if child.dep_.startswith("nsubj")]
+        if subjects and ((person := person_at(subjects[0], referent)) or subjects[0].tag_ not in ("WP", "WDT")):
+            return person
+    # The parse is often wrong beside an age or a long title. A clause is mostly of the last person before it.
+    before = span.doc[max(span.sent.start, span.start - 12) : span.start]
+    return next(filter(None, map(referent, reversed(before))), None)
+
+
+def steps_in(sentence: "Span", referent: Referent) -> Iterator[Step]:
+    for found in _STATUS.finditer(sentence.text):
+        start, end = (sentence.start_char + at for at in found.span())
+        span, before = sentence.doc.char_span(start, end, alignment_mode="expand"), sentence.text[: found.start()]
+        status = list(_STATUSES)[(found.lastindex or 1) - 1]
+        is_prospect = bool(_PROSPECT.search(before.lower())) or (span.root.pos_ == "VERB" and is_planned(span.root))
+        is_prospect = is_prospect and status != "faces trial"
+        yield Step(status, span, _whose(span, referent), bool(_DENIAL.search(before)), is_prospect)
