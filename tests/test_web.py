@@ -114,7 +114,8 @@ def test_a_check_does_not_wait_for_a_caption():
         ("team.csv", b"code,name\nh23,Ann Lee\n", "photo", "If it is the roster"),
         ("team.csv", b"code,name\nh23,Ann Lee\n", "", '{"roster"'),
         ("team.txt", "h23\tAnn Lee\r\nh4\tBo Wu\r\n".encode("utf-16"), "", '{"roster"'),
-        ("story.txt", b"\tAnn Lee won.\n\tBo Wu lost.\n", "", '{"story"'),
+        ("team.txt", b"Code;Name\nh23;Ann Lee\n", "", '{"roster"'),
+        ("story.txt", b"\tAnn Lee, 19, won.\n\tBo Wu lost.\n", "", '{"story"'),
     ],
 )
 def test_a_file_is_taken_only_for_what_it_is(server, name, content, wanted, expected):

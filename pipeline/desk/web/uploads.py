@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import re
 from dataclasses import asdict, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -37,9 +38,9 @@ def _is_photo(content: bytes) -> bool:
 
 
 def _has_columns(content: bytes) -> bool:
-    """Code replacements have a tab after the first word or two of most lines. A story's tabs only indent it."""
+    """A sheet saved as .txt has a separator inside most lines. A story's tabs indent, and its commas have spaces."""
     lines = [line.strip() for line in content.replace(b"\0", b"").splitlines() if line.strip()]
-    return sum(b"\t" in line for line in lines) > len(lines) / 2
+    return sum(bool(re.match(rb'[^\t,;]{0,60}(\t|[,;]"?[A-Za-z])', line)) for line in lines) > len(lines) / 2
 
 
 def _kind(name: str, content: bytes, wanted: str) -> str:
