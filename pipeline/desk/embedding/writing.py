@@ -191,10 +191,3 @@ def write_caption(
                 if content := _with_wording(file, wording, list(plan.fills), when):
                     contents.append((file, content))
         return Outcome(save_all(contents, photo), plan.left)
-
-
-def with_caption(content: bytes, wording: Wording) -> bytes:
-    """Kept only until the page has moved to `for_download`."""
-    tags = tags_of(content)
-    check_editable(content, tags)
-    return edited(content, tags, in_iim_encoding(tags, caption_values(tags, wording) | alt_text_values(tags, wording)))
