@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..language.claims import Claim
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")  # an article must not steer the terminal
-_SOURCES = {"given": "given", "metadata": "from the photo's file", "photo": "read in the photo"}
+_SOURCES = {"given": "given", "metadata": "from the photo's file"}
 _MOST_NAMED_FILES = 5
 
 
@@ -108,12 +108,12 @@ def show_one(result: "Caption", already_said: Collection[str], as_json: bool) ->
     if as_json:
         return
     show(result.caption)
-    lines = [f"Alt text: {result.alt_text}"]
+    lines = [f"Alt text: {result.alt_text}"] if result.alt_text else []
     lines += [f"{name.text}: {_SOURCES.get(name.source) or name.sentence}" for name in result.names if name.source]
     if unverified := dict.fromkeys(
         claim.text for claim in result.claims if claim.verdict == "unverified" and claim.text
     ):
-        lines.append(f"Not in the story or the facts: {'; '.join(unverified)}")
+        lines.append(f"Not confirmed: {'; '.join(unverified)}")
     for line in [*lines, *_suggestions(result)]:
         show(f"  {line}", aside=True)
 
