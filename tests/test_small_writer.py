@@ -93,8 +93,8 @@ def test_a_date_that_cannot_be_known_is_refused(caption, date):
 @pytest.mark.parametrize(
     ("seen", "count", "people", "expected"),
     [
-        ("A young woman in a red coat is holding a cup.", 1, [BO], "Bo Wu, a retired nurse, holds a cup."),
-        ("Man holding two bags of NUTS in an office.", 1, [ANN], "Mayor Ann Lee holds bags in an office."),
+        ("A young woman in a red coat is holding a cup.", 1, [BO], "Bo Wu, a retired nurse."),
+        ("Man crossing bridge of GOLD.", 1, [ANN], "Mayor Ann Lee crosses a bridge."),
         ("A man is holding a TOY in an office.", 1, [ANN], "Mayor Ann Lee is pictured."),
         ("A man is holding a gun.", 1, [ANN], "Mayor Ann Lee is pictured."),
         ("A man is looking at the camera.", 1, ["Cy Roe"], "Cy Roe poses for a photo."),
@@ -116,8 +116,11 @@ def test_people_get_their_role_and_only_an_action_that_is_surely_theirs(caption,
 
 
 def test_alt_text_has_the_looks_that_the_caption_leaves_out(caption):
-    result = caption("A woman in a red coat is holding a cup.", people=(ANN,))
-    assert (result.caption, result.alt_text) == ("Mayor Ann Lee holds a cup.", "A woman in a red coat holds a cup.")
+    result = caption("A woman in a red coat is sitting at a desk.", people=(ANN,))
+    assert (result.caption, result.alt_text) == (
+        "Mayor Ann Lee sits at a desk.",
+        "A person in a red coat sits at a desk.",
+    )
 
 
 def test_people_in_no_known_order_are_not_placed_and_a_roster_gives_the_number(caption):
@@ -148,6 +151,11 @@ def test_with_no_facts_the_caption_says_what_the_story_is_about(caption):
 def test_context_is_never_a_crime_anothers_anecdote_or_a_loose_end(caption, body):
     result = caption(story={"headline": "Bridge opens", "body": body}, people=(ANN,), style="wire")
     assert result.caption == "Ann Lee stands at a podium."
+
+
+def test_an_office_of_long_ago_is_not_printed_as_todays(caption):
+    story = {**STORY, "body": "In 1978, Gov. Ann Lee opened the old bridge."}
+    assert caption(story=story, people=(ANN,)).caption == "Ann Lee stands at a podium."
 
 
 def test_no_description_is_a_failure(caption):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -78,11 +79,23 @@ def read_settings(settings: list[str] | None) -> dict[str, Any]:
     return values
 
 
+def import_spacy_without_torch() -> None:
+    """spaCy imports torch wherever it is installed, which takes seconds, though the models used here do not need it."""
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]  # it makes the import fail
+        try:
+            import spacy  # noqa: F401
+        finally:
+            del sys.modules["torch"]
+
+
 def load_captioner(
     model: str | Path | None, settings: list[str] | None, device: str, endpoint: str | None = None
 ) -> "Captioner":
     from ..desk.captioner import Captioner
 
+    if endpoint:
+        import_spacy_without_torch()
     return Captioner.load(model, settings=read_settings(settings), device=device.lower(), endpoint=endpoint)
 
 

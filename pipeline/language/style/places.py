@@ -7,8 +7,8 @@ from us.states import STATES
 
 from ..brief import Brief
 from ..brief.parsing import parse
-from .dates import PREPOSITION
 from .house import Style
+from .written_dates import PREPOSITION
 
 # English gives "the" to plural and descriptive names of countries and regions, and to those of seas and rivers.
 _TAKES_THE = re.compile(
@@ -17,7 +17,7 @@ _TAKES_THE = re.compile(
     r"|.*\b(?:Republic|Islands|Strip|Sea|Ocean|River|Mountains|Alps|Desert|Reservation|Capitol|Statehouse|Courthouse))"
 )
 _VENUE = re.compile(
-    r"^\d|\b(?:Airport|Arena|Base|Capitol|Cent(?:er|re)|Church|College|Court(?:house)?|Farm|Field|Hall|Hospital|Hotel"
+    r"^\d|\b(?:Airport|Arena|Base|Capitol|Cent(?:er|re)|Church|College|Court(?:house)?|Department|Farm|Field|Hall|Hospital|Hotel"
     r"|House|Inc|Labs?|Library|Ltd|Museum|Office|Palace|School|Stadium|Station|Theat(?:er|re)|University|Zoo)\b",
     re.IGNORECASE,
 )

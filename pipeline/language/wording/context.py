@@ -11,14 +11,15 @@ from .grammar import GRAVE, capitalised, means_people
 from .named_people import people_named, replaced
 
 if TYPE_CHECKING:
-    from spacy.tokens import Token
+    from spacy.tokens import Span, Token
 
 _FEWEST_WORDS, MOST_WORDS = 6, 36
 _READ_SENTENCES = 200
+_SHORT_STORY = 25  # sentences. A longer one may open with a scene, and not with its news
 _KEY_WORDS = 12  # the story's commonest, which say what it is about
 # A sentence's bearing on the photo is the sum of these.
 _FOR_THE_HEADLINE, _FOR_THE_KEY_WORDS = 3.0, 3.0  # for having all their words
-_FOR_A_WORD_OF_THE_SCENE, _FOR_THE_PERSON, _FOR_THE_OPENING, _FOR_A_STRANGE_NAME = 0.6, 1.6, 1.8, -0.6
+_FOR_A_WORD_OF_THE_SCENE, _FOR_THE_PERSON, _FOR_THE_OPENING = 0.6, 1.6, 1.8
 _LEAST_BEARING = 1.8
 
 _NEVER_NEW = {"city", "town", "state", "country", "nation", "world", "government", "public", "police"}
@@ -26,7 +27,7 @@ _NOT_A_STATEMENT = re.compile(r"[\"“”:;()\[\]|]|https?:|www\.|\b(?:I|[Ww]e|[
 # Words that need the sentence before.
 _LEANS_BACK = re.compile(
     r"^(?:But|And|So|Or|Yet|Still|However|Instead|Then|Now|Later|Meanwhile|Even|In (?:fact|addition|turn)"
-    r"|For (?:example|instance)|As a result|Others?|Some|Most|Both|Neither|Each|One|That|If|Like|Unlike)\b"
+    r"|For (?:example|instance)|As a result|Others?|Some|Most|Both|Neither|Each|One|That|If|Like|Unlike|Right)\b"
     r"|\b(?:[Tt]h(?:is|ese|ose)(?! (?:year|week|month))|[Ss]uch(?! as)|[Aa]lso|too|[Aa]nother|the same|the other"
     r"|[Hh]ere|(?<!^)there|either|as well|agreed?s?|added|adds|though|however|instead)\b"
 )
@@ -39,17 +40,30 @@ def _content(words: Iterable["Token"]) -> set[str]:
 def _subject(sentence: Sentence) -> "Token | None":
     root = sentence.span.root
     has_tense = any(word.tag_ in ("VBZ", "VBP", "VBD", "MD") for word in (root, *root.lefts))
-    return next((word for word in root.children if word.dep_.startswith("nsubj")), None) if has_tense else None
+    subjects = root.children if root.lemma_ == "say" else root.lefts  # "Gone are the days" is no plain statement
+    return (
+        next((word for word in subjects if word.dep_.startswith("nsubj") and word.tag_ != "VBN"), None)
+        if has_tense
+        else None
+    )
 
 
 def _people_in(words: Iterable["Token"], brief: Brief) -> set[Person]:
     return {person for word in words if (person := brief.referent(word))}
 
 
+def _names_another(words: "Span", brief: Brief) -> bool:
+    """Someone who is not in the photo, or a family such as "the Lees"."""
+    is_unknown = any(word.ent_type_ == "PERSON" and word.tag_ == "NNPS" for word in words)
+    return is_unknown or bool(_people_in(words, brief) - set(brief.shown))
+
+
 def _is_left_open(word: "Token", known: set[str], brief: Brief) -> bool:
     """Whether the word is a "he", an "it" or a "the bill" that only an earlier sentence explains."""
     before = word.doc[word.sent.start : word.i]
-    if word.lower_ in ("he", "she", "his", "her", "him"):
+    if word.lower_ == "him" or (word.lower_ == "her" and word.dep_ != "poss"):
+        return True
+    if word.lower_ in ("he", "she", "his", "her"):
         return not any(each.pos_ == "PROPN" and brief.referent(each) for each in before)
     if word.lower_ in ("it", "they", "its", "their", "them"):
         nouns = [each for each in before if each.pos_ in ("NOUN", "PROPN") and not brief.referent(each)]
@@ -72,16 +86,14 @@ def _is_fair(sentence: Sentence, brief: Brief, has_people: bool) -> bool:
     subject = _subject(sentence)
     is_of_someone = subject is not None and means_people(subject) and subject.tag_ == "NN"
     is_of_another = is_of_someone and subject is not None and brief.referent(subject) not in brief.shown
-    names_another = bool(_people_in(sentence.span, brief) - set(brief.shown))
-    return not (has_people and (is_of_another or names_another or GRAVE.search(sentence.text)))
+    return not (has_people and (is_of_another or _names_another(sentence.span, brief) or GRAVE.search(sentence.text)))
 
 
 def _is_anothers_anecdote(sentence: Sentence, headline: set[str], brief: Brief) -> bool:
     """A paragraph that has brought in someone else is about them, unless it is the news that the headline gives."""
-    so_far = _people_in(sentence.span.doc[: sentence.span.end], brief)
     is_the_news = sentence.index == 0 and 2 * len(_content(sentence.span) & headline) >= len(headline)
     is_of_the_photo = bool(_people_in(sentence.span, brief) & set(brief.shown))
-    return bool(so_far - set(brief.shown)) and not (is_the_news or is_of_the_photo)
+    return _names_another(sentence.span.doc[: sentence.span.end], brief) and not (is_the_news or is_of_the_photo)
 
 
 def _shortened(sentence: Sentence, brief: Brief) -> str:
@@ -103,25 +115,31 @@ def context_sentence(brief: Brief, scene: str, has_people: bool, most_words: int
     uses = Counter(word for sentence in sentences for word in _content(sentence.span) - names)
     key_words = {word for word, count in uses.most_common(_KEY_WORDS) if count > 1}
     in_scene = _content(parse(f"{scene}. {brief.facts.place}")) - names
-    known = headline | in_scene | key_words
+    known = headline | in_scene
 
     def bearing(sentence: Sentence) -> float:
         words, subject = _content(sentence.span), _subject(sentence)
         is_of_the_person = subject is not None and brief.referent(subject) in brief.shown
-        strange = [each for each in sentence.span.ents if each.label_ in ("GPE", "ORG") and not _content(each) & known]
+        is_elsewhere = any(each.label_ == "GPE" and not _content(each) <= known for each in sentence.span.ents)
+        is_on_topic = bool(words & headline) or len(words & key_words) > 1
+        is_news = bool(words & headline - key_words or len(words & headline) > 1 or len(sentences) < _SHORT_STORY)
+        is_aside = bool(_people_in(sentence.span, brief) & set(brief.shown)) and sentence.index > 0
+        if not is_of_the_person and (
+            is_aside or (is_elsewhere and sentence.index > 0) or (key_words and not is_on_topic)
+        ):
+            return 0
         return (
             _FOR_THE_HEADLINE * len(words & headline) / max(len(headline), 3)
             + _FOR_THE_KEY_WORDS * len(words & key_words) / _KEY_WORDS
             + _FOR_A_WORD_OF_THE_SCENE * min(len((words & in_scene) - key_words), 2)
             + _FOR_THE_PERSON * is_of_the_person
-            + _FOR_THE_OPENING / (1 + sentence.index)
-            + _FOR_A_STRANGE_NAME * (bool(strange) and not is_of_the_person and sentence.index > 0)
+            + _FOR_THE_OPENING / (1 + sentence.index) * is_news
         )
 
     for sentence in sorted(sentences, key=bearing, reverse=True):
         if bearing(sentence) < _LEAST_BEARING:
             break
-        if not (_stands_alone(sentence, headline | in_scene, brief) and _is_fair(sentence, brief, has_people)):
+        if not (_stands_alone(sentence, known, brief) and _is_fair(sentence, brief, has_people)):
             continue
         text = _shortened(sentence, brief)
         said = _content(parse(text)) - names

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from ..brief.lexicon import person_noun
+from ..brief.dictionaries import person_noun
 from ..brief.parsing import parse
 
 if TYPE_CHECKING:

@@ -2,20 +2,41 @@
 
 import re
 
-from ..brief import Brief, Person
+from ..brief import Brief, Person, Role
 from ..style import Style
 from ..style.filling import listed
 from .grammar import GRAVE
 
-_LONGEST_ROLE = 13  # words
+_LONGEST_ROLE = 16  # words
 _LONGEST_TITLE_IN_A_GROUP = 4
 _MOST_WITH_TITLES = 6  # people
+_LOOKING_BACK = re.compile(r"\b(?:at the time|back then|that (?:spring|summer|fall|autumn|winter|year)|years ago)\b")
 _SHIRT_NUMBER = re.compile(r"(.*?) ?\bNo\. (\w+)")
 
 
-def introduction(name: str, person: Person, in_a_group: bool = False) -> tuple[str, str]:
-    """The name with any title before it, and the description that follows it between commas."""
+def _is_of_the_past(role: Role, brief: Brief) -> bool:
+    """Looking back, a story gives people the office that they held then: "In 1978, Gov. Ann Lee signed it"."""
+    if (
+        not role.is_title
+        or role.span is None
+        or re.match(r"(?i)former|ex-|retired|Dr\b|Rev\b|Prof|Sir|Dame", role.text)
+    ):
+        return False
+    years = re.findall(r"\b(?:19|20)\d\d\b", role.span.doc[: role.span.start].text)
+    is_long_ago = bool(years and brief.story_date and int(years[-1]) < brief.story_date.year - 1)
+    return is_long_ago or bool(_LOOKING_BACK.search(role.sentence))
+
+
+def _printable_roles(person: Person, brief: Brief) -> list[Role]:
+    """A roster's come first, and then the story's in its order, but that a job says more than a home town."""
     roles = [role for role in person.roles if len(role.text.split()) <= _LONGEST_ROLE and not GRAVE.search(role.text)]
+    roles = [role for role in roles if not _is_of_the_past(role, brief)]
+    return sorted(roles, key=lambda role: bool(role.sentence) and role.head.lower() in ("native", "resident"))
+
+
+def introduction(name: str, brief: Brief, in_a_group: bool = False) -> tuple[str, str]:
+    """One of the photo's people, with any title before the name; and the description that follows it in commas."""
+    roles = _printable_roles(brief.shown[brief.facts.people.index(name)], brief)
     if roles and not roles[0].sentence and (shirt := _SHIRT_NUMBER.fullmatch(roles[0].text)):
         return f"{shirt[1]} {name} ({shirt[2]})".strip(), ""
     if in_a_group:
@@ -38,7 +59,9 @@ def _in_commas(name: str, description: str) -> str:
 def as_subject(brief: Brief, style: Style) -> str:
     """All the photo's people, with who stands where if that is known. It may end in a comma."""
     names, count = brief.facts.people, len(brief.facts.people)
-    people = [introduction(name, person, count > 2) for name, person in zip(names, brief.shown, strict=True)]
+    people = [introduction(name, brief, count > 2) for name in names]
+    if count == 2 and people[0][1] == people[1][1]:  # said twice, it would read as a fault
+        people[1] = people[1][0], ""
     if count > 2:
         everyone = listed(names if count > _MOST_WITH_TITLES else [name for name, _ in people])
         return style.more_people.replace("{people}", everyone) if brief.facts.is_order_known else everyone

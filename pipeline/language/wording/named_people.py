@@ -23,7 +23,7 @@ class Named(NamedTuple):
 def _with_its_words(mention: Mention) -> Named:
     doc, root = mention.span.doc, mention.span.root
     head = root.head if root.dep_ == "appos" and root.head.i < root.i and root.head.pos_ == "NOUN" else root
-    start = min(title_start(mention), mention.span.start if head is root else head.left_edge.i)
+    start = min(title_start(mention), min(head.left_edge.i, mention.span.start))
     end = mention.span.end
     if end < len(doc) - 1 and doc[end].text == ",":
         asides = [child for child in root.rights if child.dep_ in ("appos", "relcl", "amod", "acl", "advmod")]

@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from ..brief import Brief
-from ..brief.lexicon import person_noun
+from ..brief.dictionaries import person_noun
 from ..brief.parsing import parse
 from ..style import Style
 from ..style.filling import holds

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from ..brief import Brief
-from ..brief.lexicon import person_noun
+from ..brief.dictionaries import person_noun
 from ..brief.name_forms import is_same_name
 from ..brief.parsing import parse
 from ..style import Style
@@ -68,7 +68,7 @@ def _is_the_photos_people(subject: "Token", brief: Brief) -> bool:
 
 def _introduced(sentence: str, old: Named, name: str, brief: Brief) -> str:
     """With one of the photo's people, and their role, in the place of that name."""
-    title_and_name, description = introduction(name, brief.shown[brief.facts.people.index(name)])
+    title_and_name, description = introduction(name, brief)
     closing = "," if sentence[old.end :].startswith(" ") else ""
     is_possessive = sentence[old.end :].startswith(("'", "’"))
     words = f"{title_and_name}, {description}{closing}" if description and not is_possessive else title_and_name

@@ -86,6 +86,15 @@ def _is_plural(phrase: str) -> bool:
     return " and " in phrase or (not head.startswith(("a ", "an ")) and head.endswith(("s", "men", "people")))
 
 
+def _is_a_setting(noun: "Token") -> bool:
+    """As the field and the podium are in "stands in a field" and "speaks at a podium", but not "talks on a phone"."""
+    noun = noun.head if noun.dep_ == "compound" else noun
+    preposition, governor = noun.head.lower_, noun.head.head.lemma_.lower()
+    if noun.dep_ != "pobj" or preposition == "with":
+        return False
+    return governor in (*_STANCES, "front", "next", "lean") or preposition in ("in", "at", "behind", "outside")
+
+
 def _parsed_in_full(text: str) -> "Doc":
     """The parser takes the last word of "two horses grazing" for a noun, unless it is given the missing "are"."""
     doc = parse(capitalised(text))
@@ -103,29 +112,34 @@ class _Reader:
     def __init__(self, descriptions: Sequence[Description], people: int | None, brief: Brief, in_detail: bool) -> None:
         self._descriptions, self._people, self._brief, self._in_detail = descriptions, people, brief, in_detail
         self._lemmas = [{word.lemma_.lower() for word in parse(each.text)} for each in descriptions]
-        self._told = {word.lemma_.lower() for sentence in brief.passages for word in sentence.span}
+        self._told = {(word.lemma_.lower(), word.pos_) for sentence in brief.passages for word in sentence.span}
 
     def _is_trusted(self, word: "Token") -> bool:
         lemma = word.lemma_.lower()
         is_name = (word.is_title and word.i > 0) or word.is_upper or not word.is_alpha
         if GRAVE.match(word.text) or (is_name and not holds(self._brief.facts.place, word.text)):
             return False  # a name may be a face that it knew, or a sign that it misread
+        is_in_both, is_told = all(lemma in lemmas for lemmas in self._lemmas), (lemma, word.pos_) in self._told
+        # It often mistakes what someone holds, and beside a name that would be a false statement about a person.
+        is_handled = word.pos_ == "NOUN" and not _is_a_setting(word)
+        if is_handled and self._brief.facts.people and not self._in_detail and not (is_in_both and is_told):
+            return False
         evidence = max(each.sureness.get(word.lower_, 0) for each in self._descriptions)
-        evidence += _IN_BOTH_DESCRIPTIONS * all(lemma in lemmas for lemmas in self._lemmas)
-        evidence += _IN_THE_STORY * (lemma in self._told)
+        evidence += _IN_BOTH_DESCRIPTIONS * is_in_both + _IN_THE_STORY * is_told
         return evidence >= (_ENOUGH_FOR_ALT_TEXT if self._in_detail else _ENOUGH)
 
     def _is_someone(self, noun: "Token") -> bool:
         """A drawer and a speaker can be people too, but seldom anywhere but as the subject."""
-        is_subject = noun.dep_ != "pobj" or noun.head.head.lemma_.lower() in _AMOUNTS
+        amount = noun.head.head  # as in "a group of soldiers"
+        is_subject = noun.dep_ != "pobj" or (amount.lemma_.lower() in _AMOUNTS and amount.dep_ in ("nsubj", "ROOT"))
         could_be = is_subject and noun.dep_ not in ("dobj", "conj") and self._people != 0 and means_people(noun)
         return could_be or noun.lemma_.lower() in (*_ANYONE, "people", "boy", "girl", "child", "audience", "crowd")
 
     def _someone(self, noun: "Token") -> str:
-        """By their number, and by their sex only if every description has it. A job or an age is a guess."""
+        """By their number. A job or an age is a guess, and so is a sex, unless both descriptions give it a stranger."""
         lemma = noun.lemma_.lower()
         is_agreed = all(lemmas & {"man", "woman"} == {lemma} for lemmas in self._lemmas)
-        one = lemma if is_agreed else "person"
+        one = lemma if is_agreed and not self._brief.facts.people else "person"
         if noun.tag_ != "NNS" and lemma not in COLLECTIVES and not any(map(self._is_someone, noun.conjuncts)):
             return f"a {one}"
         number = _SMALL_NUMBERS.get(self._people or 0)
@@ -143,7 +157,7 @@ class _Reader:
         if lemma in _NEEDS_OF:
             return f"{'' if lemma in ('front', 'top') else 'the '}{noun.lower_} of {of_phrase}" if of_phrase else ""
         is_owned = any(child.dep_ == "poss" for child in noun.lefts)
-        is_noun = noun.pos_ in ("NOUN", "PROPN") and lemma not in _OF_THE_PICTURE | _SAYS_NOTHING
+        is_noun = noun.pos_ in ("NOUN", "PROPN") and lemma not in _OF_THE_PICTURE | _SAYS_NOTHING | _AMOUNTS
         if is_owned or not is_noun or not self._is_trusted(noun):
             return ""
         modifiers = list(self._modifiers(noun))
@@ -151,9 +165,10 @@ class _Reader:
             return ""
         phrase = " ".join([*modifiers, noun.text if noun.i else noun.lower_])
         articles = {child.lower_ for child in noun.lefts if child.dep_ == "det"}
+        is_telegram = noun.doc[0].pos_ not in ("DET", "ADP") and noun.head.lower_ != "of"
         if "the" in articles:
             phrase = f"the {phrase}"
-        elif (articles & {"a", "an"} and noun.tag_ != "NNS") or lacks_article(noun):
+        elif (articles & {"a", "an"} and noun.tag_ != "NNS") or (is_telegram and lacks_article(noun)):
             phrase = with_a(phrase)
         return f"{phrase} of {of_phrase}" if of_phrase else phrase
 
@@ -192,6 +207,8 @@ class _Reader:
         settings = [place for place in places[:1] if place.startswith(("in ", "outside ", "behind "))]
         if _TO_THE_CAMERA.match(verb.doc[verb.i :].text) and not self._in_detail:
             return "posing", " ".join(["for a photo", *settings])
+        if lemma == "talk" and not places:
+            return "speaking", ""
         if lemma == "look":
             places = places if places and places[0].startswith("at ") else []
         is_whole = bool(thing) if target is not None else bool(places) or lemma in _WHOLE_ALONE

@@ -20,7 +20,7 @@ from ...language.wording.grammar import means_people
 from ...language.wording.named_people import is_given, people_named
 from ...language.wording.scene import Scene
 from ...learning.family.model import Draft
-from . import prompts
+from . import asking
 from .assignment import Assignment
 from .replies import Reply, read_reply
 
@@ -87,12 +87,12 @@ def _in_style(reply: Reply, job: Assignment, style: Style) -> str:
 
 def write_whole(job: Assignment, ask: Ask, style: Style, language: str | None, examples: Sequence[str]) -> Draft:
     """A contradiction that the second answer still has is left in it, for the desk to see marked."""
-    request, shape = prompts.request(job, style, language, examples), prompts.schema(style)
+    request, shape = asking.request(job, style, language, examples), asking.schema(style)
     answer = ask(request, job.photo, shape)
     reply = read_reply(answer)
     if faults := _faults(reply, job):
         try:
-            second = read_reply(ask(prompts.second_request(request, answer, faults), job.photo, shape))
+            second = read_reply(ask(asking.second_request(request, answer, faults), job.photo, shape))
             reply = second if len(_faults(second, job)) <= len(faults) else reply
         except StopBatch:
             raise

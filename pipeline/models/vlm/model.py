@@ -45,8 +45,8 @@ from ...learning.training.learner import Learner
 from ...learning.training.team import is_leader
 from ...learning.training.weights import TrainedWeights
 from ...reading.backbones.tower import as_square, load_vlm
-from .chat import Chat
 from .choosing import PATIENCE, Merit, different_openings, rescored
+from .conversation import Chat
 from .fact_lines import fact_lines
 from .forecast import Work, forecast
 from .network import NOT_A_TARGET, Network

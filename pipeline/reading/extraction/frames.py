@@ -8,8 +8,8 @@ from bs4 import BeautifulSoup, Tag
 
 from ...language.credits import bare_credit, is_names, split_credit
 from ...language.text.normalise import WORD
+from .element_labels import LONGEST_CAPTION, LONGEST_CREDIT, MEDIUM, Label, Labels
 from .fragments import BLOCK_TAGS, caption_to_text
-from .labels import LONGEST_CAPTION, LONGEST_CREDIT, MEDIUM, Label, Labels
 from .meta_tags import Metadata
 from .outline import HEADINGS
 from .page import PLACE, count_words, letters, squeezed

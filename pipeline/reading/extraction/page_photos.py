@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 from bs4 import BeautifulSoup, Tag
 
 from ...language.credits import split_credit
+from .element_labels import Label, Labels
 from .frames import Frames, place_of_tag
-from .labels import Label, Labels
 from .meta_tags import Metadata
 from .outline import LARGE_WIDTH
 from .page import letters, name_words
