@@ -41,11 +41,8 @@ def _subject(sentence: Sentence) -> "Token | None":
     root = sentence.span.root
     has_tense = any(word.tag_ in ("VBZ", "VBP", "VBD", "MD") for word in (root, *root.lefts))
     subjects = root.children if root.lemma_ == "say" else root.lefts  # "Gone are the days" is no plain statement
-    return (
-        next((word for word in subjects if word.dep_.startswith("nsubj") and word.tag_ != "VBN"), None)
-        if has_tense
-        else None
-    )
+    nouns = (word for word in subjects if word.pos_ in ("NOUN", "PROPN", "PRON", "NUM") and word.tag_ != "VBN")
+    return next((word for word in nouns if word.dep_.startswith("nsubj")), None) if has_tense else None
 
 
 def _people_in(words: Iterable["Token"], brief: Brief) -> set[Person]:
@@ -74,8 +71,10 @@ def _is_left_open(word: "Token", known: set[str], brief: Brief) -> bool:
 
 def _stands_alone(sentence: Sentence, known: set[str], brief: Brief) -> bool:
     """A whole statement in the third person. `known` are the words that the caption's reader has already."""
-    text = sentence.text
-    if _subject(sentence) is None or not (text[0].isupper() and text.endswith(".")) or _NOT_A_STATEMENT.search(text):
+    text, is_inverted = sentence.text, sentence.span[0].tag_ == "VBN" and sentence.span[1].lemma_ == "be"
+    if is_inverted or _subject(sentence) is None:
+        return False
+    if not (text[0].isupper() and text.endswith(".")) or _NOT_A_STATEMENT.search(text):
         return False
     leans_back = _LEANS_BACK.search(text) or any(_is_left_open(word, known, brief) for word in sentence.span)
     return sentence.index == 0 or not leans_back
