@@ -110,6 +110,13 @@ def test_a_contradiction_is_told_to_the_model_once(server):
     assert len(server.seen) == 4 and [each.kind for each in stubborn.claims if each.verdict == "contradicted"]
 
 
+def test_alt_text_that_stays_contradicted_is_left_out(server):
+    result = caption(
+        server, {"caption": "A boat passes.", "alt_text": "A boat passes in Toledo, Ohio."}, place="Dayton, Ohio"
+    )
+    assert (len(server.seen), result.alt_text) == (2, "")
+
+
 @pytest.mark.parametrize("name", ["Barack Obama", "Mayor Ann Lee", "Lee"])
 def test_a_name_that_the_facts_do_not_give_is_never_printed(server, name):
     assert caption(server, f"{name} waves to a crowd.", "A woman waves.").caption == "A woman waves."

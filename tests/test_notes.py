@@ -40,6 +40,7 @@ def test_instructions_and_contact_details_are_held_back(note, printable):
         "Farmers protest against the trade embargo in 1961-1962.",
         "Some 500-1000 people watch a 3-1 win on 03-05-2024 (Jo Ng/AP)",
         "A prisoner's cell holds 12 bunks, and cost $1,250,000.",
+        "Ann Lee speaks at Alcoholics Anonymous.",
         "Ann Lee, who was named coach of the year, holds her prize.",
     ],
 )
@@ -61,6 +62,10 @@ def test_ordinary_captions_stay_whole(note):
         "keep her name out of it",
         "Ann Lee's son, can't be ID'd",
         "Do not name Ann Lee's son",
+        "Do not name the boy, son of Ann Lee",
+        "Use initials only",
+        "He is a minor",
+        "his mum does not want him in the paper",
     ],
 )
 @pytest.mark.parametrize("field", ["note", "instructions"])
@@ -82,3 +87,17 @@ def test_an_embargo_is_shown_and_withholds_no_one_and_a_credit_loses_its_number(
     heeded = heed(Facts((ANN,), credit="Jo Ng (937-555-0142)/Elm Post", instructions="EMBARGO 6 a.m."))
     assert heeded.instructions == ("EMBARGO 6 a.m.",) and heeded.facts.people == (ANN,)
     assert heeded.facts.credit == "Jo Ng/Elm Post"
+
+
+@pytest.mark.parametrize(
+    ("credit", "instructions", "printed"),
+    [
+        ("Jo Ng (do not name)", "", ""),
+        ("Jo Ng", "Do not name the photographer", ""),
+        ("Jo Ng", "Mandatory credit. Do not remove photographer's name", "Jo Ng"),
+        ("Jo Ng (no sales)", "", "Jo Ng"),
+    ],
+)
+def test_an_order_about_the_photographer_holds_for_the_credit_alone(credit, instructions, printed):
+    heeded = heed(Facts((ANN,), credit=credit, instructions=instructions)).facts
+    assert (heeded.people, heeded.credit) == ((ANN,), printed)

@@ -206,3 +206,11 @@ def test_rough_words_become_a_sentence(caption, note, people, expected):
 def test_a_finished_caption_is_kept_and_a_corrected_fact_replaces_its_own(caption, typed, expected):
     from_file = frozenset({"note", *IN_FILE} - set(typed))
     assert caption(style="wire", note=FINISHED, from_metadata=from_file, **IN_FILE | typed).caption == expected
+
+
+@pytest.mark.parametrize(
+    ("fact", "words"), [("people", "Marsh"), ("place", "Kettering"), ("date", "April"), ("credit", "Ng")]
+)
+def test_a_fact_that_was_emptied_does_not_come_back_from_a_finished_caption(caption, fact, words):
+    result = caption(style="wire", note=FINISHED, from_metadata=frozenset({"note"}), cleared=frozenset({fact}))
+    assert words not in result.caption and ("speaks" in result.caption) == (fact != "people")

@@ -8,7 +8,7 @@ from ..language.brief.parsing import parse
 from ..language.notes import Discretion
 from ..language.style import Style
 from ..language.wording.composing import compose, scene_of
-from ..language.wording.finished_captions import kept_caption
+from ..language.wording.finished_captions import kept_caption, without_cleared
 from ..language.wording.grammar import capitalised, means_people
 from ..language.wording.named_people import is_given, people_named, replaced
 from ..language.wording.scene import Scene, pictured
@@ -34,7 +34,7 @@ def restyled(sentence: str, story: Story, discretion: Discretion, style: Style) 
         return Draft(sentence, alt_text=sentence)
     brief = make_brief(story, replace(facts, people=(*facts.people, *discretion.withheld)))
     named = people_named(parse(sentence), brief) if facts.people or discretion.forbids_a_name else []
-    brief = make_brief(story, facts)
+    brief = make_brief(story, replace(facts, note=without_cleared(make_brief(story, facts))))
     guessed = [each for each in named if not is_given(each.name, brief)]
     scene = _scene(capitalised(replaced(sentence, guessed, "a person")), brief, style)
     scene = replace(scene, is_finished=scene.is_finished or style.context != "always")

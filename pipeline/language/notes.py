@@ -8,16 +8,22 @@ import re
 from dataclasses import dataclass, replace
 
 from ..core.story import Facts
+from .credits import split_credit
 from .text.normalise import uncased
 from .wire_notes import note_starts
 
 _NAMING = r"(?:nam(?:e|ed|es|ing)|identif\w+|identity|id(?:['’]?d)?|surname)\b"
 _FORBIDS_NAMING = re.compile(
-    rf"(?:\b(?:not|never|no|cannot|dont|without)|n['’]t)(?: [\w’']+){{0,5}}? {_NAMING}"
+    rf"(?:\b(?:not|never|no|cannot|dont|without)|n['’]t)(?! (?:remove|omit|change|forget)\b)"
+    rf"(?: [\w’']+){{0,5}}? {_NAMING}"
     r"(?! (?:as|after|like|for the)\b)"
-    rf"|\b(?:withh[oe]ld|omit|remove|hide|protect|change|leave out|keep)(?: [\w’']+){{0,3}}? {_NAMING}"
+    rf"|(?<!not )(?<!n't )\b(?:withh[oe]ld|omit|remove|hide|protect|change|leave out|keep)"
+    rf"(?: [\w’']+){{0,3}}? {_NAMING}"
     rf"|\b{_NAMING}(?: \w+){{0,3}}? (?:withheld|changed|protected|suppressed|confidential|private|only|off|out\b|not\b)"
-    r"|\banonym|\bpseudonym|\boff[- ]the[- ]record|\breporting restriction|\b(?:suppression|gag) order|\bDNI\b"
+    r"|\b(?:initials only|only (?:\w+ )?initials|use initials|is an? (?:minor|juvenile)|under ?age\b)"
+    r"|(?:\bnot|n['’]t) want (?:\w+ ){0,4}in (?:the )?(?:paper|print|story|caption)"
+    r"|(?<!Alcoholics )(?<!Narcotics )(?<!Gamblers )\banonym(?!ous (?:donor|tip|letter|gift))"
+    r"|\bpseudonym|\boff[- ]the[- ]record|\breporting restriction|\b(?:suppression|gag) order|\bDNI\b"
     # Spanish, French and German desks' usual words for it.
     r"|\bno (?:nombrar|identificar)|\bne pas (?:nommer|identifier)|\bnicht (?:nennen|namentlich)|\bkeine namen",
     re.IGNORECASE,
@@ -127,18 +133,19 @@ class Discretion:
         return self.names_nobody or bool(self.withheld)
 
 
-def _who_is_withheld(instructions: list[str], people: list[str]) -> tuple[tuple[str, ...], bool]:
-    """An instruction that names some of the people holds for them. One that names none holds for everyone."""
-    withheld: list[str] = []
-    for instruction in instructions:
-        for order in filter(_FORBIDS_NAMING.search, _SENTENCE_BREAK.split(instruction)):
-            # Only a name after the order is its object: in "Ann Lee's son, do not name", it is not Ann Lee.
-            after = order[_FORBIDS_NAMING.search(order).end() :]  # type: ignore[union-attr]
-            named = [person for person in people if mentions(after, person)]
-            if not named or re.search(r"['’]s\b|\b(?:or|and|but|except|other)\b", after):
-                return tuple(people), True
-            withheld += named
-    return tuple(dict.fromkeys(withheld)), False
+def _orders_on_naming(instructions: list[str]) -> list[str]:
+    """For each order that forbids a name, the words after it. In "Ann Lee's son, do not name", Ann Lee is not meant."""
+    sentences = [sentence for text in instructions for sentence in _SENTENCE_BREAK.split(text)]
+    return [sentence[order.end() :] for sentence in sentences if (order := _FORBIDS_NAMING.search(sentence))]
+
+
+def _who_is_withheld(orders: list[str], people: list[str]) -> tuple[tuple[str, ...], bool]:
+    """An order that has nothing but some of the people's names holds for them. Any other holds for everyone."""
+    name_words = {word for person in people for word in uncased(person).split()}
+    named = [[person for person in people if mentions(order, person)] for order in orders]
+    if not all(named) or any(set(uncased(order).split()) - name_words - {"and", "or"} for order in orders):
+        return tuple(people), True
+    return tuple(dict.fromkeys(person for each in named for person in each)), False
 
 
 def _without_contacts(text: str) -> str:
@@ -156,7 +163,16 @@ def heed(facts: Facts) -> Discretion:
     people = [name for name, _ in entries if name]
     instructions = [text for text in (facts.instructions, from_note, from_place) if text]
     instructions += [f"{order.strip('()[]* ')}: {name}" if name else order for name, order in entries if order]
-    withheld, names_nobody = _who_is_withheld(instructions, people)
+    orders = _orders_on_naming(instructions)
+    on_the_credit = [
+        order for order in orders if re.fullmatch(r"(?i)\W*(?:the |a )?(?:photographer|by-?line|credit)\W*", order)
+    ]
+    withheld, names_nobody = _who_is_withheld([order for order in orders if order not in on_the_credit], people)
+    credit = _without_contacts(facts.credit)
+    if on_the_credit or _FORBIDS_NAMING.search(credit):  # the photographer may be the one in danger
+        credit, note = "", split_credit(note)[0]
+    elif (order := re.search(r" ?\(([^()]*)\)", credit)) and _is_for_the_desk(order[1]):
+        credit = credit.replace(order[0], "")
     if names_nobody or any(mentions(note, person) for person in withheld):
         note = ""  # it may say who the person is in any words
     named = tuple(person for person in people if person not in withheld)
@@ -164,7 +180,7 @@ def heed(facts: Facts) -> Discretion:
         facts,
         people=named,
         place=place,
-        credit=_without_contacts(facts.credit),
+        credit=credit,
         note=note,
         instructions="",
         roles=tuple(role for role in facts.roles if role[0] in named),

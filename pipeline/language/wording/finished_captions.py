@@ -73,6 +73,22 @@ def _with_place_and_date(first: "Span", brief: Brief, style: Style) -> tuple[str
     return sentence, frozenset(said)
 
 
+def without_cleared(brief: Brief) -> str:
+    """The note, without a fact that the user emptied. A name cannot be cut out of a sentence, so it all goes."""
+    note, cleared = brief.facts.note, brief.facts.cleared
+    if not (note and cleared and "note" in brief.facts.from_metadata):
+        return note
+    if "people" in cleared and people_named(parse(split_credit(note)[0]), brief):
+        return ""
+    if "credit" in cleared:
+        note = split_credit(note)[0]
+    for start, end in reversed(_places(parse(note)[:])) if "place" in cleared else []:
+        note = note[:start].rstrip(", ") + note[end:]
+    if "date" in cleared:
+        note = re.sub(rf",? ?(?:{_DATE.pattern})", "", note)
+    return capitalised(note.lstrip(", "))
+
+
 def kept_caption(caption: str, brief: Brief, style: Style) -> Scene | None:
     """None if it is of other people than the photo's."""
     text, credit = split_credit(caption)

@@ -1,6 +1,6 @@
 """One photo to caption, with all that a writer may know of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from PIL import Image
@@ -8,6 +8,7 @@ from PIL import Image
 from ...core.story import Facts, Story
 from ...language.brief import Brief, make_brief
 from ...language.notes import Discretion, heed
+from ...language.wording.finished_captions import without_cleared
 
 
 @dataclass(frozen=True)
@@ -19,4 +20,5 @@ class Assignment:
     @classmethod
     def of(cls, photo: Image.Image, story: Story, facts: Facts) -> Self:
         discretion = heed(facts)
-        return cls(photo, make_brief(story, discretion.facts), discretion)
+        note = without_cleared(make_brief(story, discretion.facts))
+        return cls(photo, make_brief(story, replace(discretion.facts, note=note)), discretion)

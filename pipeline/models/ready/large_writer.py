@@ -9,7 +9,7 @@ from PIL import Image
 
 from ...core.errors import NewscapError, StopBatch
 from ...language.brief.parsing import language_of, parse
-from ...language.claims import check_claims
+from ...language.claims import Claim, check_claims
 from ...language.credits import split_credit
 from ...language.notes import has_contact_detail
 from ...language.style import Style
@@ -41,12 +41,18 @@ def _strangers(text: str, job: Assignment) -> list[str]:
     return list(dict.fromkeys([*names, *(word for word in withheld if word.istitle() and word in WORD.findall(text))]))
 
 
+def _contradictions(text: str, job: Assignment) -> list[Claim]:
+    """Those in the text itself. The model cannot mend one that is about the facts alone."""
+    claims = check_claims(text, job.brief) if text else []
+    return [claim for claim in claims if claim.verdict == "contradicted" and claim.end > claim.start]
+
+
 def _faults(reply: Reply, job: Assignment) -> list[str]:
     """As the model is told them."""
     text = f"{reply.caption} {reply.context}".strip()
-    contradicted = [claim for claim in check_claims(text, job.brief) if claim.verdict == "contradicted"]
+    contradicted = [*_contradictions(text, job), *_contradictions(reply.alt_text, job)]
     return [
-        *(f"“{claim.text}”: {claim.reason}" for claim in contradicted if claim.end > claim.start),
+        *(f"“{claim.text}”: {claim.reason}" for claim in contradicted),
         *(f"It names {name}, who is not in `people`." for name in _strangers(f"{text} {reply.alt_text}", job)),
         *(f"It does not name {name}." for name in job.brief.facts.people if not holds(text, name) and text.isascii()),
         *(["It has a phone number or an e-mail address."] if has_contact_detail(f"{text} {reply.alt_text}") else []),
@@ -64,7 +70,8 @@ def _printable(reply: Reply, job: Assignment) -> Reply:
         raise NewscapError("the model twice wrote a name or a contact detail that the photo's facts do not allow")
     barred = next((each for each in others if is_barred(each)), None)
     caption = reply.caption[: reply.caption.index(barred, len(first))].strip() if barred else reply.caption
-    return Reply(caption, *("" if is_barred(text) else text for text in (reply.alt_text, reply.context)))
+    is_unfit = is_barred(reply.alt_text) or _contradictions(reply.alt_text, job)  # no one marks claims in alt text
+    return Reply(caption, "" if is_unfit else reply.alt_text, "" if is_barred(reply.context) else reply.context)
 
 
 def _in_style(reply: Reply, job: Assignment, style: Style) -> str:
