@@ -126,7 +126,8 @@ def main(argv: list[str] | None = None) -> None:
         finish(device, model=name, shrunk=shrunk, precision=precision, **figures, **goals)
         if not (figures["agrees"] and figures["decoded_per_second"]):
             faulty.append(name)
-        gc.collect()  # the next model needs this one's memory
+        if not shrunk:
+            gc.collect()  # the next model needs this one's memory
     for benchmark, small in {} if options.no_baselines else _SHRUNK_BENCHMARKS.items():
         say(f"python -m {benchmark.__name__}")
         benchmark.main(["--device", device, *(small.split() if shrunk else [])])

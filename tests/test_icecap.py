@@ -103,12 +103,12 @@ def test_one_training_step_at_full_size():
 
 
 @pytest.mark.parametrize(
-    ("name", "ignored"), [("icecap", None), ("icecap_s", "serials"), ("icecap_g", "article"), ("icecap_m", "matches")]
+    ("name", "ignored"), [("icecap", None), ("icecap_s", "serials"), ("icecap_g", "article"), ("icecap_m", "right_names")]
 )
 def test_each_ablation_drops_one_input(icecap, name, ignored):
     fresh = Fresh(icecap, name)
     batch = fresh.model.collate([fresh.corpus[item] for item in fresh.items[:4]])
-    for key in ("serials", "article", "matches"):
+    for key in ("serials", "article", "right_names"):
         blanked = batch._replace(tensors={**batch.tensors, key: torch.zeros_like(batch.tensors[key])})
         assert (fresh.model.network(blanked) == fresh.model.network(batch)) == (key == ignored)
 
