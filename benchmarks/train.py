@@ -82,7 +82,7 @@ def main(argv: list[str] | None = None) -> None:
         photos=["features/imagenet"],
         width=options.width,
         batch_tokens=options.batch_tokens or (4096 if on_cpu else 16_384),
-        precision=resolved_precision(options.precision, torch.device(device)),
+        precision=resolved_precision(options.precision, torch.device(device)),  # type: ignore[arg-type]
         compile=options.compile,
     )
     half, warm_up = settings.precision != "32-true", 1 if on_cpu else 20

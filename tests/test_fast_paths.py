@@ -39,7 +39,7 @@ def test_training_gives_the_loss_and_gradients_of_torchs_own_layers():
     network = Network(TransformerSettings(family="transformer", photos=["features/a"], **sizes), 30, 16)
     article, caption = torch.randint(4, 30, (3, 9)), torch.randint(4, 30, (3, 6))
     article[0, 4:] = caption[1, 3:] = 0
-    batch, twin = Batch(article, torch.randn(3, 1, 16), caption, 1), TwinTransformer(network)
+    batch, twin = Batch(article, torch.randn(3, 1, 16), caption, targets=12), TwinTransformer(network)
     ours, theirs = network(batch), twin(batch)
     torch.testing.assert_close(ours, theirs)
     gradients = torch.autograd.grad(ours + theirs, [network.embedding.tokens.weight, twin.article.weight])

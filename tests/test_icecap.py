@@ -103,7 +103,8 @@ def test_one_training_step_at_full_size():
 
 
 @pytest.mark.parametrize(
-    ("name", "ignored"), [("icecap", None), ("icecap_s", "serials"), ("icecap_g", "article"), ("icecap_m", "right_names")]
+    ("name", "ignored"),
+    [("icecap", None), ("icecap_s", "serials"), ("icecap_g", "article"), ("icecap_m", "right_names")],
 )
 def test_each_ablation_drops_one_input(icecap, name, ignored):
     fresh = Fresh(icecap, name)

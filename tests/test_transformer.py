@@ -42,7 +42,8 @@ def batch(articles, captions, photo):
     def pad(rows):
         return nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
 
-    return Batch(pad(articles), photo, pad([[START, *caption, END] for caption in captions]), 0)
+    targets = sum(len(caption) + 1 for caption in captions)
+    return Batch(pad(articles), photo, pad([[START, *caption, END] for caption in captions]), targets)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_table_1(name, count):
 
 def test_the_defaults_are_the_papers():
     slots = {key: PAPER["multimodal"][key] for key in ("family", "photos")}
-    assert TransformerSettings(**slots) == paper("multimodal", accumulate=1)
+    assert TransformerSettings(**slots) == paper("multimodal", batch_tokens=4096)
 
 
 def test_one_training_step_at_the_papers_full_size(yang):

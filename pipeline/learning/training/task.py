@@ -60,7 +60,7 @@ class Batch(Protocol):
 
     @property
     def targets(self) -> int:
-        """How many predictions the loss is summed over."""
+        """How many predictions the loss is summed over. It must be exact, as a network picks out so many."""
 
 
 class Task(ABC, Generic[ExampleT]):
