@@ -36,6 +36,7 @@ def wrong(claims):
         ("Tomás Mcallister waves.", {}, ("spelling", "Mcallister", "McAllister")),
         ("Tomas McAllister waves.", {"people": ["Tomas McAllister"]}, ("spelling", "Tomas", "Tomás")),
         ("Catherine van der Meer bakes.", {}, ("spelling", "Catherine", "Katherine")),
+        ("\ufeffHELEN MARSCH\u00a0WAVES.", {}, ("spelling", "MARSCH", "Marsh")),
         ("Mayor Susan Marsh waves.", {}, ("name", "Susan", "Helen")),
         ("Sen. Helen Marsh waves.", {}, ("role", "Sen.", "Mayor")),
         ("Deputy Mayor Helen Marsh waves.", {}, ("role", "Deputy Mayor", "Mayor")),
@@ -97,6 +98,7 @@ def test_an_error_is_contradicted_where_it_stands(caption, facts, fault):
         ("Nell Roe, who was cleared of fraud, leaves.", {}),
         ("Gina Holt won the election.", {}),
         ('A sign reads "No tolls on our bridge."', {}),
+        ("Crowds \ud800 gather on May 7. " + "9" * 400 + " cars pass.", {"date": "2024-13-45"}),
         ("", PAIR),
     ],
 )

@@ -48,7 +48,8 @@ def read_date(text: str) -> When:
 
     text = text.strip()
     if iso := _ISO.match(text):
-        return When(*(int(part) or None if part else None for part in iso.groups()))
+        when = When(*(int(part) or None if part else None for part in iso.groups()))
+        return when if when._replace(month=when.month or 1, day=when.day or 1).date else When()
     if (
         (numbers := _DAY_OR_MONTH_FIRST.search(text))
         and numbers[1] != numbers[2]

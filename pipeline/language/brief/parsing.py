@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _MODEL = "en_core_web_md"
 _BATCH = 32  # paragraphs
+_LONGEST_SENTENCE = 150  # tokens. A list without a full stop is cut, as the work on a sentence grows with its square
+_RULE = re.compile(r"[^\w\s]{20,}")  # spaCy takes such marks off one at a time
 _STOPS = (".", "!", "?", "…")
 _CLOSERS = ('"', "”", "’", "'", ")", "]")
 _POSITION = re.compile(r"(?:(?<=, )|(?<=\())(?:left|right|center|centre)(?=[,)])")
@@ -36,6 +38,7 @@ class Sentence:
 
 def _mark_sentences(doc: "Doc") -> "Doc":
     """The parser decides only after an abbreviation. Left alone, it also cuts at dashes and within names."""
+    start = 0
     for token in doc[1:]:
         before = doc[token.i - 1]
         stop = doc[before.i - 1] if before.text in _CLOSERS and before.i else before
@@ -44,7 +47,9 @@ def _mark_sentences(doc: "Doc") -> "Doc":
         if not (stop.text.endswith(_STOPS) and before.whitespace_) or token.is_lower or is_title or is_initial:
             token.is_sent_start = False
         elif stop.text in _STOPS and not token.like_num:
-            token.is_sent_start = True
+            token.is_sent_start, start = True, token.i
+        if token.i - start > _LONGEST_SENTENCE:
+            token.is_sent_start, start = True, token.i
     return doc
 
 
@@ -62,16 +67,20 @@ def _english() -> "Language":
     return nlp
 
 
+def _without_rules(text: str) -> str:
+    return _RULE.sub(lambda found: " " * len(found[0]), text)
+
+
 def parse_all(texts: Iterable[str]) -> list["Doc"]:
     with _busy:
-        return list(_english().pipe(texts, batch_size=_BATCH))
+        return list(_english().pipe(map(_without_rules, texts), batch_size=_BATCH))
 
 
 @lru_cache(maxsize=256)
 def parse(text: str) -> "Doc":
     """Of a caption. The parser takes the "left" of "Ann Lee, left," for a verb, so it is shown an age instead."""
     (parsed,) = parse_all([_POSITION.sub("54", text)])
-    doc = _english().make_doc(text)
+    doc = _english().make_doc(_without_rules(text))
     if len(doc) != len(parsed):
         return parse_all([text])[0]
     doc.from_array(_ANNOTATIONS, parsed.to_array(_ANNOTATIONS))

@@ -55,7 +55,7 @@ _HEDGES = {
 _HEDGE = "|".join(f"(?P<{name}>{words})" for name, words in _HEDGES.items())
 _QUANTITY = re.compile(
     rf"(?<![\w.,:/#$£€–-])(?:(?i:{_HEDGE}) (?:the )?)?(?P<all>(?:[A-Z]{{0,2}}(?P<currency>[$£€¥₹₦]|Rs\.? ?|N(?=\d)))?"
-    rf"(?:(?P<digits>\d+(?:,\d{{3}})*(?:\.\d+)?)(?P<nth>st|nd|rd|th)?|(?P<word>{NUMERAL})"
+    rf"(?:(?P<digits>\d{{1,12}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,9}})?)(?P<nth>st|nd|rd|th)?|(?P<word>{NUMERAL})"
     rf"|(?P<fraction>{'|'.join(_FRACTIONS)})(?= ?(?:dozen|hundred|thousand|[mb]illion)))"
     r"(?:[ -]?(?P<scale>dozen|hundred|thousand|[mb]illion|trillion|lakh|crore)\b|(?(currency)(?P<letter>(?i:k|m|bn"
     r"|b))\b|(?!)))?"

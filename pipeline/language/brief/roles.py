@@ -155,7 +155,7 @@ def _titles(mention: Mention) -> Iterator[Role]:
 def _head_from(token: "Token") -> "Span | None":
     """The noun of the phrase that starts at this token, if it stands for a person."""
     last = None
-    for word in words_of(token.doc[token.i : token.sent.end]):
+    for word in words_of(token.doc[token.i : min(token.sent.end, token.i + _LONGEST)]):
         is_nominal = word[-1].pos_ in ("NOUN", "PROPN")
         is_modifier = word[-1].pos_ in ("DET", "ADJ", "NUM", "ADV") or word[-1].tag_ in ("POS", "PRP$") or len(word) > 1
         if not (is_nominal or is_modifier or word[-1].dep_ in ("amod", "compound")):
@@ -257,7 +257,7 @@ def _shared(mention: Mention) -> Iterator[Role]:
         r"((?: and(?: [A-Z][\w.'’-]*){2,3})?, (?:(?:the|both) )?)(?:[a-z-]+ ){0,2}?[a-z-]+s (?:of|at) ",
         mention.text_after,
     )
-    if not pair or not (pair[1].startswith(" and") or name.doc[: name.start].text.endswith(" and")):
+    if not pair or not (pair[1].startswith(" and") or name.doc[max(0, name.start - 1)].text == "and"):
         return
     phrase = name.doc.char_span(name.end_char + pair.end(1), name.end_char + pair.end() - 4)
     if phrase is not None and person_noun(singular := word_at(phrase[-1]).text[:-1]):

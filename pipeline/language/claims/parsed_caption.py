@@ -11,8 +11,9 @@ from ..brief.mentions import IS_PERSON, Mention, find_mentions
 from ..brief.parsing import language_of, parse
 from ..brief.roles import roles_at, title_start
 from ..credits import split_credit
+from ..text.normalise import WORD
 from .claim import Words
-from .near_names import meant_by
+from .near_names import is_slip, meant_by
 
 if TYPE_CHECKING:
     from spacy.tokens import Span, Token
@@ -21,6 +22,7 @@ _LABEL = re.compile(r"\s*(?:FILE(?: PHOTO)?|ARCHIVE)\s*[-–—:]+\s*")
 _OLD_PHOTO = re.compile(
     r"\b(?:FILE|[Ff]ile (?:photo|image|picture)|File\)|undated|[Aa]rchive|as a (?:child|young|teen))"
 )
+_INVISIBLE = re.compile(r"[\s\x00-\x1f\u200b\ufeff\ud800-\udfff]")
 _MONTHS_APART = 6
 
 
@@ -32,6 +34,19 @@ class Named:
     roles: list[Role]  # that the caption gives them
 
 
+def _in_usual_case(text: str, brief: Brief) -> str:
+    """A caption in capitals, with a capital only on what is, or nearly is, a name of the brief."""
+    names = [*(person.name for person in brief.people), *brief.places, brief.facts.place, brief.dateline_place]
+    forms = {word.upper(): word for name in names for word in WORD.findall(name)}
+
+    def recased(found: re.Match[str]) -> str:
+        is_name = any(len(word) > 4 and word[0] == found[0][0] and is_slip(found[0], word) for word in forms)
+        word = forms.get(found[0]) or (found[0].title() if is_name else found[0].lower())
+        return word if len(word) == len(found[0]) else found[0]
+
+    return WORD.sub(recased, text)
+
+
 class ParsedCaption:
     def __init__(self, text: str, brief: Brief) -> None:
         self.text, self.brief = text, brief
@@ -40,10 +55,12 @@ class ParsedCaption:
         ends = [found.end() for found in re.finditer(last_words, text)] if self.credit else []
         self.body = text[: ends[-1]] if ends and without_credit else text
         # Each character keeps its place, so that offsets in the parse are offsets in the caption.
-        label = _LABEL.match(self.body)
-        self._offset = label.end() if label else len(self.body) - len(self.body.lstrip())
-        self.doc = parse(re.sub(r"\s", " ", self.body[self._offset :]))
-        self.language = language_of(self.body)
+        readable = _INVISIBLE.sub(" ", self.body)
+        label = _LABEL.match(readable)
+        self._offset = label.end() if label else len(readable) - len(readable.lstrip())
+        readable = _in_usual_case(readable, brief) if readable.isupper() else readable
+        self.doc = parse(readable[self._offset :])
+        self.language = language_of(readable)
         self.photo_when: When = read_date(brief.facts.date)
 
     def words(self, where: "Span | tuple[int, int]", kind: str) -> Words:

@@ -57,8 +57,12 @@ def _faults(typed: str, person: Person) -> list[tuple[str, str]]:
 
 
 def _part_of(words: Words, part: str) -> Words:
-    at = words.text.find(part)
-    return words if at < 0 else replace(words, text=part, start=words.start + at, end=words.start + at + len(part))
+    found = re.search(re.escape(part), words.text, re.IGNORECASE)
+    return (
+        replace(words, text=found[0], start=words.start + found.start(), end=words.start + found.end())
+        if found
+        else words
+    )
 
 
 def _check_name(named: Named, caption: ParsedCaption) -> Iterator[Claim]:
