@@ -106,6 +106,26 @@ def test_a_true_caption_is_not_contradicted(caption, facts):
     assert wrong(verify(caption, BRIDGE, facts=facts)) == []
 
 
+@pytest.mark.parametrize(
+    ("body", "caption", "verdict"),
+    [
+        ("Ian Coe, 34, is accused of stealing from the club.", "Ian Coe pleaded guilty.", "contradicted"),
+        ("Ian Coe, 34, has not been arrested or charged.", "Ian Coe was charged.", "contradicted"),
+        ("Ian Coe and Ann Roe were charged with fraud.", "Ann Roe was charged.", "supported"),
+        ("Ian Coe, 34, got a suspended sentence.", "Ian Coe was jailed.", "contradicted"),
+        ("A jury found Ian Coe not guilty of murder but convicted him of arson.", "Coe was convicted.", "supported"),
+        (
+            "A jury found Ian Coe not guilty of murder but convicted him of arson.",
+            "Coe was convicted of murder.",
+            "contradicted",
+        ),
+    ],
+)
+def test_a_case_goes_no_further_than_the_story_takes_it(body, caption, verdict):
+    claims = verify(caption, {"headline": "News", "body": body})
+    assert next(claim.verdict for claim in claims if claim.kind == "legal") == verdict
+
+
 def test_a_verdict_comes_with_what_the_source_says():
     role, name, age, place = verify("Mayor Helen Marsch, 58, waves in Dayton.", BRIDGE, facts=THERE)
     assert (name.reason, name.evidence[-24:]) == ("The story spells it Marsh.", " Mayor Helen Marsh said.")

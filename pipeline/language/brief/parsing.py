@@ -22,7 +22,7 @@ _RULE = re.compile(r"[^\w\s]{20,}")  # spaCy takes such marks off one at a time
 _STOPS = (".", "!", "?", "…")
 _CLOSERS = ('"', "”", "’", "'", ")", "]")
 _POSITION = re.compile(r"(?:(?<=, )|(?<=\())(?:left|right|center|centre)(?=[,)])")
-_ANNOTATIONS = ["TAG", "POS", "MORPH", "LEMMA", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
+_ANNOTATIONS: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
 _LANGUAGE_SAMPLE = 2000  # characters
 _PLAINLY_ENGLISH = word_set("the and with from that his her their who at")
 _LANGUAGE_MARGIN = 20  # in log probability. Below it, the text is too short to tell
@@ -63,8 +63,15 @@ def _english() -> "Language":
     nlp = spacy.load(require_model(_MODEL), exclude=["senter"])
     nlp.add_pipe(name, before="parser")
     for title in SHORT_TITLES:
-        nlp.tokenizer.add_special_case(f"{title.title()}.", [{"ORTH": f"{title.title()}."}])
+        nlp.tokenizer.add_special_case(f"{title.title()}.", [{"ORTH": f"{title.title()}."}])  # type: ignore[union-attr]
     return nlp
+
+
+def span_between(doc: "Doc", start: int, end: int) -> "Span":
+    """The tokens that have any of the characters between two offsets."""
+    span = doc.char_span(start, end, alignment_mode="expand")
+    assert span is not None, "the offsets are those of some of its text"
+    return span
 
 
 def _without_rules(text: str) -> str:
@@ -83,7 +90,7 @@ def parse(text: str) -> "Doc":
     doc = _english().make_doc(_without_rules(text))
     if len(doc) != len(parsed):
         return parse_all([text])[0]
-    doc.from_array(_ANNOTATIONS, parsed.to_array(_ANNOTATIONS))
+    doc.from_array(_ANNOTATIONS, parsed.to_array(_ANNOTATIONS))  # type: ignore[arg-type]
     doc.ents = [each for each in doc.ents if each.text not in ("left", "right", "center", "centre")]
     return doc
 

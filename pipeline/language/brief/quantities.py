@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .dictionaries import person_noun
 from .numerals import NUMERAL, value_of
+from .parsing import span_between
 from .written_dates import find_dates
 
 if TYPE_CHECKING:
@@ -145,7 +146,7 @@ def find_quantities(sentence: "Span") -> tuple[Quantity, ...]:
         )
         if is_date or is_time_or_age or is_name or found["all"].lower() == "one":
             continue
-        number = sentence.doc.char_span(offset + start, offset + found.end(), alignment_mode="expand")
+        number = span_between(sentence.doc, offset + start, offset + found.end())
         if found["word"] and found["word"].istitle() and number.end < sentence.end and number.doc[number.end].is_title:
             continue  # "Three Rivers"
         value = _FRACTIONS[found["fraction"]] if found["fraction"] else value_of(found["digits"] or found["word"])

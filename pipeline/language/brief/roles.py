@@ -260,12 +260,12 @@ def _shared(mention: Mention) -> Iterator[Role]:
     if not pair or not (pair[1].startswith(" and") or name.doc[max(0, name.start - 1)].text == "and"):
         return
     phrase = name.doc.char_span(name.end_char + pair.end(1), name.end_char + pair.end() - 4)
-    if phrase is not None and person_noun(singular := word_at(phrase[-1]).text[:-1]):
+    if phrase is not None and (noun := person_noun(singular := word_at(phrase[-1]).text[:-1])):
         role = _description(phrase[0], word_at(phrase[-1]), lead="one of the ")
         yield replace(
             role,
             head=singular,
-            is_printable=role.is_printable and person_noun(singular).group not in ("harmful", "kin"),
+            is_printable=role.is_printable and noun.group not in ("harmful", "kin"),
         )
 
 

@@ -7,6 +7,7 @@ from ..brief import Person
 from ..brief.cast import ages_at
 from ..brief.dictionaries import person_noun
 from ..brief.numerals import NUMERAL, value_of
+from ..brief.parsing import span_between
 from .claim import Claim
 from .parsed_caption import ParsedCaption
 
@@ -19,12 +20,12 @@ _UNNAMED = re.compile(rf"\b[Tt]he ({NUMERAL})-year-old\b(?! (?:[a-z]+ )?(?:son|d
 
 def _ages(caption: ParsedCaption) -> dict[tuple[int, int], tuple[str, Person | None]]:
     """Each age and whose it is, by where its words are."""
-    found = {}
+    found: dict[tuple[int, int], tuple[str, Person | None]] = {}
     people = {named.person for named in caption.names} or set(caption.brief.shown)
     only = next(iter(people)) if len(people) == 1 else None
     for pattern in (_AT_DEATH, _SAID, _UNNAMED):
         for said in pattern.finditer(caption.doc.text):
-            span = caption.doc.char_span(*said.span(), alignment_mode="expand")
+            span = span_between(caption.doc, *said.span())
             is_of_thing = pattern is _UNNAMED and span[-1].dep_ == "amod" and not person_noun(span[-1].head.text)
             if only and not is_of_thing:
                 found[said.span(1)] = (said[1], only)

@@ -10,6 +10,7 @@ from babel.dates import format_date
 from ..brief import Sentence
 from ..brief.days import When, days_called
 from ..brief.dictionaries import word_set
+from ..brief.parsing import span_between
 from ..brief.written_dates import WrittenDate, find_dates, weekday_name
 from .claim import Claim, Words
 from .clauses import follows_another_event, is_of_the_scene, is_planned, stems, topic_words, verb_of
@@ -60,16 +61,16 @@ def _agree(said: WrittenDate, told: WrittenDate, story_date: datetime.date | Non
 
 
 def _span(date: WrittenDate, within: "Span") -> "Span":
-    return within.doc.char_span(within.start_char + date.start, within.start_char + date.end, alignment_mode="expand")
+    return span_between(within.doc, within.start_char + date.start, within.start_char + date.end)
 
 
 def _story_dates(caption: ParsedCaption) -> Iterator[tuple[WrittenDate, Sentence]]:
     brief = caption.brief
     for sentence in brief.passages:
         yield from ((date, sentence) for date in find_dates(sentence.text, brief.language))
-        for found in _NEARBY_DAY.finditer(sentence.text) if brief.story_date else []:
-            day = brief.story_date + datetime.timedelta(_DAYS_OFF[found[0].lower()])  # type: ignore[operator]
-            yield WrittenDate(*found.span(), When(), day.weekday()), sentence
+        if today := brief.story_date:
+            for found in _NEARBY_DAY.finditer(sentence.text):
+                yield WrittenDate(*found.span(), When(), (today.weekday() + _DAYS_OFF[found[0].lower()]) % 7), sentence
 
 
 def _word_before(span: "Span") -> str:
@@ -178,8 +179,8 @@ def _check(said: WrittenDate, is_dated: bool, caption: ParsedCaption) -> Claim:
 
 def check_dates(caption: ParsedCaption) -> Iterator[Claim]:
     people = [named.mention.span for named in caption.names if named.person]
-    dates = find_dates(caption.doc.text, caption.language)
-    dates = [date for date in dates if not any(name.start_char <= date.start < name.end_char for name in people)]
+    written = find_dates(caption.doc.text, caption.language)
+    dates = [date for date in written if not any(name.start_char <= date.start < name.end_char for name in people)]
     is_dated = any(
         _is_the_photos(date, caption) and (date.when.day or not caption.photo_when.day or date.weekday is not None)
         for date in dates

@@ -9,13 +9,14 @@ from .legal_terms import Step, offences_in, steps_in
 from .parsed_caption import ParsedCaption
 
 _STAGES = [
+    ("is accused",),
     ("was arrested",),
     ("was charged", "faces trial", "pleaded not guilty", "had the charges dropped"),
     ("was acquitted", "pleaded guilty", "was convicted"),
     ("was sentenced", "was jailed", "was spared prison"),
 ]
 _STAGE = {status: stage for stage, statuses in enumerate(_STAGES) for status in statuses}
-_GUILTY = ("was convicted", "pleaded guilty", *_STAGES[3])
+_GUILTY = ("was convicted", "pleaded guilty", *_STAGES[4])
 _CLEARED = ("was acquitted", "had the charges dropped")
 _SHUT_OUT_BY = {
     "pleaded guilty": ("pleaded not guilty", *_CLEARED),
@@ -29,10 +30,11 @@ _SHUT_OUT_BY = {
     "was spared prison": ("was jailed",),
 }
 _IMPLIED_BY = {
-    "was charged": (*_STAGES[1], *_STAGES[2], *_STAGES[3]),
+    "is accused": tuple(_STAGE),
+    "was charged": (*_STAGES[2], *_STAGES[3], *_STAGES[4]),
     "faces trial": ("was charged", "pleaded not guilty"),
     "was convicted": _GUILTY,
-    "was sentenced": _STAGES[3],
+    "was sentenced": _STAGES[4],
     "was jailed": ("was sentenced",),
 }
 _OF_ONE_COUNT = re.compile(r"\b(?:separate|other|second|lesser) (?:count|charge)")
@@ -70,7 +72,7 @@ def _check(said: Step, told: list[Step], words: Words) -> Claim:
     if bearing_out := [step for step in done if step.status in alike]:
         return words.supported(bearing_out[0].span.sent.text)
     for step in undone:
-        if step.status == said.status or (step.status == "was charged" and _STAGE[said.status]):
+        if step.status == said.status or (step.status == "was charged" and _STAGE[said.status] > 1):
             return against(step)
     # A story's first sentence often tells the news without the name.
     if any(step.person is None and step.is_done and step.status in alike for step in told):
@@ -79,8 +81,20 @@ def _check(said: Step, told: list[Step], words: Words) -> Claim:
         was_tried = said.status == "pleaded guilty" and re.search(
             r"\bjur(?:y|ors)|found guilty", furthest.span.sent.text
         )
-        return against(furthest, "only ") if _STAGE[furthest.status] < _STAGE[said.status] or was_tried else doubt
-    for step in told if said.person and said.person.mentions and not own else []:
+        # A story may well say "accused" of one who was arrested and charged, but hardly of one who was found guilty.
+        is_short = _STAGE[furthest.status] < _STAGE[said.status] and (
+            _STAGE[furthest.status] or _STAGE[said.status] > 2
+        )
+        return against(furthest, "only ") if is_short or was_tried else doubt
+    if said.person and said.person.mentions and told and not own and _STAGE[said.status] > 1:
+        # The story's case has got this far against no one, named or not.
+        furthest = max(told, key=lambda step: _STAGE[step.status] * step.is_done)
+        if 0 < _STAGE[furthest.status] * furthest.is_done < _STAGE[said.status]:
+            reason = (
+                f"The story says of no one that they {said.status.replace('was ', 'were ').replace('faces', 'face')}."
+            )
+            return words.contradicted(reason, furthest.span.sent.text)
+    for step in told if said.person and said.person.mentions and not own and _STAGE[said.status] else []:
         if step.person and step.status in alike and step.is_done:
             return words.contradicted(f"The story says that of {step.person.name}, not of {name}.", step.span.sent.text)
     return doubt
@@ -131,6 +145,8 @@ def check_legal(caption: ParsedCaption) -> Iterator[Claim]:
     meant = (accused & set(brief.shown)) or accused
     if len(meant) == 1 and all(named.person for named in caption.names):
         said = [step._replace(person=step.person or next(iter(meant))) for step in said]
+    # Many a thing is "accused of" something that is no crime.
+    said = [step for step in said if step.status != "is accused" or offences_in(step.clause)]
     for step in said:
         words = caption.words(step.span, "legal")
         if step.person:

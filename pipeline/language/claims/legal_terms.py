@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..brief import Person
+from ..brief.parsing import span_between
 from .clauses import Referent, is_planned, person_at
 
 if TYPE_CHECKING:
@@ -47,24 +48,33 @@ _STATUSES = {
     "had the charges dropped": rf"(?:charges?|case)(?= [^.;]{{0,80}}?\b(?:was|were|been) {_DROPPED})"
     rf"|{_DROPPED} (?:\w+ ){{0,2}}charges?",
     "was spared prison": r"suspended (?:\w+ )?(?:sentence|term)|(?:avoided|spared|escaped) (?:jail|prison)"
-    r"|sentenced to (?:\w+ ){0,4}(?:probation|community service)",
-    "was acquitted": r"acquit\w+|not guilty|cleared(?= of| by (?:a|the) (?:jury|court))|exonerat\w+",
+    r"|sentenced to (?:\w+ ){0,4}(?:probation|community service)"
+    r"|(?<=was )fined(?=.* (?:guilty|convict))",
+    "was acquitted": r"acquit\w+|(?:f(?:ound|inds?) (?:\w+ ){0,3})?not guilty|exonerat\w+"
+    r"|cleared(?= of| by (?:a|the) (?:jury|court))|(?<=was )cleared(?= on|[.,])",
     "was convicted": r"convict(?:ed|ion|s)?|f(?:ound|inds?|inding) (?:\w+ ){0,3}(?<!not )guilty|guilty verdicts?"
     r"|guilty(?= of)|murderer|rapist|fraudster|embezzler|arsonist|felon|killer(?= (?-i:[A-Z]))",
     "was jailed": r"jailed|imprisoned|(?:prison|jail|life) (?:sentence|term)|sent to (?:prison|jail)"
-    r"|(?:serving|sentenced) (?:\w+ ){0,5}in (?:prison|jail)",
-    "was sentenced": r"sentenced|\w+-(?:year|month) sentence",
-    "faces trial": r"fac(?:es?|ing) (?:[\w-]+ ){0,4}(?:charges?|counts?)|(?:on|stands?|awaiting|awaits) trial",
+    r"|(?:serving|sentenced) (?:\w+ ){0,5}in (?:prison|jail)|serving \w+ years",
+    "was sentenced": r"sentenced|(?:\w+-(?:year|month)|his|her) sentence",
+    "faces trial": r"fac(?:es?|ing) (?:[\w-]+ ){0,4}(?:charges?|counts?)|(?:on|stands?|awaiting|awaits) trial"
+    r"|due in court",
     "was charged": r"(?:(?<=was )|(?<=been )|(?<=being )|(?<=not )|(?<=were ))charged(?! (?:by|\W?\d))"
     r"|charged(?= (?:\w+,? ){0,4}(?:with|over|in connection)| in\b| on\b|[.,;]|$)|indict(?:ed|ment)|arraign\w+"
-    r"|(?:(?<=without )|(?<=no ))charges?|(?:file|bring|press) charges|faced (?:[\w-]+ ){0,4}charges?",
+    r"|(?:(?<=without )|(?<=no ))charges?|(?:file|bring|press) charges|faced (?:[\w-]+ ){0,4}charges?"
+    r"|(?<=declined to )charge|(?<=or )charged",
     "was arrested": r"(?<!cardiac )arrest(?:ed)?|detained|(?:in|into) (?:police )?custody|booked(?= on| into)"
     r"|held (?:for questioning|on suspicion)",
+    "is accused": r"accused of|under investigation|under caution|wanted (?:for|by|in)|suspected of"
+    rf"|alleg\w+(?=.*(?:{_ANY_OFFENCE}))",
 }
 _STATUS = re.compile("|".join(rf"\b({words})(?!\w)" for words in _STATUSES.values()), re.IGNORECASE)
-_DENIAL = re.compile(r"(?:\b(?:not|never|nor|neither|no one|nobody|without|no)|n['’]t|\byet to)(?: \w+){0,3}? $", re.I)
+_DENIAL = re.compile(
+    r"(?:\b(?:not|never|nor|neither|no one|nobody|without|no|declined)|n['’]t|\byet to)(?: \w+){0,3}? $", re.I
+)
 _PROSPECT = re.compile(
-    r"\b(?:if|unless|whether|faces?|facing|could|would|may|might|will|to be|awaiting|seeking|seek)(?: [\w-]+){0,4}? $"
+    r"\b(?:if|unless|whether|faces?|facing|could|would|may|might|will|to be|awaiting|seeking|seek"
+    r"|warrant)(?: [\w-]+){0,4}? $"
 )
 
 
@@ -133,8 +143,18 @@ def _whose(span: "Span", referent: Referent) -> Person | None:
 def steps_in(sentence: "Span", referent: Referent) -> Iterator[Step]:
     for found in _STATUS.finditer(sentence.text):
         start, end = (sentence.start_char + at for at in found.span())
-        span, before = sentence.doc.char_span(start, end, alignment_mode="expand"), sentence.text[: found.start()]
+        span, before = span_between(sentence.doc, start, end), sentence.text[: found.start()]
         status = list(_STATUSES)[(found.lastindex or 1) - 1]
         is_prospect = bool(_PROSPECT.search(before.lower())) or (span.root.pos_ == "VERB" and is_planned(span.root))
         is_prospect = is_prospect and status != "faces trial"
-        yield Step(status, span, _whose(span, referent), bool(_DENIAL.search(before)), is_prospect)
+        step = Step(status, span, _whose(span, referent), bool(_DENIAL.search(before)), is_prospect)
+        yield step
+        # "Ann Lee and Bo Wu were charged" is said of both.
+        names = [token for token in sentence[: span.start - sentence.start] if token.dep_.startswith("nsubj")]
+        others = (
+            person_at(each, referent)
+            for name in names
+            if step.person and person_at(name, referent) is step.person
+            for each in name.conjuncts
+        )
+        yield from (step._replace(person=other) for other in others if other)

@@ -55,12 +55,12 @@ def check_quotations(caption: ParsedCaption) -> Iterator[Claim]:
             for piece in pieces
             if piece
         ]
-        if sources and all(doc is not None for doc in sources):
-            said_by, told_by = _speaker(caption.doc, caption.referent), _speaker(sources[0], brief.referent)
+        if sources and all(doc is not None for doc in sources) and (source := sources[0]) is not None:
+            said_by, told_by = _speaker(caption.doc, caption.referent), _speaker(source, brief.referent)
             if said_by and told_by and said_by is not told_by:
-                yield words.contradicted(f"The story has {told_by.name} say this.", sources[0].text)
+                yield words.contradicted(f"The story has {told_by.name} say this.", source.text)
             else:
-                yield words.supported(sources[0].text)
+                yield words.supported(source.text)
             continue
         typed = uncased(found[group])
         real = [(each[each.lastindex or 1], doc) for doc in paragraphs for each in _QUOTED.finditer(doc.text)]

@@ -89,9 +89,9 @@ def _check_name(named: Named, caption: ParsedCaption) -> Iterator[Claim]:
     if named.is_mistaken:
         first, right = (" ".join(name_parts(name)[:-1]) for name in (typed, person.name))
         reason = f"{'The story has' if person.mentions else 'The facts have'} {person.name}."
-        wrong = [part for part in name_parts(typed)[:-1] if plain(part) not in plain(person.name).split()]
-        is_one_word = len(wrong) == 1 and first.startswith(wrong[0]) and len(first.split()) == len(right.split())
-        first, right = (wrong[0], right.split()[0]) if is_one_word else (first, right)
+        others = [part for part in name_parts(typed)[:-1] if plain(part) not in plain(person.name).split()]
+        is_one_word = len(others) == 1 and first.startswith(others[0]) and len(first.split()) == len(right.split())
+        first, right = (others[0], right.split()[0]) if is_one_word else (first, right)
         yield _part_of(words, first).contradicted(reason, sentence or person.name, right)
     else:
         yield words.supported(sentence, "The story has this name.") if sentence else words.given(person.name)
@@ -107,7 +107,7 @@ def _may_be_another(given: str, person: Person, brief: Brief) -> bool:
 
 def mistyped_people(brief: Brief) -> dict[str, Person]:
     """Those of the facts' names that the story spells another way, each with the story's person."""
-    mistyped = {}
+    mistyped: dict[str, Person] = {}
     for given, shown in zip(brief.facts.people, brief.shown, strict=True):
         if given in brief.story.body or given.isupper():
             continue

@@ -74,10 +74,10 @@ def _is_out_of_date(said: Post, told: Post, caption: ParsedCaption) -> bool:
 def _check(role: Role, words: Words, person: Person, caption: ParsedCaption) -> Claim:
     said, posts = post_of(role), [post_of(each) for each in person.descriptions]
     if agreeing := [told for told in posts if agrees(said, told)]:
-        told = agreeing[0].role
+        source = agreeing[0].role
         if all(_is_out_of_date(said, each, caption) for each in agreeing):
-            return _contradicted(words, role, told, person)
-        return words.supported(told.sentence) if told.sentence else words.given(told.text)
+            return _contradicted(words, role, source, person)
+        return words.supported(source.sentence) if source.sentence else words.given(source.text)
     is_of_then = said.is_of_another_time or (caption.is_old_photo and re.search(r"\b[Tt]hen\b", caption.doc.text))
     # What someone was says nothing against what they are, and a verb ("who owns") is no post.
     rivals = [told for told in posts if told.is_past == said.is_past and person_noun(told.role.head)]
@@ -113,5 +113,5 @@ def check_roles(caption: ParsedCaption) -> Iterator[Claim]:
     for named in caption.names:
         yield from _check_party(named, caption)
         for role in named.roles:
-            words = caption.words(role.span, "role")
+            words = caption.words(role.span or named.mention.span, "role")
             yield _check(role, words, named.person, caption) if named.person else words.unverified()
