@@ -126,6 +126,11 @@ def test_a_name_that_the_facts_do_not_give_is_never_printed(server, name):
     assert (result.caption, result.alt_text, result.suggested_people) == ("A woman waves.", "", [ANN, "Tam Orlo"])
 
 
+def test_a_name_of_a_thing_is_no_fault(server):
+    written = "A large St. Bernard sniffs a box marked Zorbo Gum."
+    assert (caption(server, written).caption, len(server.seen)) == (written, 1)
+
+
 def test_what_is_for_the_desk_is_not_sent_and_a_withheld_name_is_not_printed(server):
     facts = Facts(("Tam Orlo",), note="DO NOT NAME, cell 555-0199", instructions="EMBARGO until noon")
     captioner = Captioner.load("m", endpoint=server.url)

@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..brief import Brief
+from ..brief.dictionaries import is_first_name
 from ..brief.mentions import IS_PERSON, Mention, find_mentions
 from ..brief.name_forms import is_same_name
 from ..brief.roles import title_start
 from ..style.filling import holds
+from .grammar import means_people
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -35,13 +37,25 @@ def _with_its_words(mention: Mention) -> Named:
     return Named(mention.name, whole.start_char, whole.end_char, len(whole) == len(mention.span), bool(is_subject))
 
 
+def _names_a_thing(mention: Mention) -> bool:
+    """As in "a large St. Bernard" or "a box marked Acme Gum", unless it opens with a known first name."""
+    root, before = mention.span.root, mention.span.doc[: mention.span.start][-1:].text.lower()
+    noun = root.head if root.dep_ in ("compound", "nmod") else root
+    has_article = any(word.dep_ == "det" for word in noun.lefts) and not means_people(noun)
+    is_lettering = before in ("marked", "labeled", "labelled", "reading", "reads", "branded", '"', "“")
+    ends_small = not mention.name.split()[-1].split("-")[-1][0].isupper()  # "Acme T-shirt"
+    return (has_article or is_lettering or ends_small) and not is_first_name(mention.name.split()[0])
+
+
 def people_named(doc: "Doc", brief: Brief) -> list[Named]:
     """In their order. A name within the photo's place or credit, as in "Ann Lee Park", is not a person's here."""
 
     def is_person(mention: Mention) -> bool:
         is_known = mention.weight > -IS_PERSON and bool(brief.candidates(mention.name))
         # The brief has read the whole story, so a name there that it did not take for a person's is a thing's.
-        is_stranger = mention.weight >= IS_PERSON and mention.name not in brief.story.body
+        is_stranger = (
+            mention.weight >= IS_PERSON and mention.name not in brief.story.body and not _names_a_thing(mention)
+        )
         is_of_facts = holds(brief.facts.place, mention.name) or holds(brief.facts.credit, mention.name)
         return (is_known or is_stranger) and (not is_of_facts or is_given(mention.name, brief))
 
