@@ -4,7 +4,7 @@ from ..brief import Brief
 from ..notes import Discretion
 from ..style import Style
 from ..style.filling import Parts, fill
-from .context import MOST_WORDS, context_sentence, safe_headline
+from .context import MOST_WORDS, context_sentence, safe_headline, story_line
 from .finished_captions import is_finished, kept_caption
 from .rough_notes import from_rough_note
 from .scene import Scene, from_sight
@@ -42,6 +42,6 @@ def compose(scene: Scene, has_people: bool, brief: Brief, style: Style, discreti
         return filled(scene.more)
     room = min(MOST_WORDS, _CAPTION_WORDS - len(filled("").split()))
     context = context_sentence(brief, scene.text, has_people, room)
-    if not context and has_no_facts and topic and not style.fields & {"topic", "headline"}:
-        context = f"From the story “{topic}”."  # nothing else would say what the photo has to do with the news
+    if not context and has_no_facts and not style.fields & {"topic", "headline"}:
+        context = story_line(brief, has_people)
     return filled(context)

@@ -20,7 +20,7 @@ _KEY_WORDS = 12  # the story's commonest, which say what it is about
 # A sentence's bearing on the photo is the sum of these.
 _FOR_THE_HEADLINE, _FOR_THE_KEY_WORDS = 3.0, 3.0  # for having all their words
 _FOR_A_WORD_OF_THE_SCENE, _FOR_THE_PERSON, _FOR_THE_OPENING = 0.6, 1.6, 1.8
-_LEAST_BEARING = 1.8
+_LEAST_BEARING, _LEAST_WITH_NO_FACTS = 1.8, 0.9  # with no facts, nothing else says what the photo is of
 
 _NEVER_NEW = {"city", "town", "state", "country", "nation", "world", "government", "public", "police"}
 _NOT_A_STATEMENT = re.compile(r"[\"“”:;()\[\]|]|https?:|www\.|\b(?:I|[Ww]e|[Mm]y|me|[Oo]ur|us|[Yy]our?)\b")
@@ -136,7 +136,7 @@ def context_sentence(brief: Brief, scene: str, has_people: bool, most_words: int
         )
 
     for sentence in sorted(sentences, key=bearing, reverse=True):
-        if bearing(sentence) < _LEAST_BEARING:
+        if bearing(sentence) < (_LEAST_BEARING if brief.facts.people or brief.facts.note else _LEAST_WITH_NO_FACTS):
             break
         if not (_stands_alone(sentence, known, brief) and _is_fair(sentence, brief, has_people)):
             continue
@@ -154,3 +154,9 @@ def safe_headline(brief: Brief, has_people: bool) -> str:
     """The headline, unless a reader could take someone in the photo for the person or the crime that it speaks of."""
     is_fair = all(_is_fair(sentence, brief, has_people) for sentence in brief.headline)
     return brief.story.headline.rstrip(". ") if is_fair and len(brief.story.headline.split()) <= MOST_WORDS else ""
+
+
+def story_line(brief: Brief, has_people: bool) -> str:
+    """For a photo with no facts and no sentence of context, all that is left to say what it has to do with the news."""
+    headline = safe_headline(brief, has_people)
+    return f"From the story “{headline}”." if headline else ""

@@ -13,6 +13,8 @@ from .grammar import means_people
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
+_AREAS = ("commune", "parish", "village", "district", "province", "township", "county", "borough", "ward", "area")
+
 
 class Named(NamedTuple):
     name: str
@@ -44,18 +46,19 @@ def _names_a_thing(mention: Mention) -> bool:
     has_article = any(word.dep_ == "det" for word in noun.lefts) and not means_people(noun)
     is_lettering = before in ("marked", "labeled", "labelled", "reading", "reads", "branded", '"', "“")
     ends_small = not mention.name.split()[-1].split("-")[-1][0].isupper()  # "Acme T-shirt"
-    return (has_article or is_lettering or ends_small) and not is_first_name(mention.name.split()[0])
+    is_of_a_place = noun is not root and noun.i > root.i and noun.lower_ in _AREAS  # "Elm Ray commune"
+    return (has_article or is_of_a_place or is_lettering or ends_small) and not is_first_name(mention.name.split()[0])
 
 
 def people_named(doc: "Doc", brief: Brief) -> list[Named]:
     """In their order. A name within the photo's place or credit, as in "Ann Lee Park", is not a person's here."""
 
     def is_person(mention: Mention) -> bool:
+        if _names_a_thing(mention) and not is_given(mention.name, brief):
+            return False
         is_known = mention.weight > -IS_PERSON and bool(brief.candidates(mention.name))
         # The brief has read the whole story, so a name there that it did not take for a person's is a thing's.
-        is_stranger = (
-            mention.weight >= IS_PERSON and mention.name not in brief.story.body and not _names_a_thing(mention)
-        )
+        is_stranger = mention.weight >= IS_PERSON and mention.name not in brief.story.body
         is_of_facts = holds(brief.facts.place, mention.name) or holds(brief.facts.credit, mention.name)
         return (is_known or is_stranger) and (not is_of_facts or is_given(mention.name, brief))
 

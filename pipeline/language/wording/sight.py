@@ -30,7 +30,7 @@ _ABOUT_THE_PHOTO = re.compile(
     re.IGNORECASE,
 )
 _ANYONE = {"man": "men", "woman": "women", "person": "people"}
-_AMOUNTS = {"group", "bunch", "lot", "variety", "number", "couple", "crowd", "collection", "set", "pair"}
+_AMOUNTS = {"group", "bunch", "lot", "variety", "number", "couple", "crowd", "collection", "set", "pair", "amount"}
 _NEEDS_OF = {"front", "top", "middle", "side", "edge", "piece", "row", "stack", "pile", "remain", "type", "kind"}
 _OF_THE_PICTURE = {"background", "foreground", "camera", "frame", "image", "photo", "left", "right", "center", "word"}
 _SAYS_NOTHING = {"object", "thing", "item", "area", "scene", "look", "expression", "face", "hand", "setting", "text"}
@@ -228,7 +228,8 @@ class _Reader:
         if root.pos_ in ("VERB", "AUX"):
             subject = next((each for each in root.children if each.dep_.startswith("nsubj")), None)
         else:  # "Man holding a book"
-            verb = next((each for each in root.rights if each.dep_ == "acl"), None)
+            verbs = (each for each in root.rights if each.dep_ == "acl")
+            verb = next((each for each in verbs if each.i == root.i + 1 or self._is_someone(root)), None)
         if subject is None or not (who := self._all_of(subject)):
             return Sight(people=self._people)
         is_of_people = who.split()[-1] in (*_ANYONE, *_ANYONE.values())

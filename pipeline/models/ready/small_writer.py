@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...core.errors import NewscapError
 from ...language.style import Style
 from ...language.wording.composing import compose, scene_of
-from ...language.wording.context import context_sentence
+from ...language.wording.context import context_sentence, story_line
 from ...language.wording.scene import Scene
 from ...language.wording.sight import Description, alt_text, what_is_seen
 from ...learning.family.model import Draft
@@ -33,7 +33,7 @@ def _story_alone(job: Assignment, has_people: bool) -> Scene:
     facts = job.brief.facts
     if facts.place or facts.date:
         return Scene("A view")
-    return Scene(context_sentence(job.brief, "", has_people), is_finished=True)
+    return Scene(context_sentence(job.brief, "", has_people) or story_line(job.brief, has_people), is_finished=True)
 
 
 def write_from_answers(job: Assignment, answers: Sequence[Description], style: Style) -> Draft:
