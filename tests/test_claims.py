@@ -68,6 +68,7 @@ def wrong(claims):
         ('"We have waited long enough," said Bo Wu.', {}, ("quotation", "We have waited long enough", None)),
         ("Crowds gather. (Al Roy/AP)", THERE, ("credit", "Al Roy/AP", "Jo Ng/AP")),
         ("Tam waves.", {"people": ["Tam Orlo"], "note": "DO NOT NAME"}, ("withheld", "Tam", None)),
+        ("Ann Lee waves.", {"note": "Ann Lee waves. Do not name."}, ("withheld", "Ann Lee", None)),
         ("Crowds gather, cell 555-0199.", {}, ("withheld", "555-0199", None)),
     ],
 )
@@ -84,6 +85,7 @@ def test_an_error_is_contradicted_where_it_stands(caption, facts, fault):
         ("From right, Holt, Wu and Marsh cheer.", TRIO),
         ("HELEN MARSH waves to Bill Okoro, T. McAllister and Kate van der Meer.", {}),
         ("Detective Inspector Tor Wexley arrives.", {}),
+        ("Bo Wu, a critic of the plan, says that residents were arrested.", {}),
         ("Helen Marsh, a keen gardener, waves.", {}),
         ("Helen Marsh hugs her son, Peter Marsh.", {}),
         ("FILE - Then-Councilwoman Helen Marsh, 49, speaks in 2015.", {"date": "2015"}),
@@ -112,6 +114,9 @@ def test_a_true_caption_is_not_contradicted(caption, facts):
         ("Ian Coe, 34, is accused of stealing from the club.", "Ian Coe pleaded guilty.", "contradicted"),
         ("Ian Coe, 34, has not been arrested or charged.", "Ian Coe was charged.", "contradicted"),
         ("Ian Coe and Ann Roe were charged with fraud.", "Ann Roe was charged.", "supported"),
+        ("Prosecutor Ian Coe questions racial gaps in arrest reports.", "Ian Coe was arrested.", "unverified"),
+        ("Prosecutor Ian Coe spoke of the people who were arrested.", "Ian Coe was arrested.", "unverified"),
+        ("Prosecutor Ian Coe told the police to arrest more often.", "Ian Coe was arrested.", "unverified"),
         ("Ian Coe, 34, got a suspended sentence.", "Ian Coe was jailed.", "contradicted"),
         ("A jury found Ian Coe not guilty of murder but convicted him of arson.", "Coe was convicted.", "supported"),
         (

@@ -36,7 +36,8 @@ _MORE_NOUNS = {
     "trade": "medic paramedic barista pilot vet",
     "kin": "partner ex",
     "other": "head chair star substitute principal lead host great boss native alum veteran graduate senior junior "
-    "freshman sophomore rookie general marshal sub pro trustee counsel councilmember lawmaker influencer justice",
+    "freshman sophomore rookie general marshal sub pro trustee counsel councilmember lawmaker influencer justice "
+    "critic expert",
 }
 _TITLE_KINDS = {"office", "military", "nobility", "academic", "religious", "salutation"}
 

@@ -25,11 +25,13 @@ _THING = re.compile(
     r"(?:University|College|School|Institute|Academy|Hospital|Cent(?:er|re)|Museum|Library|Council|Court|Department"
     r"|Association|Foundation|Society|Union|Party|Group|Company|Club|Bank|Inc|Corp|Ltd|Co|LLC|County|City|Street|Road"
     r"|Avenue|Square|Bridge|Stadium|Arena|Airport|Station|Island|River|Act|Award|Prize|Cup|Festival|Fest|Conference"
-    r"|Project|Program|Programme|Network|Night|Building|Theat(?:er|re)|Memorial|United|Province|District)\.?"
+    r"|Project|Program|Programme|Network|Night|Building|Theat(?:er|re)|Memorial|United|Province|District|Parish"
+    r"|Commune|Township|Village)\.?"
 )
 _AGE_AFTER = re.compile(
     r"(?:, (?:aged?,? |now |then )?| \((?:aged? )?| aged )(\d{1,3})(?=[,)]|\.(?!\d)|$| and )(?!,\d)"
 )
+_KINDS_OF_PLACE = ("commune", "province", "district", "village", "county", "township", "neighborhood")
 _SPEAKS = ("say", "tell", "urge", "argue", "testify", "insist", "ask", "admit", "believe", "remember")
 _SPEECH = ("said", "says", "told", "added", "wrote", "explained", "recalled")
 
@@ -187,6 +189,10 @@ def _weight(words: Sequence["Span"]) -> float:
         ),
         (1.0, last.dep_ == "nsubj" and last.head.lemma_ in _SPEAKS),
         (3.0, bool(after.nickname)),
+        (-2.0, before.text in ("marked", "labeled", "labelled", "reading")),
+        (-2.0, last.dep_ == "compound" and last.head.i == last.i + 1 and last.head.lower_ in _KINDS_OF_PLACE),
+        (-2.0, last.pos_ == "NOUN" and len(words[-1]) > 1),  # "T-shirt"
+        (-2.0, not person_noun(before.text or "-") and any(child.lower_ in ("a", "an", "my") for child in last.lefts)),
         (-1.0, "PERSON" not in labels and bool(labels - {""})),
         (-3.0, before.text.lower() in ("the", "a", "an")),
         (-2.0, before.text.lower() in ("in", "at", "near", "outside") and not is_possessor),

@@ -36,7 +36,7 @@ def check_claims(caption: str, brief: Brief, judge: Judge | None = None, *, read
     parsed = ParsedCaption(caption, make_brief(brief.story, replace(brief.facts, people=people)) if mistyped else brief)
     ages = list(check_ages(parsed))
     claims = [
-        *check_discretion(caption, discretion),
+        *check_discretion(parsed, discretion),
         *check_spelling(parsed, mistyped),
         *check_presence(parsed, parsed.brief.shown),
         *check_order(parsed, parsed.brief.shown),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..brief import Person
 from .claim import Claim, Words
+from .clauses import subject_of
 from .legal_terms import Step, offences_in, steps_in
 from .parsed_caption import ParsedCaption
 
@@ -134,6 +135,16 @@ def _check_offences(caption: ParsedCaption, said: list[Step], told: list[Step]) 
                 yield words.unverified(f"A crime stands beside a name, and the story does not bear it out: {_CHECK_IT}")
 
 
+def _is_of_many(step: Step) -> bool:
+    """As "residents were arrested", which says nothing of anyone who is named."""
+    subject = subject_of(step.span.root)
+    return (
+        subject is not None
+        and subject.tag_ == "NNS"
+        and not any(each.dep_ == "dobj" for each in step.span.root.children)
+    )
+
+
 def check_legal(caption: ParsedCaption) -> Iterator[Claim]:
     brief = caption.brief
     said = [step for sentence in caption.doc.sents for step in steps_in(sentence, caption.referent)]
@@ -141,10 +152,11 @@ def check_legal(caption: ParsedCaption) -> Iterator[Claim]:
         return
     told = [step for each in brief.passages for step in steps_in(each.span, brief.referent)]
     # "The former manager was jailed" is of the one in the photo, or of the only one who is accused.
+    said = [step for step in said if step.person or not (caption.names and _is_of_many(step))]
     accused = {step.person for step in told if step.person}
     meant = (accused & set(brief.shown)) or accused
     if len(meant) == 1 and all(named.person for named in caption.names):
-        said = [step._replace(person=step.person or next(iter(meant))) for step in said]
+        said = [step if step.person or _is_of_many(step) else step._replace(person=next(iter(meant))) for step in said]
     # Many a thing is "accused of" something that is no crime.
     said = [step for step in said if step.status != "is accused" or offences_in(step.clause)]
     for step in said:

@@ -69,6 +69,7 @@ _STATUSES = {
     rf"|alleg\w+(?=.*(?:{_ANY_OFFENCE}))",
 }
 _STATUS = re.compile("|".join(rf"\b({words})(?!\w)" for words in _STATUSES.values()), re.IGNORECASE)
+_NEED_AN_OWNER = ("arrest", "conviction", "indictment", "acquittal", "arraignment")
 _DENIAL = re.compile(
     r"(?:\b(?:not|never|nor|neither|no one|nobody|without|no|declined)|n['’]t|\byet to)(?: \w+){0,3}? $", re.I
 )
@@ -124,12 +125,19 @@ def _whose(span: "Span", referent: Referent) -> Person | None:
     objects += [each for child in word.children if child.lower_ == "against" for each in child.children]
     if person := inside or next(filter(None, (person_at(each, referent) for each in objects)), None):
         return person
-    if any(each.dep_ == "dobj" for each in objects):
+    # A prosecutor who "made an arrest", or who decides "to arrest", was not arrested.
+    is_passive = word.tag_ == "VBN" or any(child.dep_ in ("auxpass", "nsubjpass") for child in word.children)
+    is_active = (
+        is_done_to and not is_passive and (word.tag_ != "VBD" or any(child.dep_ == "nsubj" for child in word.children))
+    )
+    if any(each.dep_ == "dobj" for each in objects) or is_active or span.text.lower() in _NEED_AN_OWNER:
         return None
     for above in [word, *word.ancestors]:
         if above.dep_ in ("relcl", "acl", "amod", "compound") and above.head.pos_ in ("NOUN", "PROPN", "NUM"):
             if person := person_at(above.head, referent):
                 return person
+            if above.head.pos_ == "NOUN" and above.dep_ in ("relcl", "acl"):
+                return None  # "residents who were arrested"
             if above.dep_ == "relcl":
                 break
         subjects = [child for child in above.children if child.dep_.startswith("nsubj")]

@@ -49,6 +49,8 @@ def tells_an_outcome(token: "Token") -> bool:
         return False
     if any(above.lemma_ in _WISHES for above in token.ancestors):
         return False
+    if token.tag_ == "VBG" and token.dep_ == "acl":
+        return False  # "a bill banning it"
     if token.lower_ in ("ahead", "green"):
         return bool(re.search("go-ahead|green light", token.sent.text))
     if not {token.lemma_.lower(), token.lower_} & _EVERYDAY:

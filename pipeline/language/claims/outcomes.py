@@ -16,6 +16,7 @@ from ..text.normalise import uncased
 from . import entailment
 from .claim import Claim, Words, left_out
 from .clauses import Referent, is_denied, is_planned, person_at, subject_of, topic_words
+from .events import is_same_event
 from .matters import matters, tells_an_outcome, turns_otherwise
 from .parsed_caption import ParsedCaption
 from .statements import statement_of
@@ -100,6 +101,19 @@ def _by_the_model(token: "Token", statement: str, words: Words, caption: ParsedC
     weighed = list(zip(odds, sentences, strict=True))
     if borne_out := [sentence for each, sentence in weighed if each.entailment > _BORNE_OUT]:
         return words.supported(borne_out[0].text)
+    # A long story tells of many bills and votes. If it has this very event too, the model has read the wrong one.
+    verbs = (
+        word
+        for each in caption.brief.sentences
+        for word in each.span
+        if word.lemma == token.lemma and not is_denied(word)
+    )
+    if (
+        token.pos_ == "VERB"
+        and token.lemma_ not in ("win", "lose", "beat", "defeat")
+        and any(is_same_event(token, verb, caption) for verb in verbs)
+    ):
+        weighed = []
     against = [
         sentence for each, sentence in weighed if each.contradiction > _SURE and turns_otherwise(token, sentence)
     ]
