@@ -295,3 +295,29 @@ def test_a_bad_config_is_refused_by_its_name(model, text, message):
     Path("mine/config.toml").write_text(text)
     error = str(run().exception)
     assert "config.toml" in error and message in error and "secret" not in error and not model.loads
+
+
+@needs_exiftool
+def test_one_person_flag_does_not_rename_someone_whom_a_description_names(model):
+    tagged(Path("shoot/0.jpg"), "-XMP:Description=Bo Wu is led from the court by police.")
+    tagged(Path("shoot/1.jpg"), "-XMP:Description=Ann Lee waves in Dayton. (AP Photo/John Smith)", seed=1)
+    run("--person", "h23", "--roster", "team.txt")
+    assert [facts.people for facts in model.asked] == [(), ("Ann Lee",), ("Ann Lee",)]
+    assert "--person was not used" in model.asked[0].warnings[0]
+
+
+@needs_exiftool
+@pytest.mark.parametrize("flags", [[], ["--note", "waving"]])
+def test_the_default_credit_does_not_replace_the_one_in_a_description(model, flags):
+    Path("mine/config.toml").write_text("credit = 'Elm Post'")
+    tagged(Path("shoot/0.jpg"), "-XMP:Description=A woman waves. (AP Photo/Bo Wu)")
+    run(*flags)
+    assert [facts.credit for facts in model.asked] == ["", "Elm Post", "Elm Post"]
+
+
+@needs_exiftool
+def test_alt_text_is_written_whatever_contradicts_a_caption_that_is_not(model):
+    model.answers[1] = {"claims": [Claim("Marsch", "name", "contradicted", "The story spells it Marsh.", "")]}
+    assert run("--write", "--only", "alt-text").exit_code == 0
+    tags = all_tags("shoot/0.jpg")
+    assert tags["XMP-iptcCore:AltTextAccessibility"] == "A view." and "XMP-dc:Description" not in tags

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image, ImageCms
 
 from pipeline.core.story import Facts
+from pipeline.desk.embedding.developing import with_develop_settings
 from pipeline.desk.embedding.exporting import NeedsSidecarError, for_corpus, for_download, sidecar_for_download
 from pipeline.desk.embedding.writing import Wording
 from pipeline.desk.intake import read_upload
@@ -146,3 +147,55 @@ def test_a_persons_words_that_stand_unchanged_stay_theirs(tmp_path, tags):
     assert b"newscap" not in content and tags(content)["IPTC:Writer-Editor"] == "Jo Ng"
     typed = for_download(content, Wording("Typed anew.", "A pier.", is_by_hand=True), Facts())
     assert b"newscap" not in typed and read_upload(typed).facts.note == "Typed anew."
+
+
+def test_no_free_text_goes_out_with_a_photo_whose_order_forbids_naming(tmp_path):
+    texts = ["-XMP:Description=Tam Orlo, 12, plays. DO NOT NAME", "-XMP:Instructions=NO SALES. Tam left early."]
+    texts += [f"-{tag}=Tam Orlo" for tag in ("XMP:Subject", "Keywords", "XMP:Title", "ObjectName", "XMP:Headline")]
+    content = tagged(tmp_path / "a.jpg", *texts, "-XMP:City=Bern", "-XMP:Rights=Elm Post").read_bytes()
+    shown = read_upload(content).facts
+    download, beside, approved = (
+        make(content, WORDING, shown) for make in (for_download, sidecar_for_download, for_corpus)
+    )
+    for sent in (download, beside, approved):
+        assert b"Tam" not in sent and b"Orlo" not in sent and b"Bern" in sent and b"Elm Post" in sent
+    assert read_upload(download).facts.instructions == "NO SALES. Do not name."
+
+
+@pytest.mark.parametrize(
+    ("shown", "sent"),
+    [
+        (
+            "EMBARGOED until Friday. NO SALES, tel 555-0199. Check with her mother.",
+            "EMBARGOED until Friday. NO SALES, [contact detail].",
+        ),
+        ("EMBARGOED until Monday. Check with her mother.", "EMBARGOED until Monday."),
+        ("", ""),
+    ],
+)
+def test_special_instructions_go_out_without_contacts_or_the_descriptions_asides(tmp_path, shown, sent):
+    own = [
+        "-XMP:Instructions=EMBARGOED until Friday. NO SALES, tel 555-0199",
+        "-XMP:Description=A quay. Check with her mother.",
+    ]
+    content = for_download(tagged(tmp_path / "a.jpg", *own).read_bytes(), WORDING, Facts(instructions=shown))
+    assert read_upload(content).facts.instructions == sent
+
+
+def test_a_raws_new_sidecar_has_its_develop_settings_and_no_cleared_fact(tmp_path, tags):
+    history = '<dt:history><rdf:Seq><rdf:li dt:operation="exposure" dt:novel="7"/></rdf:Seq></dt:history>'
+    original = xmp(f"<photoshop:City>Bern</photoshop:City>{history}").replace(
+        b" xmlns:dc=",
+        b' xmlns:crs="http://ns.adobe.com/camera-raw-settings/1.0/" crs:Exposure2012="+0.35"'
+        b' xmlns:dt="http://darktable.sf.net/" xmlns:dc=',
+    )
+    raw = raw_file(tmp_path / "a.NEF").read_bytes()
+    new = with_develop_settings(sidecar_for_download(raw, WORDING, Facts(), sidecar=original), original)
+    assert b'crs:Exposure2012="+0.35"' in new and history.encode() in new and b"Bern" not in new
+    assert tags(new)["XMP-dc:Description"] == WORDING.caption and "XMP-crs:Exposure2012" in tags(new)
+
+
+def test_an_approved_animation_loses_its_metadata_too(tmp_path):
+    noise(0).save(tmp_path / "a.png", save_all=True, append_images=[noise(1)])
+    content = retagged(tmp_path / "a.png", "-XMP:City=Kelmouth").read_bytes()
+    assert b"Kelmouth" not in for_corpus(content, WORDING, Facts())

@@ -255,3 +255,12 @@ with exiftool() as tool:
     while list(tmp_path.iterdir()) and time.monotonic() < deadline:
         time.sleep(0.02)
     assert (result.returncode, list(tmp_path.iterdir())) == (-signal.SIGKILL, [])
+
+
+def test_the_orders_and_the_ban_of_a_raw_hold_for_its_jpeg(tmp_path):
+    retagged(raw_file(tmp_path / "a.NEF"), "-m", "-XMP:Instructions=Minor: do not identify")
+    assert read_facts(tagged(tmp_path / "a.jpg"), Facts()) == Facts(instructions="Minor: do not identify")
+    ban = xmp("<plus:DataMining>http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED</plus:DataMining>")
+    for name, content in {"b.DNG": ban, "c.CR3": b"", "c.CR3.xmp": ban}.items():
+        (tmp_path / name).write_bytes(content)
+    assert [forbids_training(tagged(tmp_path / f"{stem}.jpg")) for stem in "abc"] == [False, True, True]

@@ -12,7 +12,7 @@ from pipeline.desk.corrections import Corrections
 from pipeline.desk.web.workroom import Desk
 from tests.browsing import Tab
 from tests.corpora import built, jpeg, rows
-from tests.photo_files import all_tags, needs_exiftool, raw_file, tagged, word_story
+from tests.photo_files import all_tags, needs_exiftool, raw_file, retagged, tagged, word_story
 from tests.projects import ROOT
 from tests.resources import CHROMIUM
 from tests.servers import FakeCaptioner, serving
@@ -24,6 +24,11 @@ BAN = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.
 <rdf:Description xmlns:plus="http://ns.useplus.org/ldf/xmp/1.0/" xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/"
 plus:DataMining="http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED-AIMLTRAINING" photoshop:City="Oakford"/>
 </rdf:RDF></x:xmpmeta>"""
+TYPE_AND_COPY = """(text) => {
+  document.getElementById("caption").value = text;
+  document.getElementById("caption").dispatchEvent(new Event("input"));
+  document.getElementById("copy").click();
+}"""
 STORE_AS_RELEASED = """(records) => new Promise((resolve) => {
   const opening = indexedDB.open("newscap", 1);
   opening.onupgradeneeded = () => {
@@ -195,7 +200,12 @@ def test_what_is_held_back_is_shown_and_goes_no_further(start, tmp_path):
     )
     expect(tab.page.locator("#instructions")).to_contain_text("DO NOT NAME")
     tab.fact("note").fill("on the slide")  # which does not lift the instruction
-    tab.caption.fill("Tam Orlo slides.")
+    tab.caption.fill("A boy swings.")
+    tab.press("Copy caption")
+    expect(tab.status).to_contain_text("Copied")
+    tab.page.evaluate(TYPE_AND_COPY, "Tam Orlo slides.")
+    expect(tab.status).to_contain_text("was not copied")
+    assert tab.page.evaluate("navigator.clipboard.readText()") == "A boy swings."
     expect(tab.standing).to_have_text("Not to be printed")
     expect(tab.page.get_by_role("button", name="Download sheet")).to_be_disabled()
     tab.caption.fill("A boy slides.")
@@ -282,3 +292,22 @@ def test_work_that_the_last_release_stored_opens_whole(start):
     expect(tab.caption).to_have_value("Tam Orlo waves in Elmford.")
     expect(tab.page.locator("#instructions")).to_have_text("Minor: do not identify")
     assert [(row["image"], row["reviewed"]) for row in tab.sheet()] == [("a.jpg", "True")]
+
+
+def test_a_raws_orders_and_settings_last_and_an_edited_alt_text_reviews_no_caption(start, tmp_path):
+    model = FakeCaptioner()
+    tab, raw = start({"m": model})(), retagged(raw_file(tmp_path / "a.NEF"), "-m", "-XMP:Instructions=Do not crop")
+    developed = BAN.replace(b"photoshop:City=", b'xmlns:darktable="http://darktable.sf.net/" darktable:history_end=')
+    photo = tagged(tmp_path / "a.jpg", "-XMP:City=Bern", "-XMP:Instructions=NO SALES")
+    tab.drop({"a.jpg": photo.read_bytes(), "a.NEF": raw.read_bytes(), "a.NEF.xmp": developed, "s.txt": STORY.encode()})
+    expect(tab.page.locator("#instructions")).to_have_text("NO SALES. Do not crop")
+    tab.fact("place").fill("")
+    tab.write()
+    assert model.calls[0][1].cleared == {"place"}
+    tab.page.get_by_label("Alt text").fill("A quay.")
+    assert tab.photos(tmp_path / "out") == ["a.jpg", "a.NEF.xmp"]
+    tags = all_tags(tmp_path / "out/a.jpg")
+    assert (tags["XMP-photoshop:CaptionWriter"], tags["XMP-photoshop:Instructions"]) == ("newscap (AI)", "NO SALES.")
+    assert b"AltTextDraft" not in (tmp_path / "out/a.jpg").read_bytes()
+    assert b"darktable:history_end" in (tmp_path / "out/a.NEF.xmp").read_bytes()
+    expect(tab.alert).to_contain_text("pass them on yourself")

@@ -125,15 +125,15 @@ def test_a_file_is_taken_only_for_what_it_is(server, name, content, wanted, expe
 @pytest.mark.parametrize(
     ("caption", "expected"),
     [
-        ("TAM waves.", ["Tam Orlo"]),
+        ("TAM waves.", ["TAM"]),
         ("A boy waves, 555-0199.", ["555-0199"]),
         ("Jo Orlo waves. Embargo until noon.", ["EMBARGO until noon"]),
-        ("Jo Orlo waves in a tam. Donors can call 555-0100.", []),
+        ("Jo Orlo waves in a tam.", []),
     ],
 )
 def test_words_that_are_held_back_are_found_in_a_caption(caption, expected):
     facts = Facts(("Tam Orlo", "Jo Orlo"), note="Cell 555-0199. Do not name Tam.", instructions="EMBARGO until noon")
-    assert leaks(facts, caption) == expected
+    assert leaks(Story("", LEAD), facts, caption) == expected
 
 
 @pytest.mark.parametrize(
@@ -197,3 +197,16 @@ def test_an_upload_that_stops_is_dropped_in_one_line(server, monkeypatch, capsys
     assert connection.getresponse().status == 408
     connection.close()
     assert len(capsys.readouterr().err.splitlines()) == 1 and not caplog.records
+
+
+@needs_exiftool
+def test_an_emptied_note_stays_empty_and_a_descriptions_credit_is_not_replaced(tmp_path):
+    model = FakeCaptioner()
+    files = {"photo": tagged(tmp_path / "a.jpg", "-XMP:Description=A man waves. (AP Photo/Bo Wu)").read_bytes()}
+    with serving(Desk({"m": model}, credit="Elm Post")) as server:
+        post(server, files=files, data={"article": LEAD})
+        post(server, files=files, data={"article": LEAD, "note": "", "place": ""})
+        assert post(server, "/page/open", files={"file": ("a.jpg", files["photo"])}).json()["is_credited"]
+    as_it_is, emptied = (facts for _, facts, _ in model.calls)
+    assert (as_it_is.note, as_it_is.credit) == ("A man waves. (AP Photo/Bo Wu)", "")
+    assert emptied == Facts(cleared=frozenset({"note"}))

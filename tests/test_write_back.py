@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pipeline.cli.app import app
-from pipeline.cli.serve import _labelled
+from pipeline.cli.serve import _labels
 from tests.photo_files import all_tags, needs_exiftool, raw_file, sidecar, tagged, word_story
 from tests.projects import ROOT
 from tests.site import page, reply
@@ -24,17 +24,17 @@ def newscap(tmp_path, monkeypatch):
 
 @needs_exiftool
 def test_a_folder_is_captioned_written_and_restored(newscap, tmp_path):
-    locked, photo = tagged(tmp_path / "day/1.jpg"), tagged(tmp_path / "day/2.jpg", "-XMP:Description=zoe, bridge")
+    locked, photo = tagged(tmp_path / "day/1.jpg"), tagged(tmp_path / "day/2.jpg", "-XMP:Description=on the bridge")
     locked.chmod(0o444)
     result = newscap("caption day story.docx --model models/rules --write")
     assert "1 failed, and 1 photos" in str(result.exception) and "it is read-only" in result.stderr
     assert "Left the caption, as a person wrote it" in result.stderr
-    assert all_tags(photo)["XMP-dc:Description"] == "zoe, bridge"
+    assert all_tags(photo)["XMP-dc:Description"] == "on the bridge"
     result = newscap("caption day story.docx --model models/rules --write --overwrite")
     assert f"day/2.jpg\t{all_tags(photo)['IPTC:Caption-Abstract']}\n" in result.stdout
     result = newscap("restore day day/2.jpg")
-    assert (result.exit_code, result.stdout) == (0, "day/2.jpg\tzoe, bridge\n")
-    assert all_tags(photo)["XMP-dc:Description"] == "zoe, bridge"
+    assert (result.exit_code, result.stdout) == (0, "day/2.jpg\ton the bridge\n")
+    assert all_tags(photo)["XMP-dc:Description"] == "on the bridge"
 
     assert newscap("caption day/1.jpg story.docx --model models/rules --sidecar").exit_code == 0
     assert all_tags(tmp_path / "day/1.xmp")["XMP-dc:Description"] == LEAD
@@ -78,10 +78,5 @@ def test_a_page_that_opts_out_is_read_only_from_ones_own_site(newscap, tmp_path,
 
 
 def test_served_models_are_named_by_their_folder_or_as_given(newscap):
-    assert _labelled([], None) == {"ready": None}
-    assert _labelled(["ready", "models/rules/", "hf:a/b"], None) == {
-        "ready": None,
-        "rules": "models/rules/",
-        "hf:a/b": "hf:a/b",
-    }
-    assert _labelled(["models/rules"], "http://127.0.0.1:1") == {"models/rules": "models/rules"}
+    assert _labels([None, "models/rules/", "hf:a/b"]) == ["ready", "rules", "hf:a/b"]
+    assert _labels(["models/rules", "rules"]) == ["models/rules", "rules"]

@@ -17,7 +17,7 @@ from pipeline.core.errors import NewscapError
 from pipeline.core.story import Facts
 from pipeline.desk.embedding import replacing, writing
 from pipeline.desk.embedding.restoring import restore_caption
-from pipeline.desk.embedding.writing import Wording, preview_write, write_caption
+from pipeline.desk.embedding.writing import Wording, check_write, write_caption
 from pipeline.desk.intake import read_facts, read_upload
 from tests.photo_files import all_tags, needs_exiftool, raw_file, retagged, sidecar, signed, tagged, with_segments, xmp
 from tests.projects import ROOT
@@ -86,18 +86,16 @@ def test_a_persons_caption_is_left_and_an_empty_field_is_filled(tmp_path, tag, b
     assert WORDING.caption not in tags.values() and "newscap (AI)" not in tags.values() and note(photo) == "Mine"
 
 
-def test_defaults_and_drafts_are_replaced_and_a_preview_says_so(tmp_path):
+def test_defaults_and_drafts_are_replaced(tmp_path):
     photo = tagged(tmp_path / "a.jpg", "-EXIF:ImageDescription=OLYMPUS DIGITAL CAMERA", "-CaptionWriter=Jo Ng")
-    assert not preview_write(photo, inside=True, beside=False).is_done
     write(photo, Wording("One", "Alt one"))
-    assert preview_write(photo, inside=True, beside=False).fills == {"caption": "draft", "alt-text": "draft"}
-    assert not preview_write(photo, inside=True, beside=True).is_done
+    assert check_write(photo, inside=True, beside=False) == {}
     write(photo)
     tags = all_tags(photo)
     assert (tags["IFD0:ImageDescription"], tags[ALT_TEXT]) == (WORDING.caption, "Zoë waves.")
     assert tags["IPTC:Writer-Editor"] == "Jo Ng; newscap (AI)" and write(photo).written == []
-    write(photo, Wording("Approved", "Approved alt", is_reviewed=True))
-    assert not preview_write(photo, inside=True, beside=False).would_change and note(photo) == "Approved"
+    write(photo, Wording("Approved", "Approved alt", is_reviewed=True, is_alt_text_reviewed=True))
+    assert list(check_write(photo, inside=True, beside=False)) == ["caption", "alt-text"] and note(photo) == "Approved"
 
 
 @pytest.mark.parametrize("tag", [CAPTION, IIM_CAPTION, "IFD0:ImageDescription", "XMP-photoshop:CaptionWriter"])
@@ -179,12 +177,10 @@ def embedded_history(*steps):
 def test_an_embedded_history_leaves_at_the_next_write_and_still_restores(photo, is_reviewed):
     secret = "DO NOT NAME, cell 555-0199"
     retagged(photo, f"-{CAPTION}=Old", embedded_history(("Old", is_reviewed, secret)))
-    assert (
-        note(photo) == ("Old" if is_reviewed else secret)
-        and not preview_write(photo, inside=True, beside=False).is_done
-    )
+    assert note(photo) == ("Old" if is_reviewed else secret)
     write(photo, Wording("New", ""))
     assert b"555-0199" not in photo.read_bytes() and b"CaptionHistory" not in photo.read_bytes()
+    assert read_upload(photo.read_bytes()).facts.instructions == ("" if is_reviewed else "Do not name.")
     expected = [secret] if is_reviewed else ["Old", secret]
     assert [restore_caption(photo) for _ in expected] == expected and note(photo) == secret
 
@@ -269,7 +265,7 @@ def test_what_would_harm_the_file_is_refused(tmp_path, photo):
         write(photo, beside=True)
     photo.chmod(0o444)
     with pytest.raises(NewscapError, match="left as it was: it is read-only"):
-        preview_write(photo, inside=True, beside=False)
+        check_write(photo, inside=True, beside=False)
 
 
 @posix_only
@@ -344,3 +340,14 @@ replace_file(photo, bytes(1000), was=photo.read_bytes(), photo=photo)
 def test_a_persons_words_do_not_become_a_draft_by_being_written_again(photo):
     retagged(photo, f"-{CAPTION}=Mine.", f"-{ALT_TEXT}=A quay.")
     assert write(photo, Wording("Mine.", "A quay."), overwrite=True).written == []
+
+
+def test_an_order_not_to_name_outlasts_the_description_that_held_it(tmp_path):
+    described = "Boy plays. DO NOT NAME, cell 555-0199"
+    photo = tagged(tmp_path / "a.jpg", f"-{CAPTION}={described}", "-IPTC:SpecialInstructions=NO SALES")
+    write(photo, overwrite=True)
+    assert read_upload(photo.read_bytes()).facts.instructions == "NO SALES. Do not name."
+    assert restore_caption(photo) == described and read_upload(photo.read_bytes()).facts.instructions == "NO SALES"
+    write(photo, overwrite=True)
+    retagged(photo, "-XMP:Instructions=Embargo", "-IPTC:SpecialInstructions=Embargo")
+    assert restore_caption(photo) == described and read_upload(photo.read_bytes()).facts.instructions == "Embargo"

@@ -10,7 +10,10 @@ from ..core.story import Facts, Story
 from ..desk.assignments import Assignment, Entry, is_photo_name, source_assignment, story_assignment
 from ..desk.given_facts import given_facts
 from ..desk.intake import read_facts, read_photo, read_story
+from ..desk.named_people import named_people
 from ..desk.pages import Web, fetched_page, is_url
+from ..desk.roster import Roster
+from ..language.brief.name_forms import is_same_name
 from ..language.notes import part_note
 from ..reading.metadata.file_facts import FACT_NAMES
 from ..reading.metadata.file_fields import joined_instructions
@@ -76,7 +79,16 @@ def flag_facts(**flags: list[str] | str | None) -> Facts:
     return replace(facts, cleared=frozenset(cleared))
 
 
-def entry_facts(entry: Entry, photo: Path | bytes | None, flags: Facts, is_one_photo: bool) -> Facts:
+def _names_others(own: Facts, row: Facts, flags: Facts, roster: Roster) -> bool:
+    """Whether the file's people, or else its description or its row's note, has someone whom --person does not."""
+    given = roster.apply(Facts(flags.people)).people
+    if own.people:
+        return roster.apply(Facts(own.people)).people != given
+    named = [name for note in (own.note, row.note) for name in named_people(roster.apply(Facts(note=note)).note)]
+    return not all(any(is_same_name(name, person) for person in given) for name in named)
+
+
+def entry_facts(entry: Entry, photo: Path | bytes | None, flags: Facts, is_one_photo: bool, roster: Roster) -> Facts:
     """A manifest's row comes before the flags, and they come before the photo's file.
 
     But one --person cannot be known to fit each of many photos, so a file that names its people keeps them.
@@ -89,10 +101,12 @@ def entry_facts(entry: Entry, photo: Path | bytes | None, flags: Facts, is_one_p
     if photo is None:
         return given
     if flags.people and not entry.facts.people and not is_one_photo:
-        own = read_facts(photo, replace(given, people=()))
-        if own.people:
+        own = read_facts(photo, Facts())
+        if _names_others(own, entry.facts, flags, roster):
             doubt = (
                 "This photo's file names its people, so --person was not used. To overrule it, give the photo alone."
             )
-            return own if own.people == flags.people else replace(own, warnings=(*own.warnings, doubt))
+            given = replace(given, people=(), warnings=(*given.warnings, doubt))
+        elif own.people:
+            given = replace(given, people=())
     return read_facts(photo, given)

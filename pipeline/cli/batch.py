@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ..core.story import Facts, Story
 from ..desk.assignments import Assignment, Entry
 from ..desk.captioner import Captioner
 from ..desk.done import Done, Finished, photo_key
-from ..desk.intake import PhotoWithKnownFacts, read_photo, read_story
+from ..desk.intake import PhotoWithKnownFacts, read_photo, read_story, with_default_credit
 from .arguments import entry_facts
 from .choices import Choices
 from .showing import Bar, counted, failure, show, show_among_many, show_json, show_one
@@ -94,10 +94,9 @@ class Batch:
 
     def _facts(self, entry: Entry, photo: Path | bytes) -> Facts:
         choices = self._order.choices
-        facts = choices.roster.apply(entry_facts(entry, photo, self._order.flags, self._assignment.is_one_photo))
+        facts = entry_facts(entry, photo, self._order.flags, self._assignment.is_one_photo, choices.roster)
         is_own = entry.file and not entry.is_published
-        takes_credit = is_own and not facts.credit and "credit" not in facts.cleared
-        return replace(facts, credit=choices.credit) if takes_credit else facts
+        return with_default_credit(choices.roster.apply(facts), photo, choices.credit if is_own else "")
 
     def _key(self, entry: Entry, pixels: bytes, story: Story, facts: Facts) -> str:
         name = os.path.realpath(entry.file) if entry.file else entry.about["photo"]
@@ -108,7 +107,7 @@ class Batch:
         photo = entry.photo()
         pixels = read_photo(photo, _COMPARED_SIDE, fast_jpeg=True)
         story, facts = read_story(entry.article), self._facts(entry, photo)
-        self._order.write_back.preview(photo, entry.raw)
+        self._order.write_back.check_photo(photo, entry.raw)
         key = self._key(entry, pixels, story, facts)
         is_repeat = key in self._keys
         self._keys.add(key)
@@ -186,7 +185,8 @@ class Batch:
     def _write(self, job: _Job, finished: Finished) -> dict[str, object]:
         """Returns what the photo's line of JSON says of the write."""
         entry, photo = job.entry, job.entry.photo()
-        if any(claim.verdict == "contradicted" for claim in finished.caption.claims):
+        is_contradicted = any(claim.verdict == "contradicted" for claim in finished.caption.claims)
+        if is_contradicted and self._order.write_back.writes_caption(photo):
             raise NewscapError("its story or its facts contradict the caption; correct the facts, or try --again")
         wording = hash(finished.caption.caption)
         if self._written.setdefault(os.path.realpath(str(photo)), wording) != wording:

@@ -61,7 +61,7 @@ class Proofreading:
         caption, photo = _caption_and_photo(entry)
         if not caption:
             return "", Verified([], [])
-        facts = entry_facts(entry, photo, self._flags, is_one_photo)
+        facts = entry_facts(entry, photo, self._flags, is_one_photo, self._roster)
         if "note" in facts.from_metadata and repeats_caption(facts.note, caption):
             # A caption is no evidence for itself. An order in it, such as "do not name", still holds.
             facts = replace(facts, note=part_note(facts.note)[1])

@@ -12,7 +12,7 @@ from ..core.errors import NewscapError
 
 if TYPE_CHECKING:
     from ..desk.captioner import Caption
-    from ..desk.embedding.writing import Outcome, Preview
+    from ..desk.embedding.writing import Outcome
 
 Write = Annotated[
     bool,
@@ -49,25 +49,28 @@ class WriteBack:
         if self.only:
             self._options()
 
-    def preview(self, photo: object, raw: Path | None = None) -> "Preview":
-        """What `save` would do, so that no model is asked in vain. It raises what `save` would."""
-        from ..desk.embedding.writing import Preview, preview_write
+    def check_photo(self, photo: object, raw: Path | None = None) -> None:
+        """Raises what `save` would, so that no model is asked in vain."""
+        from ..desk.embedding.writing import check_write
 
-        if not self.is_wanted:
-            return Preview()
-        preview = preview_write(_file_of(photo), **self._options())
-        if raw and not (of_raw := preview_write(raw, **self._options())).left and not of_raw.is_done:
-            preview.fills |= {name: now for name, now in of_raw.fills.items() if name not in preview.left}
-        return preview
+        for file in [_file_of(photo), *filter(None, [raw])] if self.is_wanted else []:
+            check_write(file, **self._options())
+
+    def writes_caption(self, photo: object) -> bool:
+        """False if the photo would get no more than its alt text."""
+        from ..desk.embedding.writing import check_write
+
+        options = self._options()
+        return "caption" in options["fields"] and "caption" not in check_write(_file_of(photo), **options)
 
     def save(self, photo: object, result: "Caption", raw: Path | None = None) -> "Outcome":
         """`raw` is the RAW of the same shot. Its sidecar is written too, unless a person has worded that."""
-        from ..desk.embedding.writing import Outcome, Wording, preview_write, write_caption
+        from ..desk.embedding.writing import Outcome, Wording, check_write, write_caption
 
         if not self.is_wanted:
             return Outcome()
         wording, options = Wording(result.caption, result.alt_text), self._options()
-        left_in_raw = preview_write(raw, **options).left if raw else {}
+        left_in_raw = check_write(raw, **options) if raw else {}
         outcome = write_caption(_file_of(photo), wording, **options)
         if raw and left_in_raw:
             outcome.left[f"sidecar of {raw.name}"] = "a person wrote in it"

@@ -108,8 +108,8 @@ class Corrections:
         """It replaces the photo's caption in any version of this story, and in the `earlier` one."""
         if forbids_training(photo, sidecar):
             raise NewscapError("the photo's Data Mining field forbids training on it, so it is not kept")
-        facts, key = without_withheld(facts), _key(story)
         content = for_corpus(photo, wording, facts, sidecar)
+        facts, key = without_withheld(facts), _key(story)
         # The file holds the caption and the facts too, so each story has a copy of its own.
         image = _entry(f"photos/{_photo_id(photo)}-{key[:8]}{photo_ending(content)}", wording, facts)
         with self._changing() as articles:

@@ -11,13 +11,14 @@ from PIL import Image
 
 from ..core.errors import NewscapError
 from ..core.story import Facts, Story
+from ..language.credits import split_credit
 from ..language.notes import part_note
 from ..reading.metadata.exiftool import NOT_INSTALLED, is_installed, tags_of
 from ..reading.metadata.faces import ORDER_WARNINGS
 from ..reading.metadata.file_facts import FACT_NAMES, Metadata, metadata_from, metadata_on_disk
 from ..reading.metadata.file_fields import joined_instructions
 from ..reading.metadata.jpeg_segments import APP1, APP13, JPEG_START, segments
-from ..reading.metadata.sidecars import find_sidecar, has_raw_name, possible_sidecars, raws_beside
+from ..reading.metadata.sidecars import possible_sidecars, same_shot
 from ..reading.metadata.training_bans import forbids_training
 from ..reading.photos.scaling import FORMATS, UnusablePhotoError, store_photo
 from ..reading.stories.story_files import checked, story_in_bytes, story_in_file, story_in_text
@@ -96,19 +97,13 @@ def _facts_on_disk(path: Path) -> Facts:
     if not path.is_file():
         return Facts()  # `read_photo` says what is wrong
     with path.open("rb") as file:
-        if _is_bare_jpeg(file) and not possible_sidecars(path):
+        if _is_bare_jpeg(file) and not possible_sidecars(path) and not same_shot(path):
             return Facts()
     found = metadata_on_disk(path)
     facts = found.facts
     if not facts.note and (note := next(filter(None, map(replaced_note, found.draft_writes)), "")):
         facts = replace(facts, note=note, from_metadata=facts.from_metadata | {"note"})
     return facts
-
-
-def _orders_for_raw(photo: Path) -> list[str]:
-    """The sidecar of a JPEG's RAW gives the JPEG no facts. But it is the same shot, so "do not name" holds for both."""
-    raws = [] if has_raw_name(photo) else [raw for raw in raws_beside(photo) if find_sidecar(raw)]
-    return [text for facts in map(_facts_on_disk, raws) for text in (facts.instructions, part_note(facts.note)[1])]
 
 
 def _facts_in_file(photo: PhotoSource) -> Facts:
@@ -118,8 +113,7 @@ def _facts_in_file(photo: PhotoSource) -> Facts:
         opened_from = getattr(photo, "filename", "")
         return _facts_in_file(opened_from) if opened_from else Facts()
     if isinstance(photo, str | os.PathLike):
-        facts = _facts_on_disk(Path(photo))
-        return replace(facts, instructions=joined_instructions(facts.instructions, *_orders_for_raw(Path(photo))))
+        return _facts_on_disk(Path(photo))
     if isinstance(photo, bytes):
         return _in_bytes(photo, None).facts
     if not photo.seekable():
@@ -151,3 +145,16 @@ def read_facts(photo: PhotoSource, given: Facts) -> Facts:
         from_metadata=given.from_metadata | set(taken),
         warnings=(*given.warnings, *warnings),
     )
+
+
+def is_credited(facts: Facts) -> bool:
+    """Whether the photo has a credit, be it only the "(AP Photo/Bo Wu)" that ends its description."""
+    return bool(facts.credit) or any(split_credit(note)[1] for note in (facts.note, part_note(facts.note)[0]))
+
+
+def with_default_credit(facts: Facts, photo: PhotoSource, credit: str) -> Facts:
+    """The desk's own credit must never go on someone else's photo."""
+    if not credit or is_credited(facts) or "credit" in facts.cleared:
+        return facts
+    has_other_note = "note" in facts.cleared or (facts.note and "note" not in facts.from_metadata)
+    return facts if has_other_note and is_credited(read_facts(photo, Facts())) else replace(facts, credit=credit)

@@ -24,8 +24,9 @@ class Wording(NamedTuple):
 
     caption: str
     alt_text: str
-    is_reviewed: bool = False  # a person edited or approved it
+    is_reviewed: bool = False  # a person edited or approved the caption
     is_by_hand: bool = False  # a person typed it, and no model had a part in it
+    is_alt_text_reviewed: bool = False
 
 
 def caption_copies(tags: Tags) -> list[str]:
@@ -55,11 +56,11 @@ def caption_values(tags: Tags, wording: Wording) -> dict[str, list[str]]:
         values[WRITER.iim] = [writer if len(writer.encode()) <= WRITER.iim_bytes else writer.rpartition("; ")[2]]
     if wording.is_by_hand:
         values |= {name: [] for name in (WRITER.xmp, WRITER.iim) if name in values}
-    return values | {authorship.CAPTION_MARK: _mark(caption, wording)}
+    return values | {authorship.CAPTION_MARK: _mark(caption, wording.is_reviewed or wording.is_by_hand)}
 
 
-def _mark(text: str, wording: Wording) -> list[str]:
-    return [] if wording.is_reviewed or wording.is_by_hand else [fingerprint(text)]
+def _mark(text: str, is_a_persons: bool) -> list[str]:
+    return [] if is_a_persons else [fingerprint(text)]
 
 
 def short_alt_text(text: str) -> str:
@@ -78,4 +79,4 @@ def alt_text_values(tags: Tags, wording: Wording) -> dict[str, list[str]]:
     if not alt_text or (authorship.alt_texts(tags) == [alt_text] and authorship.alt_text_author(tags) is Author.PERSON):
         return {}
     values = {name: [alt_text] for name in same_text_tags(tags, ALT_TEXT)}
-    return values | {authorship.ALT_TEXT_MARK: _mark(alt_text, wording)}
+    return values | {authorship.ALT_TEXT_MARK: _mark(alt_text, wording.is_alt_text_reviewed or wording.is_by_hand)}

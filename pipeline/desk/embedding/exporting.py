@@ -7,11 +7,12 @@ an editor's history. So the copy is stripped of all metadata, and only what is k
 import io
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...core.errors import NewscapError
 from ...core.story import Facts
-from ...language.notes import part_note
+from ...language.notes import Discretion, heed, part_note
 from ...reading.metadata import authorship
 from ...reading.metadata.authorship import Author
 from ...reading.metadata.exiftool import tags_of, with_tags
@@ -19,7 +20,16 @@ from ...reading.metadata.faces import FACE_READERS
 from ...reading.metadata.file_facts import metadata_from
 from ...reading.metadata.file_fields import DATA_MINING, holds_words, instructions, training_bans
 from ...reading.metadata.tags import Tags, as_list, plain_line
-from ...reading.metadata.twin_fields import CAPTION, CREATOR, CREDIT_LINE, DATE, HEADLINE, PLACE_PARTS, WRITER
+from ...reading.metadata.twin_fields import (
+    CAPTION,
+    CREATOR,
+    CREDIT_LINE,
+    DATE,
+    HEADLINE,
+    INSTRUCTIONS,
+    PLACE_PARTS,
+    WRITER,
+)
 from ...reading.photos.raw import is_raw
 from ...reading.photos.scaling import store_photo
 from .caption_tags import MAX_ALT_TEXT, Wording, alt_text_values, caption_values
@@ -37,7 +47,8 @@ from .editing import (
     is_signed,
     with_standard_xmp_header,
 )
-from .shown_facts import Values, shown_text, texts_in, twin_values, with_shown_facts
+from .orders import public_instructions
+from .shown_facts import Values, says_a_fact, shown_text, texts_in, twin_values, with_shown_facts
 
 __all__ = ["NeedsSidecarError", "for_corpus", "for_download", "sidecar_for_download"]
 
@@ -60,6 +71,7 @@ _UNFIT = re.compile(
 )
 _GPS = re.compile(r"GPS:.*|XMP-exif:GPS.*")
 _RIGHTS = re.compile(r".*:(Copyright\w*|Rights(-.*)?|UsageTerms(-.*)?|WebStatement|Owner|Licensor)")
+_IN_FREE_WORDS = re.compile(r"(IPTC|XMP-(dc|photoshop|iptcCore|iptcExt|plus)):.*")
 _ALWAYS_KEPT = (DATA_MINING, "XMP-iptcExt:DigitalSourceType", "IFD0:Orientation")
 _TWINS = (CREATOR, CREDIT_LINE, DATE, HEADLINE, *PLACE_PARTS)
 # A TIFF's first directory also describes its pixels, so ExifTool cannot delete it whole.
@@ -119,6 +131,15 @@ def _without_secrets(values: Values, secrets: list[str], keeps_rights: bool) -> 
     return kept
 
 
+def _without_free_words(values: Values) -> Values:
+    """A keyword, a title or a slug may name the person who is not to be named, and there is no telling whether."""
+    return {
+        name: value
+        for name, value in values.items()
+        if not _IN_FREE_WORDS.fullmatch(name) or says_a_fact(name) or _RIGHTS.fullmatch(name) or name in _ALWAYS_KEPT
+    }
+
+
 def _wording_values(target: Tags, files: tuple[Tags, Tags], wording: Wording) -> Values:
     """A caption or an alt text that a person had put in the file, and that stands unchanged, is still theirs."""
     empty, caption = Tags({"File:FileType": file_type(target)}), plain_line(wording.caption)
@@ -149,10 +170,12 @@ def _with_iim_encoding(values: Values, photo: Tags) -> Values:
     return old | in_iim_encoding(Tags(old), {name: value for name, value in values.items() if name not in old})
 
 
-def _outgoing(target: Tags, files: tuple[Tags, Tags], wording: Wording, facts: Facts, keep_gps: bool) -> Values:
-    values, removed = with_shown_facts(_held_by(target, _fit_values(*files, keep_gps)), facts)
+def _outgoing(target: Tags, files: tuple[Tags, Tags], wording: Wording, shown: Discretion, keep_gps: bool) -> Values:
+    facts, values = shown.facts, _held_by(target, _fit_values(*files, keep_gps))
+    values, removed = with_shown_facts(_without_free_words(values) if shown.forbids_a_name else values, facts)
+    orders = {name: values.pop(name) for name in (INSTRUCTIONS.xmp, INSTRUCTIONS.iim) if name in values}
     keeps_rights = bool(facts.credit) or not metadata_from(*files).facts.credit
-    values = _without_secrets(values, _secrets(removed, files, wording, facts), keeps_rights)
+    values = _without_secrets(values, _secrets(removed, files, wording, facts), keeps_rights) | orders
     values = _with_iim_encoding(_held_by(target, values | _wording_values(target, files, wording)), files[0])
     return {name: value for name, value in values.items() if value}
 
@@ -169,10 +192,10 @@ def _stripped(content: bytes, tags: Tags) -> bytes:
     return with_tags(content, dict.fromkeys(leftovers), ["-ignoreMinorErrors", "-all=", *colours])
 
 
-def _rebuilt(content: bytes, files: tuple[Tags, Tags], wording: Wording, facts: Facts, keep_gps: bool) -> bytes:
+def _rebuilt(content: bytes, files: tuple[Tags, Tags], wording: Wording, shown: Discretion, keep_gps: bool) -> bytes:
     """`content`, with the values of the photo and its sidecar that may go out in the place of its own."""
     target = tags_of(content, _EVERYTHING)
-    values = _outgoing(target, files, wording, facts, keep_gps)
+    values = _outgoing(target, files, wording, shown, keep_gps)
     result = with_tags(_stripped(with_standard_xmp_header(content), target), values, ["-ignoreMinorErrors"])
     written = tags_of(result, _EVERYTHING)
     unasked = (name for name in written.values if name not in values and not BOOKKEEPING.fullmatch(name))
@@ -186,33 +209,53 @@ def _both_tags(content: bytes, sidecar: bytes | None) -> tuple[Tags, Tags]:
     return tags_of(content, _EVERYTHING), tags_of(sidecar, _EVERYTHING) if sidecar else Tags({})
 
 
+def _to_send(facts: Facts, files: tuple[Tags, Tags], first_shown: str) -> Discretion:
+    """Unlike a caption, a file that is sent out has a place for an embargo."""
+    shown = heed(facts)
+    return replace(shown, facts=replace(shown.facts, instructions=public_instructions(facts, files, first_shown)))
+
+
 def for_download(
-    content: bytes, wording: Wording, facts: Facts, *, keep_gps: bool = False, sidecar: bytes | None = None
+    content: bytes,
+    wording: Wording,
+    facts: Facts,
+    *,
+    keep_gps: bool = False,
+    sidecar: bytes | None = None,
+    first_shown: str = "",
 ) -> bytes:
-    """The photo, with its pixels as they were. Raises NeedsSidecarError for a RAW, a BMP or a signed photo."""
+    """The photo, with its pixels as they were. Raises NeedsSidecarError for a RAW, a BMP or a signed photo.
+
+    `first_shown` are the instructions that the page showed before an editor typed any.
+    """
     if is_raw(content):
         raise NeedsSidecarError("a RAW file is never changed")
     photo, beside = _both_tags(content, sidecar)
     check_editable(content, photo)
-    return _rebuilt(content, (photo, beside), wording, facts, keep_gps)
+    return _rebuilt(content, (photo, beside), wording, _to_send(facts, (photo, beside), first_shown), keep_gps)
 
 
 def sidecar_for_download(
-    content: bytes, wording: Wording, facts: Facts, *, keep_gps: bool = False, sidecar: bytes | None = None
+    content: bytes,
+    wording: Wording,
+    facts: Facts,
+    *,
+    keep_gps: bool = False,
+    sidecar: bytes | None = None,
+    first_shown: str = "",
 ) -> bytes:
     """The same as an .xmp file, for a photo that cannot take it."""
-    return _rebuilt(EMPTY_SIDECAR, _both_tags(content, sidecar), wording, facts, keep_gps)
+    files = _both_tags(content, sidecar)
+    return _rebuilt(EMPTY_SIDECAR, files, wording, _to_send(facts, files, first_shown), keep_gps)
 
 
 def for_corpus(content: bytes, wording: Wording, facts: Facts, sidecar: bytes | None = None) -> bytes:
-    """An approved photo. One that cannot be rid of its metadata, a RAW or a signed one, becomes an upright JPEG."""
+    """An approved photo. One whose metadata cannot be replaced, such as a RAW or a signed one, becomes a JPEG."""
     photo, beside = _both_tags(content, sidecar)
-    if is_raw(content) or is_signed(content, photo):
+    if is_raw(content) or is_signed(content, photo) or not holds_xmp(photo):
         content = store_photo(io.BytesIO(content), _CORPUS_SIDE).jpeg
         photo, beside = (_without_layout(tags) for tags in (photo, beside))
-    elif not holds_xmp(photo):
-        return content  # a BMP has no metadata
-    return _rebuilt(content, (photo, beside), wording, facts, keep_gps=False)
+    return _rebuilt(content, (photo, beside), wording, heed(facts), keep_gps=False)
 
 
 def _without_layout(tags: Tags) -> Tags:

@@ -6,7 +6,7 @@ from ...core.errors import NewscapError
 from ...reading.metadata.authorship import ALT_TEXT, LAST_WRITE, alt_texts, captions, writers
 from ...reading.metadata.exiftool import tags_of
 from ...reading.metadata.tags import Tags, is_utf8
-from ...reading.metadata.twin_fields import CAPTION, WRITER
+from ...reading.metadata.twin_fields import CAPTION, INSTRUCTIONS, WRITER
 from ...reading.photos.raw import is_raw
 from .caption_tags import caption_copies
 from .editing import IIM_ENCODING, check_editable, edited, iim_texts, other_iim_texts
@@ -36,6 +36,9 @@ def _earlier_values(tags: Tags, step: Step) -> Values:
         values = {name: [] for name in caption_copies(tags) if tags.text(name) in captions(tags)} | values
     if set(alt_texts(tags)) - set(Tags(step.after).texts(ALT_TEXT)):
         values = {name: texts for name, texts in values.items() if not name.startswith(ALT_TEXT)}
+    orders = [name for name in (INSTRUCTIONS.xmp, INSTRUCTIONS.iim) if name in values]
+    if any(tags.texts(name) != Tags(step.after).texts(name) for name in orders):  # someone has edited them since
+        values = {name: texts for name, texts in values.items() if name not in orders}
     if IIM_ENCODING in values and not all(text.isascii() for text in other_iim_texts(tags, values)):
         if not all(map(is_utf8, iim_texts(values).values())):
             raise NewscapError("its earlier caption is in an older encoding than the IIM text that it now has")

@@ -94,6 +94,11 @@ _FACTS = {
 }
 
 
+def says_a_fact(tag: str) -> bool:
+    """Whether the tag holds the photo's people, place, date or credit."""
+    return any(tag in fact.tags or re.fullmatch(fact.details, tag) for fact in _FACTS.values())
+
+
 def shown_text(facts: Facts, name: str) -> str:
     return plain_line("; ".join(facts.people) if name == "people" else getattr(facts, name))
 

@@ -5,14 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ...core.errors import NewscapError
-from ...reading.metadata.authorship import LAST_WRITE, Author, alt_text_author, caption_author, human_caption
+from ...reading.metadata.authorship import LAST_WRITE, Author, alt_text_author, caption_author, captions, human_caption
 from ...reading.metadata.embedded_history import EMBEDDED_HISTORY
 from ...reading.metadata.exiftool import tags_of
 from ...reading.metadata.sidecars import sidecar_for
 from ...reading.metadata.tags import Tags
+from ...reading.metadata.twin_fields import CAPTION
 from ...reading.photos.raw import is_raw
 from .caption_tags import Wording, alt_text_values, caption_values
 from .editing import (
@@ -25,22 +26,16 @@ from .editing import (
     with_standard_xmp_header,
 )
 from .history import Step, Values, keep, moved_out_of_photo, replaced_note
+from .orders import lasting_order
 from .replacing import check_writable, replace_file, turn_to_write
 
-__all__ = ["FIELDS", "Outcome", "Preview", "Wording", "preview_write", "write_caption"]
+__all__ = ["FIELDS", "Outcome", "Wording", "check_write", "write_caption"]
 
 FIELDS = ("caption", "alt-text")
 
 _AUTHOR_OF = {"caption": caption_author, "alt-text": alt_text_author}
 _VALUES_OF = {"caption": caption_values, "alt-text": alt_text_values}
 _REASONS = {Author.PERSON: "a person wrote it", Author.UNSURE: "a person may have edited or approved it"}
-
-
-def _left_lines(left: dict[str, str]) -> list[str]:
-    return [
-        f"Left the {name.replace('alt-text', 'alt text')}, as {why}. --overwrite replaces it."
-        for name, why in left.items()
-    ]
 
 
 @dataclass
@@ -51,28 +46,11 @@ class Outcome:
     left: dict[str, str] = field(default_factory=dict)  # each field that stays as it was, and why
 
     def lines(self) -> list[str]:
-        return [*(f"Written to {path}" for path in self.written), *_left_lines(self.left)]
-
-
-@dataclass
-class Preview:
-    """What a write would do, whatever the model's words."""
-
-    fills: dict[str, Literal["empty", "draft", "person"]] = field(default_factory=dict)  # what each field holds now
-    left: dict[str, str] = field(default_factory=dict)
-    has_embedded_history: bool = False  # which any write takes out
-
-    @property
-    def would_change(self) -> bool:
-        return bool(self.fills) or self.has_embedded_history
-
-    @property
-    def is_done(self) -> bool:
-        """Whether a write could do no more than put new drafts in the place of newscap's own."""
-        return set(self.fills.values()) <= {"draft"} and not self.has_embedded_history
-
-    def lines(self) -> list[str]:
-        return _left_lines(self.left)
+        left = (
+            f"Left the {name.replace('alt-text', 'alt text')}, as {why}. --overwrite replaces it."
+            for name, why in self.left.items()
+        )
+        return [*(f"Written to {path}" for path in self.written), *left]
 
 
 class OpenFile(NamedTuple):
@@ -122,30 +100,28 @@ def _targets(photo: Path, inside: bool, beside: bool) -> tuple[list[OpenFile], l
     return targets, both
 
 
-def _plan(targets: list[OpenFile], both: list[Tags], overwrite: bool, fields: Sequence[str]) -> Preview:
-    plan = Preview(has_embedded_history=any(EMBEDDED_HISTORY in file.tags.values for file in targets))
-    for name in fields:
-        author_of = _AUTHOR_OF[name]
-        reason = next((_REASONS[author] for author in map(author_of, both) if author in _REASONS), "")
-        now = {author_of(file.tags) for file in targets}
-        if reason and not overwrite:
-            plan.left[name] = reason
-        else:
-            plan.fills[name] = "draft" if now == {Author.MODEL} else "person" if now & set(_REASONS) else "empty"
-    for file in targets if plan.would_change else []:
+def _fields_left(targets: list[OpenFile], both: list[Tags], overwrite: bool, fields: Sequence[str]) -> dict[str, str]:
+    """Each field that a person's words keep as it is, and why. Raises if a file that would change cannot."""
+    left = {}
+    for name in [] if overwrite else fields:
+        if reason := next((_REASONS[author] for author in map(_AUTHOR_OF[name], both) if author in _REASONS), ""):
+            left[name] = reason
+    # Any write takes an embedded history out.
+    would_change = set(fields) - set(left) or any(EMBEDDED_HISTORY in file.tags.values for file in targets)
+    for file in targets if would_change else []:
         with about(file.path):
             if file.path.suffix.lower() == ".xmp" and file_type(file.tags) != "XMP":
                 raise NewscapError("it is not XMP")
             check_editable(file.content or b"", file.tags)
             check_writable(file.path)
-    return plan
+    return left
 
 
-def preview_write(
+def check_write(
     photo: Path, *, inside: bool, beside: bool, overwrite: bool = False, fields: Sequence[str] = FIELDS
-) -> Preview:
-    """Raises what the write would, such as for a photo that is signed or read-only."""
-    return _plan(*_targets(photo, inside, beside), overwrite, fields)
+) -> dict[str, str]:
+    """The fields that a write would leave. Raises what it would, as for a photo that is signed or read-only."""
+    return _fields_left(*_targets(photo, inside, beside), overwrite, fields)
 
 
 def _with_wording(file: OpenFile, wording: Wording, fields: Sequence[str], when: str) -> bytes | None:
@@ -155,6 +131,11 @@ def _with_wording(file: OpenFile, wording: Wording, fields: Sequence[str], when:
         tags, {tag: text for name in fields for tag, text in _VALUES_OF[name](tags, wording).items()}
     )
     changes = moved_out_of_photo(tags, path)
+    if CAPTION.xmp in values:
+        replaced = [] if caption_author(tags) is Author.MODEL else captions(tags)
+        values |= lasting_order(tags, [*replaced, human_caption(tags)])
+    elif changes and human_caption(tags) not in captions(tags):  # it was in the embedded history alone
+        values |= lasting_order(tags, [human_caption(tags)])
     if any(set(tags.every_text(name)) != set(Tags(values).every_text(name)) for name in values):
         before: Values = {name: changes.get(name, tags.first_stored(name)) for name in (*values, LAST_WRITE)}
         note = human_caption(tags) or replaced_note(tags.text(LAST_WRITE))
@@ -184,10 +165,11 @@ def write_caption(
     """Write into the photo, its sidecar or both. A RAW file is never changed, so its sidecar is written instead."""
     with turn_to_write(photo):
         targets, both = _targets(photo, inside, beside)
-        plan, when = _plan(targets, both, overwrite, fields), datetime.now(UTC).isoformat(timespec="microseconds")
+        left = _fields_left(targets, both, overwrite, fields)
+        when = datetime.now(UTC).isoformat(timespec="microseconds")
         contents = []
         for file in targets:
             with about(file.path):
-                if content := _with_wording(file, wording, list(plan.fills), when):
+                if content := _with_wording(file, wording, [name for name in fields if name not in left], when):
                     contents.append((file, content))
-        return Outcome(save_all(contents, photo), plan.left)
+        return Outcome(save_all(contents, photo), left)

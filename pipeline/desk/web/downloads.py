@@ -3,23 +3,26 @@
 import json
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, NamedTuple
 
 from pydantic import BaseModel, ValidationError
+from starlette.datastructures import UploadFile
 from starlette.responses import Response, StreamingResponse
 
 from ...core.errors import NewscapError
-from ...core.story import Facts
-from ...language.notes import heed, without_withheld
+from ...core.story import Facts, Story
+from ...language.notes import heed
 from ...reading.metadata.sidecars import PHOTO_ENDINGS, RAW_ENDINGS
 from ...results.sheets import write_csv
 from ..corrections import photo_ending
+from ..embedding.developing import with_develop_settings
 from ..embedding.exporting import NeedsSidecarError, for_download, sidecar_for_download
 from ..embedding.writing import Wording
+from ..intake import read_upload
 from ..roster import Roster
 from .forms import Form
 from .guards import MAX_UPLOAD_MB
@@ -44,6 +47,11 @@ _COLUMNS = (
     "reviewed",
 )
 _HAS_INSTRUCTIONS = "This photo has instructions for the desk, which are not in this sheet."
+_LACKS_INSTRUCTIONS = "some of its instructions are not in the download, so pass them on yourself"
+_HAS_SIDECAR = (
+    "its caption is in an .xmp file to go beside it. A RAW, BMP or signed photo is not changed, so your own file"
+    " still has any GPS position, and any fact that you took out"
+)
 
 
 class _Row(BaseModel):
@@ -56,13 +64,15 @@ class _Row(BaseModel):
     facts: dict[str, str]
     is_order_known: bool
     warnings: list[str]
-    reviewed: bool
+    first_instructions: str  # before the editor typed any
+    reviewed: bool  # the caption
+    is_alt_text_reviewed: bool
     is_by_hand: bool  # no model wrote it
 
-    def checked_facts(self, roster: Roster) -> Facts:
+    def checked_facts(self, story: Story, roster: Roster) -> Facts:
         """With names for codes. It raises if the wording leaks what they hold back."""
         facts = roster.apply(typed_facts([self.facts.get("people", "")], self.facts))
-        refuse_leaks(facts, self.caption, self.alt_text)
+        refuse_leaks(story, facts, self.caption, self.alt_text)
         return replace(facts, is_order_known=self.is_order_known)
 
 
@@ -84,22 +94,33 @@ def _ending(name: str, content: bytes) -> str:
     )
 
 
-def _shipment(row: _Row, facts: Facts, uploads: list[bytes], keep_gps: bool) -> _Shipment:
-    photo, sidecar, raw_sidecar = uploads
-    ending, shown = (
-        _ending(row.image, photo),
-        (Wording(row.caption, row.alt_text, row.reviewed, row.is_by_hand), without_withheld(facts)),
-    )
-    remarks = ["its instructions are not in the download, so pass them on yourself"] if heed(facts).instructions else []
+def _raw_sidecar_ending(raw: str, sidecar: UploadFile) -> str:
+    """Adobe's programs look under a RAW's stem, and darktable under its whole name."""
+    return f"{PurePosixPath(raw).suffix}.xmp" if (sidecar.filename or "").lower() == f"{raw}.xmp".lower() else ".xmp"
+
+
+def _shipment(row: _Row, facts: Facts, uploads: list[UploadFile], keep_gps: bool) -> _Shipment:
+    photo, sidecar, raw_sidecar = (each.file.read() for each in uploads)
+    wording = Wording(row.caption, row.alt_text, row.reviewed, row.is_by_hand, row.is_alt_text_reviewed)
+
+    def made(make: Callable[..., bytes], beside: bytes) -> bytes:
+        return make(photo, wording, facts, keep_gps=keep_gps, sidecar=beside, first_shown=row.first_instructions)
+
+    ending, remarks = _ending(row.image, photo), []
     try:
-        files = {ending: for_download(photo, *shown, keep_gps=keep_gps, sidecar=sidecar or None)}
+        content = made(for_download, sidecar)
     except NeedsSidecarError:
-        # Editors look for a RAW's sidecar under its stem. Any other keeps its whole name, so no namesake can claim it.
-        ending = ".xmp" if ending.lower() in RAW_ENDINGS else f"{ending}.xmp"
-        files = {ending: sidecar_for_download(photo, *shown, keep_gps=keep_gps, sidecar=sidecar or None)}
-        remarks.append("a RAW, BMP or signed photo is not changed, so its caption is in an .xmp file to go beside it")
+        # The sidecar of any photo but a RAW keeps its whole name, so that no namesake can claim it.
+        ending = _raw_sidecar_ending(row.image, uploads[1]) if ending.lower() in RAW_ENDINGS else f"{ending}.xmp"
+        content = with_develop_settings(made(sidecar_for_download, sidecar), sidecar)
+        remarks.append(_HAS_SIDECAR)
+    files = {ending: content}
     if row.raw:
-        files[".xmp"] = sidecar_for_download(photo, *shown, keep_gps=keep_gps, sidecar=sidecar or raw_sidecar or None)
+        for_raw = with_develop_settings(made(sidecar_for_download, sidecar or raw_sidecar), raw_sidecar)
+        files[_raw_sidecar_ending(row.raw, uploads[2])] = for_raw
+    orders = heed(facts).instructions
+    if orders and heed(Facts(instructions=read_upload(content).facts.instructions)).instructions != orders:
+        remarks.append(_LACKS_INSTRUCTIONS)
     return _Shipment(files, remarks)
 
 
@@ -124,7 +145,7 @@ def _pieces(file: IO[bytes]) -> Iterator[bytes]:
 
 def zip_of(form: Form, roster: Roster) -> Response:
     """Built on disk, with one photo in memory at a time. A photo that fails is left out, and the page is told."""
-    rows, uploads = _rows(form), [form.files(name) for name in FILE_FIELDS]
+    story, rows, uploads = story_in(form), _rows(form), [form.files(name) for name in FILE_FIELDS]
     if any(
         len(files) != len(rows) or any((each.size or 0) > MAX_UPLOAD_MB * 2**20 for each in files) for files in uploads
     ):
@@ -135,8 +156,7 @@ def zip_of(form: Form, roster: Roster) -> Response:
     with zipfile.ZipFile(file, "w") as archive:
         for row, *files in zip(rows, *uploads, strict=True):
             try:
-                contents = [each.file.read() for each in files]
-                shipment = _shipment(row, row.checked_facts(roster), contents, bool(form.text("keep_gps")))
+                shipment = _shipment(row, row.checked_facts(story, roster), files, bool(form.text("keep_gps")))
             except NewscapError as error:
                 remarks.append({"name": row.image, "reason": f"left out: {error}"[:200], "is_left_out": True})
                 continue
@@ -147,21 +167,29 @@ def zip_of(form: Form, roster: Roster) -> Response:
     return StreamingResponse(_pieces(file), media_type="application/zip", headers={REMARKS_HEADER: json.dumps(remarks)})
 
 
-def _cells(row: _Row, headline: str, roster: Roster) -> list[object]:
+def _cells(row: _Row, story: Story, roster: Roster) -> list[object]:
     try:
-        discretion = heed(row.checked_facts(roster))
+        discretion = heed(row.checked_facts(story, roster))
     except NewscapError as error:
         raise NewscapError(f"{row.image}: {error}") from None
     facts = discretion.facts
     warnings = [_HAS_INSTRUCTIONS] if discretion.instructions else row.warnings  # a warning may quote what is held back
     about = ["; ".join(facts.people), facts.place, facts.date, facts.credit]
-    return [row.image, row.caption, row.alt_text, headline, *about, " ".join(dict.fromkeys(warnings)), row.reviewed]
+    return [
+        row.image,
+        row.caption,
+        row.alt_text,
+        story.headline,
+        *about,
+        " ".join(dict.fromkeys(warnings)),
+        row.reviewed,
+    ]
 
 
 def sheet_of(form: Form, roster: Roster) -> Response:
     """As a spreadsheet opens it."""
-    headline = story_in(form).headline  # a pasted story has it as its first line
+    story = story_in(form)  # a pasted one has its headline as its first line
     with TemporaryDirectory() as folder:
         sheet = Path(folder, "captions.csv")
-        write_csv(sheet, [_COLUMNS, *(_cells(row, headline, roster) for row in _rows(form))])
+        write_csv(sheet, [_COLUMNS, *(_cells(row, story, roster) for row in _rows(form))])
         return Response(sheet.read_bytes(), media_type="text/csv")

@@ -22,7 +22,7 @@ from .uploads import described_roster, opened
 from .workroom import FACT_FIELDS, STORY_FIELDS, Desk, facts_in, story_in
 
 _CONTEXT = (*STORY_FIELDS, *FACT_FIELDS, "people", "instructions", "order_unknown", "roster", "model", "style")
-_FROM_FILE = ("from_file",)  # the names of the facts that the editor left as the file gave them
+_OF_FACTS = ("from_file", "cleared")  # the names of the facts that the editor left as the file gave them, or emptied
 _WORDING = ("caption", "alt_text")
 
 router = APIRouter()
@@ -37,8 +37,10 @@ def _context(desk: Desk, form: Form) -> tuple[Story, Facts]:
     story = story_in(form)
     if not story.body:
         raise NewscapError("the article is empty: give its text, and not only its headline")
-    from_file = frozenset(form.texts("from_file")) & set(FACT_NAMES)
-    facts = replace(facts_in(form), from_metadata=from_file, is_order_known=not form.text("order_unknown"))
+    from_file, cleared = (frozenset(form.texts(name)) & set(FACT_NAMES) for name in _OF_FACTS)
+    facts = replace(
+        facts_in(form), from_metadata=from_file, cleared=cleared, is_order_known=not form.text("order_unknown")
+    )
     return story, desk.roster_for(form).apply(facts)
 
 
@@ -62,7 +64,7 @@ async def setup(request: Request) -> dict[str, Any]:
 @router.post("/page/open")
 async def open_file(request: Request) -> dict[str, Any]:
     """What a file holds."""
-    async with read_form(request, ["file", "sidecar", "raw_sidecar", "wanted"]) as form:
+    async with read_form(request, ["file", "sidecar", "raw_sidecar", "raw_orders", "wanted"]) as form:
         return await _desk(request).file_work.run(request, lambda: opened(form))
 
 
@@ -77,21 +79,21 @@ def _other_warnings(result: Caption, captioner: Captioner) -> list[str]:
     ]
 
 
-def _findings(result: Caption, captioner: Captioner, facts: Facts, alt_text: str) -> dict[str, Any]:
+def _findings(result: Caption, captioner: Captioner, story: Story, facts: Facts, alt_text: str) -> dict[str, Any]:
     return {
         "claims": list(map(asdict, result.claims)),
         "alt_claims": [],
         "warnings": _other_warnings(result, captioner),
         "instructions": result.instructions,
         "suggested_people": result.suggested_people,
-        "leaks": leaks(facts, result.caption, alt_text),
+        "leaks": leaks(story, facts, result.caption, alt_text),
     }
 
 
 def _written(desk: Desk, form: Form) -> dict[str, Any]:
     story, facts = _context(desk, form)
     result = desk.caption(form, PhotoWithKnownFacts(form.file("photo")), story, facts)
-    findings = _findings(result, desk.captioners[desk.label(form)], facts, result.alt_text)
+    findings = _findings(result, desk.captioners[desk.label(form)], story, facts, result.alt_text)
     return {"caption": result.caption, "alt_text": result.alt_text, **findings}
 
 
@@ -99,13 +101,13 @@ def _written(desk: Desk, form: Form) -> dict[str, Any]:
 async def caption(request: Request) -> dict[str, Any]:
     """From the facts as the editor left them."""
     desk = _desk(request)
-    async with read_form(request, ["photo", *_CONTEXT], _FROM_FILE) as form:
+    async with read_form(request, ["photo", *_CONTEXT], _OF_FACTS) as form:
         return await desk.model_work.run(request, lambda: _written(desk, form))
 
 
 def _checked(desk: Desk, form: Form) -> dict[str, Any]:
     captioner, (story, facts), alt_text = desk.captioners[desk.label(form)], _context(desk, form), form.text("alt_text")
-    findings = _findings(captioner.check(form.text("caption"), story, facts=facts), captioner, facts, alt_text)
+    findings = _findings(captioner.check(form.text("caption"), story, facts=facts), captioner, story, facts, alt_text)
     # An alt text need not say what a caption must, so only claims about its own words count.
     in_alt_text = captioner.check(alt_text, story, facts=facts).claims if alt_text else []
     return findings | {"alt_claims": [asdict(claim) for claim in in_alt_text if claim.end > claim.start]}
@@ -115,7 +117,7 @@ def _checked(desk: Desk, form: Form) -> dict[str, Any]:
 async def check(request: Request) -> dict[str, Any]:
     """The claims of an edited caption, and of its alt text."""
     desk = _desk(request)
-    async with read_form(request, [*_WORDING, *_CONTEXT], _FROM_FILE) as form:
+    async with read_form(request, [*_WORDING, *_CONTEXT], _OF_FACTS) as form:
         return await desk.check_work.run(request, lambda: _checked(desk, form))
 
 
@@ -126,12 +128,18 @@ def _corrections(desk: Desk) -> Corrections:
 
 
 def _wording(form: Form) -> Wording:
-    return Wording(form.text("caption"), form.text("alt_text"), is_reviewed=True, is_by_hand=form.has("by_hand"))
+    return Wording(
+        form.text("caption"),
+        form.text("alt_text"),
+        is_reviewed=True,
+        is_by_hand=form.has("by_hand"),
+        is_alt_text_reviewed=True,
+    )
 
 
 def _save(desk: Desk, form: Form) -> None:
     (story, facts), wording = _context(desk, form), _wording(form)
-    refuse_leaks(facts, wording.caption, wording.alt_text)
+    refuse_leaks(story, facts, wording.caption, wording.alt_text)
     earlier = story_in(form, "earlier_") if form.has("earlier_article") else None
     _corrections(desk).add(form.file("photo"), story, facts, wording, form.optional_file("sidecar"), earlier)
 
@@ -140,7 +148,7 @@ def _save(desk: Desk, form: Form) -> None:
 async def approve(request: Request) -> dict[str, Any]:
     """Keep the caption for training, in place of the one that was approved for the earlier story."""
     desk, fields = _desk(request), ["photo", "sidecar", "by_hand", "earlier_article", "earlier_headline"]
-    async with read_form(request, [*fields, *_WORDING, *_CONTEXT], _FROM_FILE) as form:
+    async with read_form(request, [*fields, *_WORDING, *_CONTEXT], _OF_FACTS) as form:
         await desk.file_work.run(request, lambda: _save(desk, form))
     return {}
 
@@ -158,7 +166,7 @@ async def withdraw(request: Request) -> dict[str, Any]:
 async def download_photos(request: Request) -> Response:
     """Each photo with its caption inside."""
     desk = _desk(request)
-    async with read_form(request, ["roster", "keep_gps"], ["row", *FILE_FIELDS]) as form:
+    async with read_form(request, ["roster", "keep_gps", *STORY_FIELDS], ["row", *FILE_FIELDS]) as form:
         return await desk.file_work.run(request, lambda: zip_of(form, desk.roster_for(form)))
 
 

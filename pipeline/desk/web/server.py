@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from ...core.errors import NewscapError, StopBatch
 from ...core.progress import say
 from ...core.story import Facts
-from ..intake import PhotoWithKnownFacts, read_facts
+from ..intake import PhotoWithKnownFacts, read_facts, with_default_credit
 from . import page_routes
 from .forms import Form, read_form
 from .guards import Guard, refusal
@@ -28,7 +28,7 @@ _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 def _answer(desk: Desk, form: Form, given: Facts) -> dict[str, Any]:
     story, photo = story_in(form), form.file("photo")
     facts = desk.roster_for(form).apply(read_facts(photo, given))
-    result = desk.caption(form, PhotoWithKnownFacts(photo), story, replace(facts, credit=facts.credit or desk.credit))
+    result = desk.caption(form, PhotoWithKnownFacts(photo), story, with_default_credit(facts, photo, desk.credit))
     doubts = [] if story.body else ["The article is empty, so the caption was written from its headline alone."]
     return {**asdict(result), "warnings": [*result.warnings, *doubts]}
 
@@ -40,6 +40,8 @@ async def _caption(request: Request) -> dict[str, Any]:
         if not form.files("photo") or not form.has("article"):
             raise NewscapError("send a form with the file `photo`, and `article` as text or a file")
         label, facts = desk.label(form), facts_in(form)
+        # A form sends its blank fields too, so only a blank note is taken to mean "none", as in Python.
+        facts = replace(facts, cleared=frozenset({"note"} if form.has("note") and not facts.note else ()))
         return {"model": label, **await desk.model_work.run(request, lambda: _answer(desk, form, facts))}
 
 

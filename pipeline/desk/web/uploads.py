@@ -19,7 +19,7 @@ from ...reading.metadata.training_bans import forbids_training
 from ...reading.photos.photo_files import open_photo
 from ...reading.photos.raw import is_raw
 from ...reading.stories.story_files import STORY_ENDINGS
-from ..intake import read_photo, read_story, read_upload
+from ..intake import is_credited, read_photo, read_story, read_upload
 from ..roster import Roster
 from .forms import Form
 from .workroom import FACT_FIELDS
@@ -61,20 +61,21 @@ def _kind(name: str, content: bytes, wanted: str) -> str:
     return kind
 
 
-def _with_orders_apart(facts: Facts, of_raw: Facts) -> Facts:
+def _with_orders_apart(facts: Facts, of_raw: Facts, raw_orders: str) -> Facts:
     """The note's instructions get a field of their own, so that rewording the note does not lift a "do not name".
 
-    A RAW's sidecar gives its JPEG no facts, but its instructions hold for both.
+    A RAW and its sidecar give its JPEG no facts, but their instructions hold for both.
     """
     note, held_back = part_note(facts.note)
-    orders = (facts.instructions, held_back, of_raw.instructions, part_note(of_raw.note)[1])
+    orders = (facts.instructions, held_back, of_raw.instructions, part_note(of_raw.note)[1], raw_orders)
     return replace(facts, note=note, instructions=joined_instructions(*orders))
 
 
-def _photo(content: bytes, sidecar: bytes | None, raw_sidecar: bytes | None) -> dict[str, Any]:
+def _photo(content: bytes, sidecar: bytes | None, raw_sidecar: bytes | None, raw_orders: str) -> dict[str, Any]:
     preview = base64.b64encode(read_photo(content, PREVIEW_SIDE, fast_jpeg=True)).decode()
     found = read_upload(content, sidecar)
-    facts = _with_orders_apart(found.facts, read_upload(content, raw_sidecar).facts if raw_sidecar else Facts())
+    of_raw = read_upload(content, raw_sidecar).facts if raw_sidecar else Facts()
+    facts = _with_orders_apart(found.facts, of_raw, raw_orders)
     texts = {name: getattr(facts, name) for name in (*FACT_FIELDS, "instructions")}
     return {
         "preview": f"data:image/jpeg;base64,{preview}",
@@ -85,6 +86,7 @@ def _photo(content: bytes, sidecar: bytes | None, raw_sidecar: bytes | None) -> 
         "order_warnings": [warning for warning in facts.warnings if warning in ORDER_WARNINGS],
         "held_back": heed(facts).instructions,
         "alt_text": "" if found.is_alt_text_draft else found.alt_text,
+        "is_credited": is_credited(facts),
         "has_gps": found.has_gps,
         "forbids_training": forbids_training(content, sidecar) or forbids_training(raw_sidecar or b""),
     }
@@ -102,7 +104,8 @@ def opened(form: Form) -> dict[str, Any]:
     name = form.files("file")[0].filename or ""
     match _kind(name, content, form.text("wanted")):
         case "photo":
-            return _photo(content, form.optional_file("sidecar"), form.optional_file("raw_sidecar"))
+            sidecars = form.optional_file("sidecar"), form.optional_file("raw_sidecar")
+            return _photo(content, *sidecars, form.text("raw_orders"))
         case "sidecar":
             return {"forbids_training": forbids_training(content)}
         case "roster":

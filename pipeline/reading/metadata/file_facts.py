@@ -12,7 +12,7 @@ from . import file_fields
 from .authorship import LAST_WRITE, Author, alt_text_author, alt_texts, caption_author, captions, human_caption
 from .exiftool import tags_of
 from .faces import people_shown
-from .sidecars import find_sidecar, shared_sidecar
+from .sidecars import find_sidecar, same_shot, shared_sidecar
 from .tags import Tags
 from .training_bans import forbids_training
 from .twin_fields import HEADLINE
@@ -108,18 +108,31 @@ def metadata_from(photo: Tags, sidecar: Tags | None = None) -> Metadata:
     )
 
 
+def _with_sidecar(photo: Path, sidecar: Path | None) -> Metadata:
+    try:
+        return metadata_from(tags_of(photo), tags_of(sidecar) if sidecar else None)
+    except NewscapError as error:
+        raise NewscapError(f"{photo}: {error}") from None
+
+
+def _orders_for_shot(photo: Path) -> list[str]:
+    """A RAW gives its JPEG no facts. But it is the same shot, so a "do not name" in either holds for both."""
+    others = [_with_sidecar(other, find_sidecar(other)).facts for other in same_shot(photo)]
+    return [text for facts in others for text in (facts.instructions, part_note(facts.note)[1])]
+
+
 def metadata_on_disk(photo: Path) -> Metadata:
     """Of a photo, with its sidecar if it has one."""
     sidecar = find_sidecar(photo)
-    try:
-        found = metadata_from(tags_of(photo), tags_of(sidecar) if sidecar else None)
-    except NewscapError as error:
-        raise NewscapError(f"{photo}: {error}") from None
+    found = _with_sidecar(photo, sidecar)
+    orders = file_fields.joined_instructions(found.facts.instructions, *_orders_for_shot(photo))
     warnings = found.facts.warnings
     if not sidecar and (shared := shared_sidecar(photo)):
         warnings += (f"{shared.name} was not read, as two photos have that name: call it {photo.name}.xmp.",)
     is_banned = found.forbids_training or forbids_training(photo)
-    return replace(found, facts=replace(found.facts, warnings=warnings), forbids_training=is_banned)
+    return replace(
+        found, facts=replace(found.facts, warnings=warnings, instructions=orders), forbids_training=is_banned
+    )
 
 
 def read_metadata(photos: Iterable[Path]) -> Iterator[Metadata]:

@@ -28,9 +28,9 @@ def possible_sidecars(photo: Path) -> list[Path]:
     return [*_existing(photo, photo.name, (".xmp",)), *_existing(photo, photo.stem, (".xmp",))]
 
 
-def raws_beside(photo: Path) -> list[Path]:
-    """The RAW files of the same name, such as `a.CR3` beside `a.jpg`."""
-    return _namesakes(photo, RAW_ENDINGS)
+def same_shot(photo: Path) -> list[Path]:
+    """The RAW of the same name, such as `a.CR3` beside `a.jpg`; or for a RAW, the JPEG."""
+    return _namesakes(photo, JPEG_ENDINGS if has_raw_name(photo) else RAW_ENDINGS)
 
 
 def _namesakes(photo: Path, endings: tuple[str, ...]) -> list[Path]:

@@ -13,7 +13,7 @@ from typing import BinaryIO
 from PIL.PngImagePlugin import ChunkStream
 
 from .jpeg_segments import JPEG_START, segments
-from .sidecars import possible_sidecars
+from .sidecars import possible_sidecars, same_shot
 
 _BAN = "DMI-PROHIBITED"
 # XMP may be in UTF-16, and ImageMagick keeps it in a PNG as hexadecimal digits.
@@ -57,8 +57,9 @@ def _holds_ban(source: Path | bytes) -> bool:
 
 
 def forbids_training(photo: Path | bytes, sidecar: bytes | None = None) -> bool:
-    """By the photo itself, the given sidecar, or any sidecar on disk that could be its own."""
+    """By the photo, its RAW or its JPEG, the given sidecar, or any sidecar on disk that could be one of theirs."""
     if isinstance(photo, Path) and not photo.is_file():
         return False  # whoever opens the photo says that it is missing
-    beside = possible_sidecars(photo) if isinstance(photo, Path) else []
+    files = [photo, *same_shot(photo)] if isinstance(photo, Path) else []
+    beside = [*files[1:], *(each for file in files for each in possible_sidecars(file))]
     return any(map(_holds_ban, [photo, sidecar or b"", *beside]))

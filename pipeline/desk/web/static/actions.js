@@ -1,6 +1,7 @@
 // What an editor can do with the open photo, by button or by key.
 
 import { approve, takeBack } from "./approving.js";
+import { check } from "./checking.js";
 import { byId, onButtonIn } from "./dom.js";
 import { shownPhotos, step } from "./list.js";
 import { BY_HAND, chosenDraft, hasPersonsWords, isUsable, keepWords, standingOf } from "./photo.js";
@@ -25,8 +26,20 @@ function edit(name, value) {
   announce("");
 }
 
-/** The words as they stand in the field, with no wait for their check. */
-async function copy(field, what) {
+/** Before its first check, nobody knows whether a fact that was typed holds an instruction. */
+function mayHoldBack(photo) {
+  const standing = standingOf(photo, story());
+  return standing.instructions.length > 0 || (!standing.check && Object.keys(photo.typed).length > 0);
+}
+
+/** The words as they stand in the field. They wait for their check only if some may be held back. */
+async function copy(photo, field, what) {
+  if (mayHoldBack(photo)) {
+    announce(`Checking the ${what}…`);
+    await check(photo.id);
+    if (openPhoto()?.id !== photo.id || standingOf(openPhoto(), story()).state !== "ready")
+      return announce(`The ${what} of ${photo.name} was not copied.`);
+  }
   if (navigator.clipboard) await navigator.clipboard.writeText(field.value.trim());
   else {
     field.select(); // a browser has no clipboard object for a server on another machine
@@ -103,8 +116,8 @@ export function listenForActions() {
     true,
   );
   onPress("take-back", ({ id }) => takeBack(id));
-  onPress("copy", () => copy(byId("caption"), "caption"));
-  onPress("copy-alt", () => copy(byId("alt_text"), "alt text"));
+  onPress("copy", (photo) => copy(photo, byId("caption"), "caption"));
+  onPress("copy-alt", (photo) => copy(photo, byId("alt_text"), "alt text"));
   onPress("write", writeAgain);
   onPress("keep", keep);
   onPress("remove", remove);

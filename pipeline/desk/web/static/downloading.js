@@ -3,7 +3,7 @@
 import { check } from "./checking.js";
 import { byId, count, element, listed } from "./dom.js";
 import { opened } from "./intake.js";
-import { BY_HAND, basisOf, chosenDraft, factsOf, isEdited, isUsable, standingOf, wordingOf } from "./photo.js";
+import { BY_HAND, basisOf, chosenDraft, factsOf, isFieldEdited, isUsable, standingOf, wordingOf } from "./photo.js";
 import { post, sentence, setup } from "./server.js";
 import { announce, complain } from "./view.js";
 import { fileOf, photos, story, withRoster } from "./work.js";
@@ -25,7 +25,9 @@ function rowOf(photo) {
     facts: factsOf(photo, story()),
     is_order_known: !basisOf(photo, story()).order_unknown,
     warnings: [...contradictions.map((claim) => `${claim.text}: ${claim.reason}`), ...warnings],
-    reviewed: isApproved || isEdited(chosenDraft(photo)),
+    first_instructions: photo.file.facts.instructions,
+    reviewed: isApproved || isFieldEdited(chosenDraft(photo), "caption"),
+    is_alt_text_reviewed: isApproved || isFieldEdited(chosenDraft(photo), "alt_text"),
     is_by_hand: photo.chosen === BY_HAND,
     raw: photo.rawName ?? "",
   });
@@ -55,10 +57,12 @@ function inParts(ready) {
 
 /** Each of these two returns the names of the files that it saved, and the server's remarks on single photos. */
 async function savePhotos(ready) {
-  const [names, remarks] = [[], []];
+  const [names, remarks, { article, headline }] = [[], [], story()];
   for (const part of inParts(ready)) {
     const files = (kind) => part.map((photo) => fileOf(photo.id)[kind] ?? new Blob()); // an empty file stands for none
     const fields = {
+      article,
+      headline,
       row: part.map(rowOf),
       photo: files("content"),
       sidecar: files("sidecar"),

@@ -25,6 +25,7 @@ async function readAgain(id, sidecars = {}) {
     file: content,
     sidecar,
     raw_sidecar: rawSidecar,
+    raw_orders: photoOf(id).rawOrders,
     wanted: "photo",
   });
   changeFile(id, sidecars);
@@ -34,12 +35,22 @@ async function readAgain(id, sidecars = {}) {
   });
 }
 
+/** A RAW gives its JPEG no facts, but its instructions and its ban on training hold for both. */
+async function joinRaw(id, name, { facts, forbids_training }) {
+  changePhoto(id, (photo) => {
+    Object.assign(photo, { rawName: name, rawOrders: facts.instructions });
+    photo.file.forbids_training ||= forbids_training;
+  });
+  if (facts.instructions) await readAgain(id);
+}
+
 /** `wanted` is what the button that chose the file asks for. For a dropped file, the server tells. */
 async function openFile(file, wanted, arrival) {
   const jpeg = arrival.photos().find((photo) => arePair(file.name, photo.name));
-  if (jpeg) return changePhoto(jpeg.id, (photo) => (photo.rawName = file.name));
+  if (jpeg) changePhoto(jpeg.id, (photo) => (photo.rawName = file.name)); // even if it cannot be read
   const content = await copyOf(file);
   const { story, roster, preview, digest, ...read } = await ask("open", { file: content, wanted });
+  if (jpeg) return joinRaw(jpeg.id, file.name, read);
   if (story) return takeStory(story, file.name);
   if (roster) return setRoster({ ...roster, content });
   arrival.digests.add(digest);
@@ -48,10 +59,11 @@ async function openFile(file, wanted, arrival) {
   if (!twin) return addPhoto({ name: file.name, digest, file: read }, { content, preview });
   if (twin.digest === digest) return arrival.repeated.push(file.name);
   arrival.digests.add(twin.digest);
-  if (isRaw(file.name)) return changePhoto(twin.id, (photo) => (photo.rawName = file.name));
+  if (isRaw(file.name)) return joinRaw(twin.id, file.name, read);
   // The JPEG of a RAW that is here takes its place, and keeps its caption.
   changeFile(twin.id, { content, preview, sidecar: undefined, rawSidecar: fileOf(twin.id).sidecar });
-  changePhoto(twin.id, (photo) => Object.assign(photo, { name: file.name, rawName: twin.name }));
+  const ofRaw = { rawName: twin.name, rawOrders: twin.file.facts.instructions };
+  changePhoto(twin.id, (photo) => Object.assign(photo, { name: file.name, ...ofRaw }));
   await readAgain(twin.id);
 }
 
@@ -104,13 +116,13 @@ function receive(fileList, wanted = "") {
 
 /** An earlier release did not read a file's instructions, alt text or GPS. Its facts stay, as it kept no sidecar. */
 async function readOlder(id) {
-  const { digest, facts, held_back, alt_text, has_gps, forbids_training } = await ask("open", {
+  const { digest, facts, held_back, alt_text, is_credited, has_gps, forbids_training } = await ask("open", {
     file: fileOf(id).content,
   });
   changePhoto(id, (photo) => {
     photo.digest = digest;
     photo.file.facts.instructions = facts.instructions;
-    Object.assign(photo.file, { held_back, alt_text, has_gps, forbids_training });
+    Object.assign(photo.file, { held_back, alt_text, is_credited, has_gps, forbids_training });
   });
 }
 

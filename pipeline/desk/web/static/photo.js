@@ -15,7 +15,8 @@ export function factOf(photo, story, name) {
   if (name in photo.typed) return { value: photo.typed[name], source: "typed" };
   if (SHARED_FACTS.includes(name) && story[name].trim()) return { value: story[name], source: "shared" };
   if (photo.file.facts[name]) return { value: photo.file.facts[name], source: "file" };
-  return name === "credit" && setup.credit ? { value: setup.credit, source: "config" } : { value: "", source: "none" };
+  const takesDefault = name === "credit" && setup.credit && !photo.file.is_credited;
+  return takesDefault ? { value: setup.credit, source: "config" } : { value: "", source: "none" };
 }
 
 export const factsOf = (photo, story) =>
@@ -37,18 +38,21 @@ export function basisOf(photo, story) {
     ...story,
     ...factsOf(photo, story),
     from_file: FACTS.filter((name) => factOf(photo, story, name).source === "file"),
+    cleared: FACTS.filter((name) => photo.file.facts[name] && !factOf(photo, story, name).value.trim()),
     order_unknown: isOrderInDoubt(photo) ? "yes" : "",
   };
 }
 
 /** Where a fact is from does not change what the caption should say. */
 export function isSame(one, other) {
-  return Object.keys(one).every((key) => key === "from_file" || String(one[key]).trim() === String(other[key]).trim());
+  const keys = Object.keys(one).filter((key) => !["from_file", "cleared"].includes(key));
+  return keys.every((key) => String(one[key]).trim() === String(other[key]).trim());
 }
 
 export const chosenDraft = (photo) => photo.drafts[photo.chosen];
 export const wordingOf = (draft) => ({ caption: draft.caption, alt_text: draft.alt_text });
 export const isEdited = (draft) => !isSame(wordingOf(draft), draft.written);
+export const isFieldEdited = (draft, name) => !isSame({ [name]: draft[name] }, draft.written);
 export const isContradicted = (claim) => claim.verdict === "contradicted";
 export const isUsable = (state) => ["ready", "unchecked"].includes(state);
 
