@@ -131,6 +131,69 @@ def test_a_case_goes_no_further_than_the_story_takes_it(body, caption, verdict):
     assert next(claim.verdict for claim in claims if claim.kind == "legal") == verdict
 
 
+JAILED = "A roofer has been jailed for 18 months.\n\nIan Coe, 34, was sentenced on Monday for fraud."
+DUMPED = "Ian Coe, 34, was charged with dumping oil. He pleaded not guilty."
+PLEADED = "Ian Coe, 34, pleaded guilty to fraud in March."
+COURT = "Ann Roe, defending, asked for time. Prosecutor Ian Coe objected. Defence barrister Eva Lund agreed."
+SCHOOL = "Ann Roe, dean of the School of Music, spoke. The managing director, Ian Coe, agreed."
+TAXED = "Voters approved a tax for new roads. Mayor Ian Coe conceded on Monday after the election."
+
+
+@pytest.mark.parametrize(
+    ("body", "caption", "text"),
+    [
+        (JAILED, "Ian Coe was given a suspended sentence.", "suspended sentence"),
+        (JAILED, "Ian Coe was jailed for three years.", "three"),
+        (DUMPED, "Ian Coe, who admitted dumping oil, leaves.", "admitted"),
+        (PLEADED, "Ian Coe, who is awaiting trial, leaves.", "awaiting trial"),
+        (PLEADED, "Ian Coe was convicted by a jury.", "convicted"),
+        (COURT, "Prosecutor Ann Roe leaves.", "Prosecutor"),
+        (COURT, "Judge Eva Lund leaves.", "Judge"),
+        (SCHOOL, "Ann Roe, dean of the School of Nursing, waves.", "dean of the School of Nursing"),
+        (SCHOOL, "The finance director, Ian Coe, waves.", "the finance director"),
+        (TAXED, "Mayor Ian Coe was re-elected.", "elected"),
+    ],
+)
+def test_what_the_story_shuts_out_is_contradicted(body, caption, text):
+    assert [each.lower() for _, each, _ in wrong(verify(caption, body))] == [text.lower()]
+
+
+@pytest.mark.parametrize(
+    ("body", "caption", "people"),
+    [
+        (JAILED, "Ian Coe arrives to be sentenced.", []),
+        (JAILED, "Ian Coe was jailed for more than a year.", []),
+        (PLEADED, "Ian Coe waves in January, when he was facing fraud charges.", []),
+        (PLEADED, "Ian Coe, who admitted feeling tired, leaves.", []),
+        ("Ian Coe, 34, was charged with theft.", "Ian Coe was not charged with murder.", []),
+        ("Ian Coe, 34, was charged with forgery.", "Ian Coe was charged with fraud.", []),
+        ("Ian Coe, 34, was arrested on Monday.", "Ian Coe was jailed without bail.", []),
+        ('Ian Coe, 34, was charged with theft. He said: "Not guilty."', "Ian Coe will stand trial.", []),
+        (COURT, "Barrister Ian Coe leaves.", []),
+        ("Senate President Ann Roe met Sen. Ian Coe.", "Sen. Ann Roe waves.", []),
+        ("Councillor Ian Coe met the planning chair, Ann Roe.", "Councillor Ann Roe waves.", []),
+        ("Ann Roe, 61, better known as Auntie Bee, sells figs.", "Auntie Bee sells figs.", ["Ann Roe"]),
+        ("Firefighter Ian Coe, 34, said that it was hot.", "Firie Ian Coe rests.", ["Ian Coe"]),
+        ("Anna Müller, 34, said that she would sing.", "Anna Mueller sings.", ["Anna Müller"]),
+        ("Ann Roe, 34, studied at Elm University.", "Ann Roe speaks at Oak University.", []),
+    ],
+)
+def test_what_the_story_leaves_open_is_not_contradicted(body, caption, people):
+    assert wrong(verify(caption, body, facts={"people": people})) == []
+
+
+def test_a_reason_says_no_more_of_a_person_than_the_story_does():
+    claims = verify("Ian Coe pleaded guilty.", "Ian Coe, 34, denies any wrongdoing.")
+    assert [each.reason for each in claims if each.kind == "legal"] == ["The story says “denies any wrongdoing”."]
+
+
+def test_the_entailment_model_is_told_what_was_turned_down(monkeypatch):
+    asked = []
+    monkeypatch.setattr(entailment, "weigh", lambda told, said: asked.append(said) or [Odds(0, 0.99)] * len(told))
+    assert wrong(verify("A sign backs the tax, which voters turned down.", TAXED)) == [("outcome", "turned", None)]
+    assert asked == ["Voters turned down the tax."]
+
+
 def test_a_verdict_comes_with_what_the_source_says():
     role, name, age, place = verify("Mayor Helen Marsch, 58, waves in Dayton.", BRIDGE, facts=THERE)
     assert (name.reason, name.evidence[-24:]) == ("The story spells it Marsh.", " Mayor Helen Marsh said.")

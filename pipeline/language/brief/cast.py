@@ -1,5 +1,6 @@
 """The people of a story: which mentions are one person's, and what is said of each."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,10 @@ _YEARS_OLD = re.compile(rf"\b({NUMERAL})[- ]years?[- ]old\b")
 _AGE_SAID = re.compile(
     r"(?:is|was|turned|(?:died|dies)\b[^.;]{0,60}? (?:at|aged)(?: the age of| age)?) (\d{1,3})(?:[.,]|$"
     r"| years old)(?!\d)"
+)
+_ALSO_CALLED = re.compile(
+    r"(?:, \d{1,3})?,? \(?(?:who (?:is |was )?)?(?:\w+ )?(?:known(?: \w+){0,4} as|a\.?k\.?a\.?|alias|nicknamed|goes by"
+    r"|(?:performs|writes) as|(?:real|legal|birth|stage) name is) [\"“‘']?"
 )
 
 
@@ -51,6 +56,15 @@ class Person:
 def _other_generation(one: str, other: str) -> bool:
     suffixes = [{plain(word) for word in name.split() if is_suffix(word)} for name in (one, other)]
     return all(suffixes) and suffixes[0] != suffixes[1]
+
+
+def _is_alias(name: Mention, following: Mention) -> bool:
+    """ "Ann Lee, 61, better known as Auntie Bee" """
+    doc = name.span.doc
+    if doc is not following.span.doc or name.weight < IS_PERSON:
+        return False
+    between = name.span[-1].whitespace_ + doc[name.span.end : following.span.start].text_with_ws
+    return bool(_ALSO_CALLED.fullmatch(between))
 
 
 def _usual_case(name: str) -> str:
@@ -95,7 +109,8 @@ class Cast:
 
     def _gather(self, mentions: Sequence[Mention]) -> None:
         weights: dict[str, list[float]] = defaultdict(list)
-        for mention in mentions:
+        aliases = {other.name: one for one, other in itertools.pairwise(mentions) if _is_alias(one, other)}
+        for mention in (each for each in mentions if each.name not in aliases):
             weights[_usual_case(mention.name)].append(mention.weight)
         for is_full in (True, False):
             for name, signs in weights.items():
@@ -111,6 +126,9 @@ class Cast:
         for mention in mentions:
             if mention.nickname and (people := self.named(mention.name)):
                 self._add_spelling(people[0], mention.nickname)
+        for alias, mention in aliases.items():
+            for person in self.named(mention.name)[:1]:
+                self._add_spelling(person, alias)
 
     def _add(self, name: str) -> None:
         if not (people := self.named(name)):

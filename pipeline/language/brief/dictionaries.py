@@ -10,6 +10,7 @@ from ..text.normalise import fold_accents
 _SHORT_TITLES = (
     "adm:admiral amb:ambassador asst:assistant atty:attorney brig:brigadier capt:captain cdr:commander ch:chief "
     "cllr:councillor cmdr:commander col:colonel con:constable cpl:corporal det:detective dr:doctor fr:father "
+    "const:constable engr:engineer "
     "gen:general gov:governor hon:honourable insp:inspector lt:lieutenant maj:major msgr:monsignor ofc:officer "
     "pfc:private pres:president prof:professor pvt:private rep:representative rev:reverend sec:secretary sen:senator "
     "sgt:sergeant spc:specialist supt:superintendent"

@@ -228,6 +228,20 @@ def _after_the_name(mention: Mention) -> Iterator[Role]:
         yield role
 
 
+def _before_the_employer(mention: Mention, comma: int) -> Role | None:
+    """ "Managing Director, Elm Mills, Ann Lee," at the start of a sentence."""
+    sentence = mention.span.sent
+    commas = [token.i for token in sentence.doc[sentence.start : comma] if token.text == ","]
+    if len(commas) != 1 or commas[0] == sentence.start:
+        return None
+    head, employer = word_at(sentence.doc[commas[0] - 1]), sentence.doc[commas[0] + 1 : comma]
+    is_firm = len(employer) and all(each.text[0].isupper() and each.ent_type_ != "PERSON" for each in employer)
+    title = sentence.doc[sentence.start : head.end]
+    is_title_alone = all(each.text[0].isupper() and each.ent_type_ != "PERSON" for each in title)
+    is_role = is_firm and is_title_alone and person_noun(head.text) and not person_noun(employer[-1].text)
+    return _role(title, head.text, is_whole=False) if is_role else None
+
+
 def _before_the_name(mention: Mention) -> Iterator[Role]:
     """ "The plant's former manager, Ann Lee, ..." """
     doc, sentence, comma = mention.span.doc, mention.span.sent, title_start(mention) - 1
@@ -238,6 +252,9 @@ def _before_the_name(mention: Mention) -> Iterator[Role]:
     ):
         return
     head, governor = word_at(doc[comma - 1]), mention.span.root.head
+    if role := _before_the_employer(mention, comma):
+        yield role
+        return
     if not person_noun(head.text) and mention.span.root.dep_ == "appos" and governor.i < comma:
         head = word_at(governor)  # "the head of the school, Ann Lee,"
     if not person_noun(head.text) or head[-1].ent_type_ == "PERSON" or "," in doc[head.end : comma].text:

@@ -11,6 +11,7 @@ from ..brief.parsing import span_between
 from .claim import Claim
 from .parsed_caption import ParsedCaption
 
+_BIRTHDAY_SINCE = 30  # days. In an older photo, someone may well be a year younger
 _AT_DEATH = re.compile(
     rf"\b(?:died|dies|dead|death)\b[^;]*?\b(?:at(?: the age of| age)?|aged) ({NUMERAL})(?=[.,]|$)(?![.,]\d)"
 )
@@ -55,9 +56,11 @@ def check_ages(caption: ParsedCaption) -> Iterator[Claim]:
             or re.match(r" (?:at the time|when)", caption.doc.text[where[1] :])
         )
         years = story_date.year - photo_year if story_date and photo_year else None
+        photo_date = caption.brief.photo_date
+        is_weeks_old = story_date and photo_date and (story_date - photo_date).days > _BIRTHDAY_SINCE
         if age == person.age:
             yield words.supported(person.age_sentence)
-        elif (
+        elif (is_weeks_old and age == person.age - 1 and not is_of_now) or (
             is_of_then
             and age < person.age
             and (not caption.is_old_photo or years is None or abs(person.age - years - age) <= 1)

@@ -21,6 +21,9 @@ _IS_FINAL = re.compile(
     r"\b(?:w[io]n|victory|beat|defeat|los[set]|final|dr[ae]w|vot|pass|approv|reject|triumph|rout|upset|rul|deci)"
 )
 _IS_INTERIM = re.compile(r"\b(?:mak\w+ it|lead|ahead|up|level|equali[sz]|half-?time|(?:first|second) set|trail)")
+_TERM_FOLLOWS = re.compile(r"\b(?:jailed|imprisoned|sentenced)(?: \w+){0,3} (?:for|to) $")
+_TERM_PRECEDES = re.compile(r"[- ](?:year|month)s?['’]? (?:in )?(?:prison|jail|sentence)\b")
+_MONTHS = {"month": 1, "year": 12}
 _TIME = ("second", "minute", "hour", "day", "night", "week", "month", "year", "decade")
 _IN_VIEW = 12  # a caption may count up to so many things that are in the photo
 _IN_VIEW_ROUGHLY = 40
@@ -128,12 +131,30 @@ def _is_convincing(said: Quantity, rival: _Rival) -> bool:
     return rival.likeness >= needed or is_transposed
 
 
+def _months_in_prison(quantity: Quantity) -> float | None:
+    text = quantity.span.doc.text
+    is_term = _TERM_FOLLOWS.search(text[: quantity.start]) or _TERM_PRECEDES.match(text, quantity.end)
+    return quantity.value * _MONTHS[quantity.unit] if is_term and quantity.unit in _MONTHS else None
+
+
+def _other_term(said: Quantity, figures: list[tuple[Quantity, Sentence]]) -> Sentence | None:
+    """The story's only prison term, if it is another even in other units: "two years" and "16 months"."""
+    months = _months_in_prison(said)
+    terms = {term: sentence for told, sentence in figures if (term := _months_in_prison(told))} if months else {}
+    if not months or len(terms) != 1:
+        return None
+    ((term, sentence),) = terms.items()
+    is_in_parts = sum(told.unit in _MONTHS for told, each in figures if each is sentence) > 1
+    return None if is_in_parts or said._replace(value=months).is_true_of(term) else sentence
+
+
 def _check(said: Quantity, figures: list[tuple[Quantity, Sentence]], caption: ParsedCaption) -> Claim:
     words = caption.words((said.start, said.end), "number")
     rivals = [
         _Rival(told, sentence, _likeness(said, told))
         for told, sentence in figures
-        if _may_be_same_unit(said, told) or told.value == said.value > _IN_VIEW
+        if _may_be_same_unit(said, told)
+        or (told.value == said.value and (said.value > _IN_VIEW or _likeness(said, told) >= 1))
     ]
     rivals.sort(key=lambda each: -each.likeness)
     agreeing = [each for each in rivals if _agree(said, each.told)]
@@ -143,11 +164,14 @@ def _check(said: Quantity, figures: list[tuple[Quantity, Sentence]], caption: Pa
         against = [
             each for each in against if each.likeness >= agreeing[0].likeness + 2 and _is_same_unit(said, each.told)
         ]
+        against = [each for each in against if each.told.unit == said.unit or agreeing[0].likeness < 1]
         against = [each for each in against if all(each.sentence is not other.sentence for other in agreeing)]
     if against and not _counts_the_scene(said, caption) and not _is_worked_out(said, rivals, caption):
         told = against[0].told
         right = told.span.doc.text[told.start : told.end]
         return words.contradicted(f"The story says {right}.", against[0].sentence.text, right)
+    if not agreeing and (sentence := _other_term(said, figures)):
+        return words.contradicted("The story gives another term.", sentence.text)
     return (
         words.supported(agreeing[0].sentence.text)
         if agreeing

@@ -27,7 +27,7 @@ _OFFENCES = {
     "laundering": "launder",
     "trafficking": "traffick|smuggl",
     "perjury": "perjur",
-    "forgery": "forger|falsif",
+    "forgery": r"forger|falsif|forg(?:ed|ing)(?= (?:\S+ ){0,3}(?:invoice|document|signature|che(?:ck|que)|passport))",
     "abuse": r"molest|(?:child|sexual|domestic) abuse",
     "terrorism": "terroris",
     "extortion": "extort|blackmail",
@@ -38,33 +38,36 @@ _OFFENCE = re.compile("|".join(rf"\b((?:{words})\w*)" for words in _OFFENCES.val
 _ANY_OFFENCE = "|".join(_OFFENCES.values())
 _PLEADS = "ple(?:a|ad|ads|aded|ading|d)(?: of)?"
 _DROPPED = "(?:dropped|dismissed|withdrawn|thrown out)"
-# Each is named as it reads after "The story says that she ...".
+_ON_REMAND = r" (?:without|pending|awaiting|overnight|on (?:\S+ ){0,3}(?:bond|bail|charges?|suspicion))"
 _STATUSES = {
     "pleaded not guilty": rf"{_PLEADS} not guilty|not[ -]guilty plea|den(?:y|ies|ied|ying) (?:\w+ ){{0,2}}"
-    r"(?:charges?|counts?|wrongdoing|allegations?|accusations?|murder\w*|manslaughter|fraud)",
+    rf"(?:charges?|counts?|wrongdoing|allegations?|accusations?|(?:{_ANY_OFFENCE})\w*)",
     "pleaded guilty": rf"{_PLEADS} (?:guilty|no contest)|guilty pleas?|confess(?:ed|es)"
     rf"|admit(?:s|ted|ting)(?= (?:to )?(?:\w+ ){{0,3}}(?:charges?|counts?|offen[cs]es?|guilt|{_ANY_OFFENCE}))"
     r"|admitted(?= \w+ing\b.*\b(?:sentence|court|jailed))",
     "had the charges dropped": rf"(?:charges?|case)(?= [^.;]{{0,80}}?\b(?:was|were|been) {_DROPPED})"
     rf"|{_DROPPED} (?:\w+ ){{0,2}}charges?",
-    "was spared prison": r"suspended (?:\w+ )?(?:sentence|term)|(?:avoided|spared|escaped) (?:jail|prison)"
+    "was spared prison": r"suspended (?:[\w-]+ ){0,2}(?:sentence|term)"
+    r"|(?:avoid(?:s|ed|ing)|spared|escap(?:es|ed|ing)) (?:jail|prison)"
+    r"|(?:(?:prison|jail) )?(?:sentence|term),? (?:was )?suspended"
     r"|sentenced to (?:\w+ ){0,4}(?:probation|community service)"
     r"|(?<=was )fined(?=.* (?:guilty|convict))",
-    "was acquitted": r"acquit\w+|(?:f(?:ound|inds?) (?:\w+ ){0,3})?not guilty|exonerat\w+"
+    "was acquitted": r"acquit\w+|(?:f(?:ound|inds?) (?:[\w'’-]+ ){0,3}|verdicts? of )not guilty|exonerat\w+"
+    r"|not[ -]guilty(?= verdict| of\b)"
     r"|cleared(?= of| by (?:a|the) (?:jury|court))|(?<=was )cleared(?= on|[.,])",
     "was convicted": r"convict(?:ed|ion|s)?|f(?:ound|inds?|inding) (?:\w+ ){0,3}(?<!not )guilty|guilty verdicts?"
     r"|guilty(?= of)|murderer|rapist|fraudster|embezzler|arsonist|felon|killer(?= (?-i:[A-Z]))",
-    "was jailed": r"jailed|imprisoned|(?:prison|jail|life) (?:sentence|term)|sent to (?:prison|jail)"
-    r"|(?:serving|sentenced) (?:\w+ ){0,5}in (?:prison|jail)|serving \w+ years",
+    "was jailed": rf"jailed(?!{_ON_REMAND})|imprisoned|(?:prison|jail|life) (?:sentence|term)|sent to (?:prison|jail)"
+    r"|(?:serving|sentenced) (?:\w+ ){0,5}(?:in (?:\w+ )?(?:prison|jail)|behind bars)|serving \w+ years",
     "was sentenced": r"sentenced|(?:\w+-(?:year|month)|his|her) sentence",
     "faces trial": r"fac(?:es?|ing) (?:[\w-]+ ){0,4}(?:charges?|counts?)|(?:on|stands?|awaiting|awaits) trial"
-    r"|due in court",
+    r"|due in court|(?:committed|sent) for trial|fac(?:es?|ing) (?:a )?trial|(?<=\bis )charged(?= with| over)",
     "was charged": r"(?:(?<=was )|(?<=been )|(?<=being )|(?<=not )|(?<=were ))charged(?! (?:by|\W?\d))"
     r"|charged(?= (?:\w+,? ){0,4}(?:with|over|in connection)| in\b| on\b|[.,;]|$)|indict(?:ed|ment)|arraign\w+"
     r"|(?:(?<=without )|(?<=no ))charges?|(?:file|bring|press) charges|faced (?:[\w-]+ ){0,4}charges?"
     r"|(?<=declined to )charge|(?<=or )charged",
     "was arrested": r"(?<!cardiac )arrest(?:ed)?|detained|(?:in|into) (?:police )?custody|booked(?= on| into)"
-    r"|held (?:for questioning|on suspicion)",
+    rf"|held (?:for questioning|on suspicion)|jailed(?={_ON_REMAND})|remanded",
     "is accused": r"accused of|under investigation|under caution|wanted (?:for|by|in)|suspected of"
     rf"|alleg\w+(?=.*(?:{_ANY_OFFENCE}))",
 }
@@ -102,10 +105,10 @@ class Step(NamedTuple):
         return self.span.doc[self.span.start : next(stops, following.end)]
 
     def in_words(self) -> str:
-        if self.is_done:
-            return self.status
-        done = self.status.replace("was ", "been ").replace("faces trial", "been charged")
-        return f"has not {done}" if self.is_denied else f"has not yet {done}"
+        """The text's own. A status may say more than they do: one who "denies wrongdoing" has entered no plea."""
+        before = self.span.sent.text[: self.span.start_char - self.span.sent.start_char]
+        lead = None if self.is_done else _DENIAL.search(before) or _PROSPECT.search(before.lower())
+        return (before[before.rfind(" ", 0, lead.start() + 1) + 1 :] if lead else "") + self.span.text
 
 
 def offences_in(span: "Span") -> dict[int, re.Match[str]]:
@@ -123,6 +126,8 @@ def _whose(span: "Span", referent: Referent) -> Person | None:
         each for child in word.children if child.lower_ == "of" and word.pos_ == "NOUN" for each in child.children
     ]
     objects += [each for child in word.children if child.lower_ == "against" for each in child.children]
+    following = span.doc[span.end : min(span.sent.end, span.end + 5)]
+    objects += following if following.text.startswith("against ") and "charge" in span.text else []
     if person := inside or next(filter(None, (person_at(each, referent) for each in objects)), None):
         return person
     # A prosecutor who "made an arrest", or who decides "to arrest", was not arrested.
@@ -146,6 +151,15 @@ def _whose(span: "Span", referent: Referent) -> Person | None:
     # The parse is often wrong beside an age or a long title. A clause is mostly of the last person before it.
     before = span.doc[max(span.sent.start, span.start - 12) : span.start]
     return next(filter(None, map(referent, reversed(before))), None)
+
+
+def pleas_in(sentence: "Span", referent: Referent) -> Iterator[tuple[Step, str]]:
+    """Each "admitted" or "denies" before any deed, with the deed's verb. It is a plea only if the case is of that."""
+    for found in re.finditer(r"\b(admit(?:s|ted|ting)|den(?:ies|ied|ying)) (?:to )?(\w{3,})ing\b", sentence.text):
+        span = span_between(sentence.doc, *(sentence.start_char + at for at in found.span(1)))
+        status = "pleaded guilty" if found[1].startswith("admit") else "pleaded not guilty"
+        is_denied = bool(_DENIAL.search(sentence.text[: found.start()]))
+        yield Step(status, span, _whose(span, referent), is_denied, is_planned(span.root)), found[2]
 
 
 def steps_in(sentence: "Span", referent: Referent) -> Iterator[Step]:

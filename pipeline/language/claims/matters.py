@@ -10,13 +10,14 @@ from .clauses import is_past, is_planned, verb_of
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-# Each line is a matter that can turn out two ways. The words are lemmas.
+# Each line is a matter that can turn out two ways. The words are lemmas, and "_" joins a verb to its particle.
 _MATTERS = [
     "win victory winner winning beat defeat triumph champion elect reelect retain hold clinch advance qualify unseat "
     "oust upset victorious prevail overcome thrash edge succeed | lose loss loser losing concede eliminate draw tie "
-    "runner relegate",
+    "runner relegate knock_out crash_out bow_out miss_out",
     "pass passage approve approval adopt enact ratify uphold grant accept sign back support endorse agree allow "
-    "legalize legalise confirm favor favour welcome clear authorize authorise ahead green permission | reject "
+    "legalize legalise confirm favor favour welcome clear authorize authorise ahead green permission secure obtain "
+    "vote_through wave_through | turn_down vote_down knock_back shoot_down reject "
     "rejection defeat veto block fail overturn strike deny "
     "refuse oppose dismiss scrap ban repeal withdraw against decline quash table postpone throw spurn shelve axe halt",
     "rise grow growth increase gain climb jump surge soar raise double expand boost profit rally widen hire add "
@@ -24,14 +25,15 @@ _MATTERS = [
     "survive survivor rescue alive recover escape unharmed unhurt uninjured safe save spare stable injure wound "
     "find discharge | die dead death kill fatal perish drown body destroy missing late",
     "open reopen resume launch continue remain stay keep complete start return renew extend | close closure shut "
-    "cancel suspend halt end abandon demolish delay retire resign quit fire sack leave",
+    "call_off cancel suspend halt end abandon demolish delay retire resign quit fire sack leave",
     "succeed success successful positive settle reach contain | failure negative collapse unsuccessful",
 ]
 _SIDES = [[frozenset(side.split()) for side in matter.split("|")] for matter in _MATTERS]
 _EVERYDAY = word_set(
     "hold sign back pass rise fall climb jump raise drop cut open close leave start return keep stay remain find add "
     "draw tie strike table welcome support reach save lower slide sink end fire block continue rally advance against "
-    "body late safe launch complete allow accept double narrow escape rescue recover grow clear throw edge"
+    "body late safe launch complete allow accept double narrow escape rescue recover grow clear throw edge secure "
+    "obtain"
 )  # these mostly describe the scene, unless they are in the past tense
 _CONTEST = 0  # its line above. There the same word contradicts, if it is said of the other side
 _WISHES = word_set("hope want wish urge call demand seek try aim fear campaign fight ask bid")
@@ -40,7 +42,8 @@ _VERDICTS = (0, 1, 5)  # a claim that is "won" was not "dismissed"
 
 def matters(token: "Token") -> set[tuple[int, int]]:
     """Each matter that the word settles, and which way."""
-    forms = {token.lemma_.lower(), token.lower_}
+    particles = (child.lower_ for child in token.rights if child.dep_ == "prt" or child.i == token.i + 1)
+    forms = {token.lemma_.lower(), token.lower_, *(f"{token.lemma_.lower()}_{each}" for each in particles)}
     return {(matter, way) for matter, sides in enumerate(_SIDES) for way, side in enumerate(sides) if forms & side}
 
 
@@ -66,11 +69,20 @@ def tells_an_outcome(token: "Token") -> bool:
     return not is_present_passive and (is_past(verb) or is_ahead or is_after or verb.tag_ == "VBN")
 
 
+def _settles_a_contest(word: "Token") -> bool:
+    """Not "held the innings together", nor what "had" happened before it."""
+    if word.lemma_ == "hold":
+        return any(child.lemma_ in ("seat", "title", "off", "on") for child in word.children)
+    return not any(child.lower_ == "had" for child in word.children)
+
+
 def turns_otherwise(token: "Token", sentence: Sentence) -> bool:
     """Whether the sentence has a word that could overturn this one. The model alone is too ready to contradict."""
     for matter, way in matters(token):
         kindred = _VERDICTS if matter in _VERDICTS else (matter,)
-        ways = {other_way for word in sentence.span for other, other_way in matters(word) if other in kindred}
+        words = [word for word in sentence.span if matter != _CONTEST or _settles_a_contest(word)]
+        words = [word for word in words if not (word.lower_ == "missing" and word.dep_ == "amod")]  # and since found?
+        ways = {other_way for word in words for other, other_way in matters(word) if other in kindred}
         is_negated = any(word.dep_ == "neg" or word.lower_ in ("no", "none") for word in [*sentence.span, *token.sent])
         is_contest = (
             matter == _CONTEST

@@ -7,10 +7,11 @@ from rapidfuzz.distance import OSA
 
 from ..brief import Brief, Person
 from ..brief.dictionaries import is_first_name, is_particle, person_noun, plain
-from ..brief.mentions import IS_PERSON, Mention
+from ..brief.mentions import IS_PERSON, Mention, words_of
 from ..brief.name_forms import is_form_of, name_parts
 
 _LONG_WORD = 7  # letters, from which two of them may be wrong
+_WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"})
 
 
 def is_slip(typed: str, right: str) -> bool:
@@ -75,6 +76,30 @@ def _is_renamed(mention: Mention, person: Person, brief: Brief) -> bool:
     if brief.facts.people:
         return person in brief.shown
     return not any((noun := person_noun(token.lemma_)) and noun.group == "kin" for token in doc)
+
+
+def without_label(mention: Mention, brief: Brief) -> Mention:
+    """A name less a first word that no dictionary has as a title: "Truckie Ann Lee", "Hero Lee", "Supr Lee"."""
+    first, *rest = words_of(mention.span)
+    if not rest or is_first_name(first.text) or brief.candidates(mention.name):
+        return mention
+    shorter = Mention(mention.span.doc[rest[0].start : mention.span.end], mention.weight)
+    people, word = brief.candidates(shorter.name), plain(first.text)
+    if not people or any(_is_misspelt(mention, person) for person in people):
+        return mention
+    given_names = [name_parts(people[0].name)[0], *(each for each in people[0].spellings if " " not in each)]
+    is_whole = len(rest) > 1 and any(is_form_of(rest[0].text, each) for each in given_names)
+    is_whole = is_whole and plain(rest[0].text) not in plain(people[0].name).split()[1:]
+    is_cut = len(word) > 2 and any(
+        re.search(rf"\b{re.escape(word)}", plain(each.text)) for each in people[0].descriptions
+    )
+    is_common = (first[0].pos_ != "PROPN" and not first[0].is_oov) or f" {word} " in brief.story.body
+    return shorter if is_whole or is_cut or is_common else mention
+
+
+def is_transliterated(typed: str, right: str) -> bool:
+    """Mueller for Müller is the language's own way to do without the letter. Muller is not."""
+    return typed != right and typed == right.translate(_WITHOUT_UMLAUTS)
 
 
 def meant_by(mention: Mention, brief: Brief) -> Person | None:

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ...core.errors import NewscapError
-from ..brief import Person, Sentence
+from ..brief import Brief, Person, Sentence
 from ..brief.dictionaries import word_set
+from ..brief.mentions import word_at
 from ..text.normalise import uncased
 from . import entailment
 from .claim import Claim, Words, left_out
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from spacy.tokens import Token
 
 _PRIZES = word_set("seat election race title final semifinal semi match primary runoff contest")
+# The model cannot tell whose side this is, and takes it for the other.
+_NAMES_NO_SIDE = re.compile(r"(?:Her|His|Their) (?:side|team|club|party)\b|The (?:winner|loser)s?\b")
 _MOST_CLAUSES = 3  # of a caption, that the model reads
 _PREMISES = 3  # for each
 _SURE = 0.9
@@ -53,8 +56,25 @@ def _contestants(words: Iterable["Token"], referent: Referent) -> Iterator[tuple
         yield from ((loser, False) for each in objects if beats and (loser := person_at(each, referent)))
 
 
+def _conceded(person: Person, brief: Brief) -> Sentence | None:
+    """Where a candidate gives up an election. One who "conceded that ..." or "conceded a goal" does not."""
+    for sentence in person.sentences if re.search(r"\b(?:votes|election)\b", brief.story.body) else []:
+        for verb in (word for word in sentence.span if word.lower_ == "conceded" and word.dep_ == "ROOT"):
+            things = [child.lemma_ for child in verb.children if child.dep_ in ("dobj", "ccomp", "neg")]
+            subject = subject_of(verb)
+            is_theirs = subject is not None and person_at(subject, brief.referent) is person
+            if is_theirs and set(things) <= {"defeat", *_PRIZES} and not re.search('["“]', sentence.text):
+                return sentence
+    return None
+
+
 def _by_the_result(token: "Token", words: Words, caption: ParsedCaption) -> Claim | None:
     """Who beat whom needs no model, which takes one contestant for another."""
+    subject = subject_of(token) if re.fullmatch("re-?elected", word_at(token).text) else None
+    candidate = person_at(subject, caption.referent) if subject is not None else None
+    is_of_now = not (caption.is_old_photo or re.search(r"\b(?:not|ago|twice|times|last|\d{4})\b", token.sent.text))
+    if candidate and is_of_now and (sentence := _conceded(candidate, caption.brief)):
+        return words.contradicted("The story has the other result.", sentence.text)
     for person, has_won in _contestants([token], caption.referent):
         told = [
             (each, won)
@@ -74,11 +94,13 @@ def _bearing_on(token: "Token", statement: str, caption: ParsedCaption) -> list[
     """The sentences that share most with the clause: its rare words, its people, and the matter that it settles."""
     wanted = {stem for stem in topic_words(token.sent) if stem in statement.lower()}
     shared = {each: wanted & topic_words(each.span) for each in caption.brief.passages}
+    numbers = set(re.findall(r"\d[\d,]*\d", statement))
     counts = Counter(stem for stems in shared.values() for stem in stems)
     of_its_people = Counter(sentence for person in caption.brief.people_in(statement) for sentence in person.sentences)
 
     def bearing(sentence: Sentence) -> float:
         score = sum(counts[stem] ** -0.5 for stem in shared[sentence]) + of_its_people[sentence] / 2
+        score += bool(numbers) and any(word.text in numbers for word in sentence.span)
         is_same_way = score and any(matters(token) & matters(word) for word in sentence.span)
         return score + bool(is_same_way or (score and turns_otherwise(token, sentence)))
 
@@ -113,6 +135,8 @@ def _by_the_model(token: "Token", statement: str, words: Words, caption: ParsedC
         and token.lemma_ not in ("win", "lose", "beat", "defeat")
         and any(is_same_event(token, verb, caption) for verb in verbs)
     ):
+        weighed = []
+    if _NAMES_NO_SIDE.match(statement):
         weighed = []
     against = [
         sentence for each, sentence in weighed if each.contradiction > _SURE and turns_otherwise(token, sentence)

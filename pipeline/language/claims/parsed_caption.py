@@ -13,7 +13,7 @@ from ..brief.roles import roles_at, title_start
 from ..credits import split_credit
 from ..text.normalise import WORD
 from .claim import Words
-from .near_names import is_slip, meant_by
+from .near_names import is_slip, meant_by, without_label
 
 if TYPE_CHECKING:
     from spacy.tokens import Span, Token
@@ -73,7 +73,7 @@ class ParsedCaption:
     def mentions(self) -> list[Mention]:
         """Of people and things alike."""
         known = [*self.brief.facts.people, *(person.name for person in self.brief.people)]
-        return find_mentions(self.doc, known)
+        return [without_label(mention, self.brief) for mention in find_mentions(self.doc, known)]
 
     @cached_property
     def names(self) -> list[Named]:

@@ -31,6 +31,7 @@ _EXCLUSIVE = [
     "principal=headteacher=headmaster=headmistress superintendent teacher student=pupil",
     "professor=lecturer student=undergraduate=candidate",
     "prosecutor defendant judge juror witness",
+    "judge=magistrate=justice barrister=solicitor=lawyer=attorney=counsel",
 ]
 _POSTS = [{word: post for post in line.split() for word in post.split("=")} for line in _EXCLUSIVE]
 # Trades that one person often has together.
@@ -38,6 +39,7 @@ _AKIN = [
     word_set("musician performer artist writer"),
     word_set("scientist scholar academic writer engineer researcher"),
     word_set("serviceman lawman officer"),
+    word_set("lawyer attorney barrister solicitor counsel prosecutor"),
 ]
 _LOOSE = word_set("leader chief head boss official executive officer")  # said of many, unless in capitals
 _DEPUTY = {"vice": "deputy"} | {word: word for word in word_set("deputy assistant associate lieutenant shadow")}
@@ -51,6 +53,19 @@ _FILLERS = word_set(
 )
 _SAME_FIELDS = {"defence": "defense", "finance": "financial", "treasury": "financial", "home": "interior"}
 _FIELD_ADJECTIVES = word_set("foreign interior prime financial executive medical scientific legal technical")
+# An organisation has a director of each.
+_DIRECTORATES = [
+    word_set(words)
+    for words in (
+        "general managing executive",
+        "artistic creative music musical",
+        "finance financial",
+        "technical technology",
+        "medical clinical",
+        "marketing communications",
+        "athletic athletics sporting sports",
+    )
+]
 _STEM = 5  # letters, as "biology" and "biologist" share
 
 
@@ -124,10 +139,26 @@ def _are_other_trades(one: str, other: str) -> bool:
     return are_trades and not any(_broader(one) & kind and _broader(other) & kind for kind in _AKIN)
 
 
+def _is_of_another_body(said: Role, told: Role) -> bool:
+    """The same words but for one name: "dean of the School of Law" and "dean of the School of Music"."""
+    mine, theirs = (re.split(r" (?:of|for) ", role.text, maxsplit=1)[-1].split() for role in (said, told))
+    if len(mine) != len(theirs) or not all(re.search(" (?:of|for) ", role.text) for role in (said, told)):
+        return False
+    pairs = [(one, other) for one, other in zip(mine, theirs, strict=True) if plain(one)[:4] != plain(other)[:4]]
+    are_names = len(pairs) == 1 and all(word.istitle() for word in pairs[0])
+    has_frame = len([word for word in mine if word.istitle()]) > 1
+    return are_names and has_frame and plain(pairs[0][0]) not in plain(told.sentence)
+
+
 def differs_in_field(said: Post, told: Post) -> bool:
     """As a president and a vice president do, or a health and a defense minister."""
     if not said.heads & told.heads:
         return False
+    if _is_of_another_body(said.role, told.role):
+        return True
+    held = [{kind for kind in _DIRECTORATES if kind & post.words} for post in (said, told)]
+    if "director" in said.heads & told.heads and all(held) and not held[0] & held[1]:
+        return True
     ranks = [{_DEPUTY[word] for word in post.field if word in _DEPUTY} for post in (said, told)]
     is_generic = not said.is_formal and not said.field and bool(said.heads & (_LOOSE | {"professor", "attorney"}))
     if ranks[0] != ranks[1] and not is_generic and (ranks[0] or not said.heads & {"professor", "attorney"}):
@@ -140,7 +171,7 @@ def differs_in_field(said: Post, told: Post) -> bool:
 
 def agrees(said: Post, told: Post) -> bool:
     is_related = any(_are_related(one, other) for one in said.heads for other in told.heads)
-    is_within = all(any(head[:6] == word[:6] for word in told.words) for head in said.heads)
+    is_within = all(any(head[:_STEM] == word[:_STEM] for word in told.words) for head in said.heads)
     return (is_related or is_within) and not differs_in_field(said, told)
 
 
@@ -156,5 +187,7 @@ def shuts_out(said: Post, told: Post) -> bool:
         return False
     if said.is_form_of_address or told.is_form_of_address:
         return False
+    if any("commander" in post.heads and not post.is_formal for post in (said, told)):
+        return False  # of a unit, at any rank
     pairs = [(one, other) for one in said.heads for other in told.heads]
     return any(_are_exclusive(*pair) for pair in pairs) or all(_are_other_trades(*pair) for pair in pairs)

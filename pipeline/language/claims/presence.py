@@ -81,7 +81,9 @@ def check_presence(caption: ParsedCaption, shown: list[Person]) -> Iterator[Clai
             and name.sent.root.tag_ in ("VBP", "VBZ")
             and caption.brief.facts.is_order_known
         )
-        if is_placed or (is_shown and (missing or is_one_too_many)):
+        # A name that the story has, but not as a person's, may be a boat's or a horse's.
+        may_be_a_thing = named.person is None and named.mention.name in caption.brief.story.body
+        if is_placed or (is_shown and not may_be_a_thing and (missing or is_one_too_many)):
             reason = f"The photo's facts say that it shows {_listed(shown)}."
             yield words.contradicted(reason, _listed(shown), missing[0].name if len(missing) == 1 else None)
         else:

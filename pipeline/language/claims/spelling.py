@@ -12,7 +12,7 @@ from ..brief.mentions import words_of
 from ..brief.name_forms import name_parts
 from ..text.normalise import fold_accents
 from .claim import Claim, Words
-from .near_names import is_respelled, is_slip, slips_between, surname
+from .near_names import is_respelled, is_slip, is_transliterated, slips_between, surname
 from .parsed_caption import Named, ParsedCaption
 
 _NAME_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]{2,})*")
@@ -77,6 +77,9 @@ def _check_name(named: Named, caption: ParsedCaption) -> Iterator[Claim]:
         )
         return
     faults = _faults(typed, person)
+    if faults and all(is_transliterated(*fault) for fault in faults):
+        yield words.unverified(f"It is also written {person.name}.", _sentence_with(faults[0][1], brief))
+        return
     if faults and person.mentions and typed in brief.facts.people and _may_be_another(typed, person, brief):
         faults = []
     source = "The story spells" if person.mentions else "The photo's facts spell"

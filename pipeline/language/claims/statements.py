@@ -39,6 +39,19 @@ def _is_aside(word: "Token", verb: "Token", token: "Token") -> bool:
     return is_set_off or is_joint or is_time
 
 
+def _done_to(verb: "Token") -> str:
+    """The "plan for a dam" of "the plan for a dam, which voters rejected"."""
+    has_own_subject = any(child.dep_ == "nsubj" and child.tag_ not in ("WP", "WDT") for child in verb.children)
+    has_own_object = any(child.dep_ == "dobj" and child.tag_ not in ("WP", "WDT") for child in verb.children)
+    has_relative = any(child.tag_ in ("WP", "WDT") for child in verb.lefts)
+    if verb.dep_ != "relcl" or not has_own_subject or has_own_object or not has_relative:
+        return ""
+    noun = verb.head
+    while noun.dep_ == "conj" or (noun.dep_ == "pobj" and noun.head.lower_ == "for" and noun.head.head.pos_ == "NOUN"):
+        noun = noun.head if noun.dep_ == "conj" else noun.head.head
+    return verb.doc[noun.left_edge.i : verb.left_edge.i].text
+
+
 def statement_of(token: "Token", caption: ParsedCaption) -> str:
     """With "who" or "she" replaced by what it stands for."""
     if result := _as_a_result(token):
@@ -57,5 +70,6 @@ def statement_of(token: "Token", caption: ParsedCaption) -> str:
         lead += " was " if verb.tag_ in ("VBN", "VBG") and not has_helper and verb.dep_ != "relcl" else " "
         left_out.add(subject)
     text = lead + "".join(word.text_with_ws for word in verb.subtree if word not in left_out)
+    text = f"{text.rstrip(' ,.')} {_done_to(verb)}"
     text = re.sub(r"(?:\s*,)+\s*,|,\s*(?=\.|$)", "", text).strip(" ,.")
     return f"{text[:1].upper()}{text[1:]}."

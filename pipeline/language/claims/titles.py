@@ -18,6 +18,15 @@ _SINGLE = word_set(
     "director president chairman chairwoman chair manager captain owner founder sponsor organizer organiser principal "
     "coach executive chief head treasurer administrator leader prosecutor judge curator author umpire referee"
 )
+# That one person has such a title says nothing of who else has it.
+_OF_MANY = word_set(
+    "senator representative congressman congresswoman councillor councilor councilman councilwoman councilmember "
+    "alderman member trustee commissioner supervisor officer detective professor"
+)
+_SIDES = (
+    re.compile(r"\bprosecut|for the crown", re.IGNORECASE),
+    re.compile(r"defen[cs]e (?:attorney|lawyer|counsel|barrister|solicitor)|^defending$|^mitigating$", re.IGNORECASE),
+)
 _PARTY = re.compile(r"(?:, | \()([RDI]-[A-Z][\w.]+)")
 _LEAVES_OFFICE = re.compile(r"resign|retir|step(?:s|ped|ping)? down|quit|fired|sacked|oust|\bdie[ds]|succe(?:ed|ssor)")
 
@@ -35,8 +44,14 @@ def _other_holder(said: Post, person: Person, caption: ParsedCaption) -> tuple[P
     is_single = said.is_formal or (
         said.words & _SINGLE and (said.field or not said.heads & {"leader", "head", "chief"})
     )
-    others = [each for each in caption.brief.people if each is not person] if is_single else []
-    held = ((other, role) for other in others for role in other.descriptions if _is_very_post(said, post_of(role)))
+    is_trade = (noun := person_noun(said.role.head)) and noun.group == "trade"
+    held = (
+        (other, role)
+        for other in caption.brief.people
+        for role in (other.descriptions if other is not person else [])
+        # "The conductor" is the story's only one.
+        if (is_single or (is_trade and role.text.startswith("the "))) and _is_very_post(said, post_of(role))
+    )
     return None if said.is_form_of_address else next(held, None)
 
 
@@ -71,7 +86,24 @@ def _is_out_of_date(said: Post, told: Post, caption: ParsedCaption) -> bool:
     return bool(told.words & {"former", "ex"} and is_new_photo)
 
 
+def _other_side(role: Role, person: Person) -> str:
+    """The sentence that has a lawyer on the other side in court, if none has them on this one."""
+    surname = re.escape(person.name.split()[-1])
+    told = [(each.text, each.sentence) for each in person.descriptions if each.sentence]
+    told += [
+        (found[1], each.text)
+        for each in person.sentences
+        if (found := re.search(rf"{surname}(?: [KQ]C)?, ([a-z ]{{1,24}}),", each.text))
+    ]
+    for side, other in (_SIDES, _SIDES[::-1]):
+        if side.search(role.text) and "former" not in role.text.lower() and not any(side.search(t) for t, _ in told):
+            return next((sentence for text, sentence in told if other.search(text) and "former" not in text), "")
+    return ""
+
+
 def _check(role: Role, words: Words, person: Person, caption: ParsedCaption) -> Claim:
+    if not caption.is_old_photo and (sentence := _other_side(role, person)):
+        return words.contradicted("The story has this lawyer on the other side.", sentence)
     said, posts = post_of(role), [post_of(each) for each in person.descriptions]
     if agreeing := [told for told in posts if agrees(said, told)]:
         source = agreeing[0].role
@@ -88,6 +120,8 @@ def _check(role: Role, words: Words, person: Person, caption: ParsedCaption) -> 
     for told in rivals:
         if differs_in_field(said, told) or (shuts_out(said, told) and (holder or not is_also_told)):
             return _contradicted(words, role, told.role, person)
+    if holder and (said.heads <= _OF_MANY and not said.field):
+        holder = None
     if holder and (own := [told.role for told in posts if person_noun(told.role.head) and not told.is_form_of_address]):
         reason = f"The story says that of {holder[0].name}, and has {person.name} as {own[0].text}."
         return words.contradicted(reason, holder[1].sentence or holder[1].text)

@@ -21,7 +21,7 @@ _LOCATES = re.compile(
     r"|village|port|resort|streets?|outskirts|capital|cent(?:er|re)|steps|coast) of|leaves?|enters?)"
     r"(?: the)?(?: (?:downtown|central|(?:north|south)?(?:east|west)?(?:ern)?))? ?$"
 )
-_ONE_TO_A_STORY = re.compile("Court|Hospital|Airport|Stadium|Arena|University|School|Museum")
+_ONE_TO_A_STORY = re.compile("Court|Hospital|Airport|Stadium|Arena")
 
 
 def _before(span: "Span") -> str:
