@@ -50,10 +50,14 @@ def check_ages(caption: ParsedCaption) -> Iterator[Claim]:
         before = caption.doc.text[: where[0]]
         is_at_death = any(said.start(1) == where[0] for said in _AT_DEATH.finditer(caption.doc.text))
         is_of_now = is_at_death or before.endswith("now ")
-        is_of_then = not is_of_now and (
-            caption.is_old_photo
-            or before.endswith(("then ", "then-", "at the age of "))
-            or re.match(r" (?:at the time|when)", caption.doc.text[where[1] :])
+        is_of_then = (
+            not is_of_now
+            and (
+                caption.is_old_photo
+                or before.endswith(("then ", "then-", "at the age of "))
+                or re.search(r"\bwho [^,]+ aged $", before)  # "who left school aged 15"
+                or re.match(r" (?:at the time|when)", caption.doc.text[where[1] :])
+            )
         )
         years = story_date.year - photo_year if story_date and photo_year else None
         photo_date = caption.brief.photo_date

@@ -165,7 +165,13 @@ def _check(said: Quantity, figures: list[tuple[Quantity, Sentence]], caption: Pa
             each for each in against if each.likeness >= agreeing[0].likeness + 2 and _is_same_unit(said, each.told)
         ]
         against = [each for each in against if each.told.unit == said.unit or agreeing[0].likeness < 1]
+        against = [each for each in against if 1 / _SAME_SCALE <= each.told.value / (said.value or 1) <= _SAME_SCALE]
         against = [each for each in against if all(each.sentence is not other.sentence for other in agreeing)]
+    # What is left over, or the new total. A small or round number would be one by chance.
+    others = {told.value for told, _ in figures if told.value > _IN_VIEW}
+    is_telling = said.value > _IN_VIEW_ROUGHLY * 2 and said.value % 10 and not agreeing
+    if is_telling and any(abs(said.value - each.told.value) in others - {each.told.value} for each in against):
+        against = []
     if against and not _counts_the_scene(said, caption) and not _is_worked_out(said, rivals, caption):
         told = against[0].told
         right = told.span.doc.text[told.start : told.end]

@@ -135,7 +135,10 @@ def _should_be_the_photos(said: WrittenDate, span: "Span", is_told: bool, captio
     if _word_before(span) in _NOT_ITS_DAY or (is_modifier and root.head.lower_ not in _OF_THE_PHOTO):
         return False
     if is_of_the_scene(root, caption):
-        return not (is_told and follows_another_event(root))
+        is_of_a_tale = not said.when.month and said.when.year and verb is not None and verb.dep_ == "acl"
+        return not (is_told and (follows_another_event(root) or is_of_a_tale))
+    if _word_before(span) == "a":
+        return False  # "It sank on a Sunday"
     # Some desks write the scene in the past tense. A day that the story has nothing on can then be no other.
     is_a_day = bool(said.when.day) or not any(said.when)
     is_background = verb is not None and (

@@ -111,6 +111,8 @@ def _check(said: Step, told: list[Step], words: Words, caption: ParsedCaption) -
             _STAGE[furthest.status] or _STAGE[said.status] > 2
         )
         return against(furthest, "only ") if is_short or was_tried else doubt
+    if said.span.root.pos_ == "NOUN" and any(child.lower_ == "the" for child in said.span.root.lefts):
+        return doubt  # a detective may speak "after the guilty plea"
     if said.person and said.person.mentions and told and not own and _STAGE[said.status] > 1:
         # The story's case has got this far against no one, named or not.
         furthest = max(told, key=lambda step: _STAGE[step.status] * step.is_done)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..brief import Person
+from ..brief.dictionaries import person_noun
 from ..brief.parsing import span_between
 from .clauses import Referent, is_planned, person_at
 
@@ -138,6 +139,9 @@ def _whose(span: "Span", referent: Referent) -> Person | None:
     if any(each.dep_ == "dobj" for each in objects) or is_active or span.text.lower() in _NEED_AN_OWNER:
         return None
     for above in [word, *word.ancestors]:
+        for subject in (child for child in above.children if child.dep_.startswith("nsubj")):
+            if any(child.tag_ == "WP$" for child in subject.children) and person_noun(subject.text):
+                return person_at(subject, referent)  # "whose son was charged"
         if above.dep_ in ("relcl", "acl", "amod", "compound") and above.head.pos_ in ("NOUN", "PROPN", "NUM"):
             if person := person_at(above.head, referent):
                 return person

@@ -56,6 +56,8 @@ def _is_said_to_be_shown(named: Named) -> bool:
         return title_start(named.mention) == 0
     verb = token.head
     is_now = verb.tag_ != "VBD" and not any(child.tag_ in ("VBD", "MD") for child in verb.children)
+    if any(child.dep_ == "mark" and child.lower_ in ("after", "before", "since") for child in verb.children):
+        return False
     is_main = verb.dep_ == "ROOT" or (is_now and verb.dep_ in ("advcl", "conj", "ccomp"))
     return is_main and (is_now or token.dep_.startswith("nsubj"))
 

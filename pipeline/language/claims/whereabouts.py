@@ -21,6 +21,7 @@ _LOCATES = re.compile(
     r"|village|port|resort|streets?|outskirts|capital|cent(?:er|re)|steps|coast) of|leaves?|enters?)"
     r"(?: the)?(?: (?:downtown|central|(?:north|south)?(?:east|west)?(?:ern)?))? ?$"
 )
+_OF_A_HOME_TOWN = re.compile(r", (?:from|of)(?: [A-Z][\w'’-]*)+,? (?:near|outside) $")  # "Lee, of Elm, near Leeds"
 _ONE_TO_A_STORY = re.compile("Court|Hospital|Airport|Stadium|Arena")
 
 
@@ -112,7 +113,7 @@ def check_places(caption: ParsedCaption) -> Iterator[Claim]:
         is_venue, follows_in = bool(VENUE.fullmatch(span.text)), bool(_LOCATES.search(_before(span)))
         # In "at the Dayton plant", the photo may be anywhere that Dayton has one.
         is_modifier = span.root.dep_ in ("compound", "poss", "amod") and span.root.head.ent_type_ not in ("DATE", "GPE")
-        follows_in = follows_in and (is_venue or not is_modifier)
+        follows_in = follows_in and (is_venue or not is_modifier) and not _OF_A_HOME_TOWN.search(_before(span))
         is_state = town is not None and regions_named(span.text)
         if _is_place(span) or is_venue or is_state or (follows_in and towns_named(span.text)):
             is_located = (town is not None and was_located) or (follows_in and is_of_the_scene(span.root, caption))
