@@ -118,7 +118,7 @@ def test_an_approved_corpus_is_read_whole(unpack):
 def test_earlier_captions_come_back_one_by_one(unpack):
     unpack("e12ed3b")
     for record in stored("history.json").values():
-        photo = Path("written", record["file"])
+        photo = Path("written", record["file"]).with_suffix(".jpg")  # a record may be of its sidecar
         for _ in record["restores"]:
             restore_caption(photo)
         assert metadata_on_disk(photo).caption == record["original"]

@@ -35,7 +35,7 @@ def place_in_words(place: str, style: Style) -> str:
     # Georgia is a country too, and WA also a state of Australia.
     is_certain = is_in_us or parts[-1:] not in (["Georgia"], ["WA"])
     if len(parts) > 1 and is_certain and (state := _STATE_CALLED.get(parts[-1])):
-        parts[-1] = state.ap_abbr if style.states == "abbreviated" else state.name
+        parts[-1] = (state.ap_abbr if style.states == "abbreviated" else None) or state.name
     return ", ".join(parts)
 
 

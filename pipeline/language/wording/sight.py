@@ -34,10 +34,10 @@ _AMOUNTS = {"group", "bunch", "lot", "variety", "number", "couple", "crowd", "co
 _NEEDS_OF = {"front", "top", "middle", "side", "edge", "piece", "row", "stack", "pile", "remain", "type", "kind"}
 _OF_THE_PICTURE = {"background", "foreground", "camera", "frame", "image", "photo", "left", "right", "center", "word"}
 _SAYS_NOTHING = {"object", "thing", "item", "area", "scene", "look", "expression", "face", "hand", "setting", "text"}
-_NEEDS_A_DETAIL = {"hair", "shirt", "eye", "wall", "room", "top", "pant", "color"}  # "a man with hair"
+_NEEDS_A_DETAIL = {"hair", "shirt", "eye", "wall", "top", "pant", "color"}  # "a man with hair"
 _PLACING = {"in", "at", "on", "behind", "near", "outside", "inside", "under", "beside", "along", "through", "down"}
 _PLACING |= {"around", "into", "to", "over", "across", "among", "against", "with", "next to"}
-_STANCES = {"stand", "sit", "walk"}  # which are seldom wrong, and say nothing without a place
+_STANCES = {"stand", "sit", "walk", "gather"}  # which are seldom wrong, and say nothing without a place
 _WHOLE_ALONE = {"speak", "talk", "laugh", "work", "dance", "sing", "run", "swim", "graze", "pose", "wave", "gather"}
 _NO_ACTION = {"be", "have", "wear", "dress", "show", "display", "appear", "seem", "say", "smile"}
 _TO_THE_CAMERA = re.compile(r"(?:look|smil|pos)\w+ (?:at|for) (?:the |a )?(?:camera|photo|picture)")
@@ -235,7 +235,8 @@ class _Reader:
         is_of_people = who.split()[-1] in (*_ANYONE, *_ANYONE.values())
         looks = " ".join(list(self._placing(subject, is_deep=False))[:_MOST_PHRASES])
         action, rest = self._action(verb) if verb is not None else ("", "")
-        if not is_of_people and not action:
+        if not is_of_people and (not action or "people" in looks):  # "a room with people sitting": they sit, not it
+            action, rest = ("", "") if action else (action, rest)
             looks, rest = "", rest or looks
         is_passive = verb is not None and verb.tag_ in ("VBN", "VBD") and action != "posing"
         return Sight(who, looks, action, rest, _is_plural(who), is_of_people, self._people, is_passive)
@@ -244,6 +245,8 @@ class _Reader:
 def what_is_seen(descriptions: Sequence[Description], people: int | None, brief: Brief) -> Sight:
     """From the description of which most can be trusted. `people` is the model's count of them."""
     sights = list(map(_Reader(descriptions, people, brief, in_detail=False).sight, descriptions))
+    if not brief.facts.people and not any(each.rest for each in sights):  # no one's name is at stake
+        sights = list(map(_Reader(descriptions, people, brief, in_detail=True).sight, descriptions))
     best = max(sights, key=lambda each: (bool(each.verb), len(each.sentence().split())))
     is_disputed = len({each.is_plural for each in sights if each.is_of_people}) > 1
     has_people = any(each.is_of_people for each in sights)
