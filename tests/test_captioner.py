@@ -18,7 +18,7 @@ from pipeline.core.story import Story
 from pipeline.desk.intake import read_story
 from pipeline.desk.printing import printable
 from pipeline.language.text.annotate import annotate_articles
-from pipeline.language.text.normalise import uncased
+from pipeline.language.text.normalise import WORD, uncased
 from pipeline.reading.photos.scaling import store_photo
 from tests.corpora import jpeg, rows
 from tests.resources import SPACY_MODEL
@@ -55,10 +55,14 @@ def test_an_exported_system_gives_raw_inputs_the_scored_captions(request, preset
     folder = (tmp_path / "exported").rename(tmp_path / "any where")
     monkeypatch.setattr(pyarrow.parquet, "write_table", lambda *_, **__: pytest.fail("captioning wrote a table"))
     captioner, pairs = Captioner.load(folder), raw_inputs(workspace, saved)
-    results = captioner.caption_batch(pairs)
-    assert [result.raw for result in results] == [row["caption"] for row in saved]
-    assert [uncased(result.caption) for result in results] == [uncased(row["caption"]) for row in saved]
-    assert captioner.caption(*pairs[0]) == results[0]
+    results = captioner.caption_batch(pairs, return_errors=True)
+    for result, row in zip(results, saved, strict=True):
+        if WORD.search(row["caption"]):
+            assert (result.raw, uncased(result.caption)) == (row["caption"], uncased(row["caption"]))
+        else:  # a tiny model may write no word, which at a desk is a failure
+            assert str(result) == "the model wrote no caption"
+    first = next(index for index, row in enumerate(saved) if WORD.search(row["caption"]))
+    assert captioner.caption(*pairs[first]) == results[first]
 
 
 def test_a_model_with_no_match_layer_needs_no_settings(icecap):
@@ -144,7 +148,7 @@ def test_a_photo_may_be_a_path_bytes_a_file_or_an_image(yang, tmp_path):
     (tmp_path / "a.jpg").write_bytes(jpeg(1))
     captioner = Captioner.load(yang.folder / "models" / "transformer_image", settings={"max_pieces": 8})
     forms = [tmp_path / "a.jpg", str(tmp_path / "a.jpg"), jpeg(1), io.BytesIO(jpeg(1)), Image.open(tmp_path / "a.jpg")]
-    assert len({captioner._request(photo, ARTICLE, None, None) for photo in forms}) == 1
+    assert len({captioner._request(photo, ARTICLE, None, None, None) for photo in forms}) == 1
 
 
 def pixel_bomb():

@@ -61,6 +61,6 @@ def test_a_models_own_folder_is_checked_too(yang, icecap, tmp_path, age, model, 
     if age == "today":
         shutil.copytree((icecap if model == "icecap" else yang).folder / "models" / model, folder)
     else:
-        shutil.unpack_archive(ARCHIVES[0], tmp_path)
+        shutil.unpack_archive(ARCHIVES["2b3ae1b"], tmp_path)
     harm(folder / file)
     assert refusal(folder).startswith(str(folder / file))

@@ -39,6 +39,11 @@ common.run(train.main)
 """
 
 
+@pytest.fixture(autouse=True)
+def stages_on_the_path(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+
+
 @given(st.lists(st.integers(1, 9), min_size=1, max_size=8), st.integers(1, 5))
 def test_the_shares_of_an_update_hold_each_row_once(sizes, processes):
     batches = [[(number, row) for row in range(size)] for number, size in enumerate(sizes)]
@@ -151,8 +156,7 @@ def test_two_processes_that_each_hold_half_of_a_vlm_tune_it_as_one_does(yang, tm
     with chdir(one):
         train.main(Params(), "model")
     (two / "watched.py").write_text(WATCHED_TRAINING)
-    command, environment = [sys.executable, "watched.py", "model"], os.environ | {"PYTHONPATH": str(ROOT)}
-    done = subprocess.run(command, cwd=two, env=environment, capture_output=True, text=True, timeout=240)
+    done = subprocess.run([sys.executable, "watched.py", "model"], cwd=two, capture_output=True, text=True, timeout=240)
     assert done.returncode == 0 and "2 x cpu with FSDP" in done.stderr, done.stderr
     assert [float((two / f"held-{rank}").read_text()) for rank in (0, 1)] == pytest.approx([0.5, 0.5], abs=0.01)
     assert history(two) == [pytest.approx(epoch, rel=1e-3) for epoch in history(one)]

@@ -65,10 +65,10 @@ def test_a_file_for_other_photos_is_refused(project):
     assert find_faults(Params()) == ["outside.mine.file: there is no file mine.jsonl"]
 
 
-def test_dvc_tracks_the_file_and_does_without_the_section(tmp_path):
+def test_dvc_tracks_the_file_of_each_entry(tmp_path):
     shutil.copy(ROOT / "dvc.yaml", tmp_path)
     params = read_yaml(ROOT / "presets" / "demo.yaml")
-    params.pop("outside", None)
+    shutil.copytree(ROOT / "stages", tmp_path / "stages")
     tracked = []
     for section in ({}, {"outside": {"mine": {"file": "mine.csv"}}}):
         write_yaml(tmp_path / "params.yaml", params | section)

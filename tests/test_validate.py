@@ -69,7 +69,7 @@ def test_shipped_settings_are_valid(path, tmp_path, monkeypatch):
         ("split.val", 0.95, "split: val and test are shares"),
         ("corpus.path", "nowhere", "corpus.path: there is no folder nowhere"),
         ("annotate.model", "english", "annotate.model: cannot find"),
-        ("evaluate.protocol", "lower", "evaluate.protocol: should be 'uncased', 'cased', 'icecap' or 'coco'"),
+        ("evaluate.protocol", "lower", "evaluate.protocol: should be 'uncased', 'cased', 'icecap', 'coco' or 'tell'"),
         ("bpe", None, "bpe: expected"),
         ("sed", 1, "sed: no such section; did you mean seed?"),
         ("seed", "one", "seed: should be a whole number"),

@@ -8,9 +8,9 @@ from ...core.story import Facts
 from ..brief import Brief
 from ..brief.parsing import parse
 from ..text.normalise import uncased
+from .date_words import date_in_words, is_file_photo, when
 from .house import FIELD, Style
 from .places import place_in_words, where
-from .written_dates import date_in_words, is_file_photo, when
 
 _PART = re.compile(r"\[([^\[\]]*\{\w+\}[^\[\]]*)\]|\{(\w+)\}")  # a group, or a field outside one
 _FACT_OF_FIELD = {"where": "place", "place": "place", "when": "date", "date": "date", "credit": "credit"}

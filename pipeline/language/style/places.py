@@ -7,8 +7,8 @@ from us.states import STATES
 
 from ..brief import Brief
 from ..brief.parsing import parse
+from .date_words import PREPOSITION
 from .house import Style
-from .written_dates import PREPOSITION
 
 # English gives "the" to plural and descriptive names of countries and regions, and to those of seas and rivers.
 _TAKES_THE = re.compile(

@@ -7,9 +7,9 @@ from ..brief import Brief
 from ..brief.parsing import parse
 from ..credits import split_credit
 from ..style import Style
+from ..style.date_words import date_in_words, when
 from ..style.filling import holds
 from ..style.places import place_in_words, where
-from ..style.written_dates import date_in_words, when
 from .grammar import capitalised, subject_of
 from .named_people import is_given, people_named
 from .scene import Scene, with_people

@@ -97,7 +97,7 @@ def extract_features(images: Path, out: Path, settings: FeatureSettings, runtime
     squeezed = isinstance(backbone, Backbone) and backbone.squeezes
     details = {**record_backbone(settings, weights, out), "width": width, "squeezed": squeezed, **source.details}
     cluster = runtime.cluster(gpus=int(runtime.device == "cuda"))
-    if not cluster:  # its devices may not be this machine's
+    if not cluster or runtime.device == "cpu":  # a cluster's GPUs need not be like this machine's
         details["computed_in"] = resolved_precision(settings.precision, choose_device(runtime.device))
     if cluster and is_own_file(settings):  # its workers start in another folder
         settings = settings.model_copy(update={"weights": str(weights.resolve())})

@@ -8,8 +8,8 @@ from ...language.brief import Brief
 from ...language.brief.days import read_date
 from ...language.credits import split_credit
 from ...language.style import Style
+from ...language.style.date_words import date_in_words, is_file_photo
 from ...language.style.places import place_in_words
-from ...language.style.written_dates import date_in_words, is_file_photo
 from .assignment import Assignment
 
 STORY_WORDS = 1200  # of the opening. Later sentences are sent if they speak of the photo's people
