@@ -74,8 +74,10 @@ def test_dvc_tracks_the_file_of_each_entry(tmp_path):
         write_yaml(tmp_path / "params.yaml", params | section)
         with Repo.init(str(tmp_path), no_scm=True, force=True) as repo:
             stages = [stage for stage in repo.index.stages if stage.name.startswith("outside")]
-            tracked.append([(stage.deps[0].def_path, stage.outs[0].def_path) for stage in stages])
-    assert tracked == [[], [("mine.csv", "results/mine")]]
+            tracked.append(
+                [("mine.csv" in [each.def_path for each in stage.deps], stage.outs[0].def_path) for stage in stages]
+            )
+    assert tracked == [[], [(True, "results/mine")]]
 
 
 def test_references_come_from_whichever_file_has_them(tmp_path):

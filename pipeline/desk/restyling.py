@@ -10,7 +10,7 @@ from ..language.style import Style
 from ..language.wording.composing import compose, scene_of
 from ..language.wording.finished_captions import kept_caption, without_cleared
 from ..language.wording.grammar import capitalised, means_people
-from ..language.wording.named_people import is_given, people_named, replaced
+from ..language.wording.people_in_text import is_given, people_named, replaced
 from ..language.wording.scene import Scene, pictured
 from ..language.wording.sight import Sight
 from ..learning.family.model import Draft

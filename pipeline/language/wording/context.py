@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..brief import Brief, Person, Sentence
 from ..brief.parsing import parse
 from .grammar import GRAVE, capitalised, means_people
-from .named_people import people_named, replaced
+from .people_in_text import people_named, replaced
 
 if TYPE_CHECKING:
     from spacy.tokens import Span, Token

@@ -11,7 +11,7 @@ from ..style.date_words import date_in_words, when
 from ..style.filling import holds
 from ..style.places import place_in_words, where
 from .grammar import capitalised, subject_of
-from .named_people import is_given, people_named
+from .people_in_text import is_given, people_named
 from .scene import Scene, with_people
 
 if TYPE_CHECKING:

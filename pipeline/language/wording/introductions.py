@@ -60,8 +60,8 @@ def as_subject(brief: Brief, style: Style) -> str:
     """All the photo's people, with who stands where if that is known. It may end in a comma."""
     names, count = brief.facts.people, len(brief.facts.people)
     people = [introduction(name, brief, count > 2) for name in names]
-    if count == 2 and people[0][1] == people[1][1]:  # said twice, it would read as a fault
-        people[1] = people[1][0], ""
+    if count == 2 and people[0][1] == people[1][1]:  # said of one alone, it would deny it of the other
+        people = [(name, "") for name, _ in people]
     if count > 2:
         everyone = listed(names if count > _MOST_WITH_TITLES else [name for name, _ in people])
         return style.more_people.replace("{people}", everyone) if brief.facts.is_order_known else everyone

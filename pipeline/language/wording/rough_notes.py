@@ -10,7 +10,7 @@ from ..style import Style
 from ..style.filling import holds
 from .grammar import capitalised, is_plural, lacks_article, means_people, simple_present, subject_of, with_a
 from .introductions import as_subject
-from .named_people import is_given
+from .people_in_text import is_given
 from .scene import Scene, from_sight, with_people
 from .sight import Sight
 

@@ -11,7 +11,7 @@ from ..style import Style
 from ..style.filling import holds, listed
 from .grammar import capitalised, is_plural, means_people, subject_of
 from .introductions import as_subject, introduction
-from .named_people import Named, is_given, people_named, replaced
+from .people_in_text import Named, is_given, people_named, replaced
 from .sight import Sight
 
 if TYPE_CHECKING:

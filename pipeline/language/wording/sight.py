@@ -90,7 +90,7 @@ def _is_a_setting(noun: "Token") -> bool:
     """As the field and the podium are in "stands in a field" and "speaks at a podium", but not "talks on a phone"."""
     noun = noun.head if noun.dep_ == "compound" else noun
     preposition, governor = noun.head.lower_, noun.head.head.lemma_.lower()
-    if noun.dep_ != "pobj" or preposition == "with":
+    if noun.dep_ != "pobj" or preposition == "with" or (governor, preposition) == ("sit", "on"):
         return False
     return governor in (*_STANCES, "front", "next", "lean") or preposition in ("in", "at", "behind", "outside")
 
@@ -120,9 +120,9 @@ class _Reader:
         if GRAVE.match(word.text) or (is_name and not holds(self._brief.facts.place, word.text)):
             return False  # a name may be a face that it knew, or a sign that it misread
         is_in_both, is_told = all(lemma in lemmas for lemmas in self._lemmas), (lemma, word.pos_) in self._told
-        # It often mistakes what someone holds, and beside a name that would be a false statement about a person.
-        is_handled = word.pos_ == "NOUN" and not _is_a_setting(word)
-        if is_handled and self._brief.facts.people and not self._in_detail and not (is_in_both and is_told):
+        # Beside a name, a mistaken thing is a false statement about a person. It mistakes most often what is held.
+        is_beside_a_name = word.pos_ == "NOUN" and bool(self._brief.facts.people) and not self._in_detail
+        if is_beside_a_name and not (is_in_both and (is_told or _is_a_setting(word))):
             return False
         evidence = max(each.sureness.get(word.lower_, 0) for each in self._descriptions)
         evidence += _IN_BOTH_DESCRIPTIONS * is_in_both + _IN_THE_STORY * is_told
@@ -212,7 +212,8 @@ class _Reader:
         if lemma == "look":
             places = places if places and places[0].startswith("at ") else []
         is_whole = bool(thing) if target is not None else bool(places) or lemma in _WHOLE_ALONE
-        is_action = lemma not in _NO_ACTION or (self._in_detail and lemma in ("smile", "wear"))
+        is_motion = lemma == "walk" and bool(self._brief.facts.people)  # which a still photo seldom shows for sure
+        is_action = (lemma not in _NO_ACTION and not is_motion) or (self._in_detail and lemma in ("smile", "wear"))
         if is_action and (is_whole or lemma == "smile") and (lemma in _STANCES or self._is_trusted(verb)):
             particles = [child.lower_ for child in verb.children if child.dep_ == "prt"]
             return verb.lower_, " ".join(filter(None, [*particles, thing, *places]))
@@ -246,7 +247,8 @@ def what_is_seen(descriptions: Sequence[Description], people: int | None, brief:
     """From the description of which most can be trusted. `people` is the model's count of them."""
     sights = list(map(_Reader(descriptions, people, brief, in_detail=False).sight, descriptions))
     if not brief.facts.people and not any(each.rest for each in sights):  # no one's name is at stake
-        sights = list(map(_Reader(descriptions, people, brief, in_detail=True).sight, descriptions))
+        detailed = map(_Reader(descriptions, people, brief, in_detail=True).sight, descriptions)
+        sights += [each for each in detailed if not each.verb.startswith("wear")]
     best = max(sights, key=lambda each: (bool(each.verb), len(each.sentence().split())))
     is_disputed = len({each.is_plural for each in sights if each.is_of_people}) > 1
     has_people = any(each.is_of_people for each in sights)

@@ -18,16 +18,17 @@ _LATER_SENTENCES = 8  # for each person
 _TASK = """You are a picture editor. Write the caption and the alt text for the attached news photo.
 
 The caption
-- It is ready to print: specific, plain, and at most about 50 words. It tells a reader who has not read the story what \
-they are looking at and why it is news. Leave out what is obvious or trivial, such as clothes and \
-backgrounds.
+- It is ready to print: two plain, specific sentences, of about 40 words in all. It tells a reader who has not read \
+the story what they are looking at and why it is news. Leave out what is obvious or trivial, such as \
+clothes and backgrounds.
 - It states only what can be seen in the photo, or what the facts or the story say. Use the story to name what is seen \
 ("ballot boxes", not "boxes"), but do not guess that the photo shows a particular place, thing or event of the story. \
 Do not guess at feelings, age, race or relationships.
 - {people}
 - `note` is from the photographer, who was there, and is the best source of what is happening. If it is already a \
 finished caption, keep its wording, and change only what the other facts correct.
-- Context is the story's point that bears most on this photo and its people. It must not suggest that someone in the \
+- Context is the one point of the story that bears most on this photo and its people, said \
+briefly, with no list of details. It must not suggest that someone in the \
 photo is tied to a crime, an illness or a scandal unless the story says so of them by name. Keep the story's own legal \
 words and attributions.
 - {form}
@@ -52,8 +53,9 @@ _NAME_NOBODY = (
     "particular person of the story."
 )
 _WHOLE = (
-    "{guide} Give `place` and `date` once each in the first sentence{exactly}. Where the material has none, give no "
-    "place or date for the photo."
+    "{guide} Give `place` and `date` once each in the first sentence{exactly}. With no `date`, give none for "
+    "the photo. With no `place`, give the state, region or country in which the whole story is set, if it is set in "
+    "one. Add the state or country to a town that readers would not know, if the story gives it."
 )
 _IN_PARTS = (
     "`caption` is one sentence in the present tense that says who does what, with no place and no date, as the desk's "
@@ -98,7 +100,12 @@ def _material(brief: Brief, style: Style, is_english: bool, examples: Sequence[s
         "date": date,
         "note": split_credit(facts.note)[0],
         "taken_long_before_the_story": is_file_photo(brief, style),
-        "story": {"headline": brief.story.headline, "published": brief.story.date, "text": _story_text(brief)},
+        "story": {
+            "headline": brief.story.headline,
+            "published": brief.story.date,
+            "dateline": brief.dateline_place,
+            "text": _story_text(brief),
+        },
         "captions_of_other_photos_in_the_desks_style": list(examples),
     }
     return {key: value for key, value in material.items() if value}

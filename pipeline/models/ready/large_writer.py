@@ -17,7 +17,7 @@ from ...language.style.filling import Parts, fill, holds, with_credit
 from ...language.text.normalise import WORD
 from ...language.wording.composing import compose
 from ...language.wording.grammar import means_people
-from ...language.wording.named_people import is_given, people_named
+from ...language.wording.people_in_text import is_given, people_named
 from ...language.wording.scene import Scene
 from ...learning.family.model import Draft
 from . import asking
