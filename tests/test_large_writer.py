@@ -110,6 +110,11 @@ def test_a_contradiction_is_told_to_the_model_once(server):
     assert len(server.seen) == 4 and [each.kind for each in stubborn.claims if each.verdict == "contradicted"]
 
 
+def test_a_name_that_was_typed_against_the_story_is_marked_and_not_asked_again(server):
+    result = caption(server, "Tam Orlow waves.", people=["Tam Orlow"])
+    assert len(server.seen) == 1 and any("Orlo" in each.reason for each in result.claims if each.suggestion)
+
+
 def test_alt_text_that_stays_contradicted_is_left_out(server):
     result = caption(
         server, {"caption": "A boat passes.", "alt_text": "A boat passes in Toledo, Ohio."}, place="Dayton, Ohio"

@@ -42,9 +42,11 @@ def _strangers(text: str, job: Assignment) -> list[str]:
 
 
 def _contradictions(text: str, job: Assignment) -> list[Claim]:
-    """Those in the text itself. The model cannot mend one that is about the facts alone."""
+    """Those in the text itself. A fault in the facts, such as a name's spelling, is for the desk to settle."""
     claims = check_claims(text, job.brief) if text else []
-    return [claim for claim in claims if claim.verdict == "contradicted" and claim.end > claim.start]
+    wrong = [claim for claim in claims if claim.verdict == "contradicted" and claim.end > claim.start]
+    typed = " ".join(job.brief.facts.people)
+    return [claim for claim in wrong if not (claim.suggestion and holds(typed, claim.text))]
 
 
 def _faults(reply: Reply, job: Assignment) -> list[str]:
